@@ -1,8 +1,8 @@
 import { Runner } from '../app/runs/runner.ts';
 import { caseById } from '../cases/index.ts';
 import { planRun } from '../shared/experiment/plan.ts';
-import { sleep } from '../shared/time/clock.ts';
-import { VirtualClock } from '../shared/time/virtual-clock.ts';
+import { sleep } from '../shared/library/time/clock.ts';
+import { VirtualClock } from '../shared/library/time/virtual-clock.ts';
 import { atLeast, atMost, type Bench, elapsedMs, type Figure, shown } from './bench.ts';
 import { measureRun } from './measure-run.ts';
 

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { burstVariantNames } from '../cases/burst/variants.ts';
+import { below, seededRandom } from '../shared/library/time/random.ts';
 import { sum, times } from '../shared/stats/numbers.ts';
-import { below, seededRandom } from '../shared/time/random.ts';
 import { atMost, type Bench, shown } from './bench.ts';
 import { withServer } from './lab-process.ts';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { createCache, type Store } from '../shared/index.ts';
+import { createCache, type Store } from '../shared/library/index.ts';
+import { RedisStore } from '../shared/library/stores/redis/redis-store.ts';
+import { SqliteStore } from '../shared/library/stores/sqlite/sqlite-store.ts';
 import { percentile, times } from '../shared/stats/numbers.ts';
-import { RedisStore } from '../shared/stores/redis/redis-store.ts';
-import { SqliteStore } from '../shared/stores/sqlite/sqlite-store.ts';
 import { temporaryDirectory } from '../shared/system/leave-nothing.ts';
 import { startRedis } from '../shared/system/redis-server.ts';
 import { atMost, type Bench, type Figure } from './bench.ts';

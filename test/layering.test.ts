@@ -5,12 +5,12 @@ import { packageFile } from '../shared/system/package-file.ts';
 import { scratchDirectory, start } from './processes.ts';
 
 test.each([
-  ['shared/cache/x.ts', "import '../../cases/burst/lab.ts';", 'one way'],
+  ['shared/library/cache/x.ts', "import '../../../cases/burst/lab.ts';", 'one way'],
   ['cases/one/x.ts', "import '../../app/version.ts';", 'one way'],
   ['cases/one/x.ts', "import '../two/case.ts';", 'never imports another case'],
   ['cases/one/x.ts', 'export const x = Date.now();', 'Take a Clock'],
-  ['shared/cache/x.ts', 'setTimeout(() => {}, 1);', 'Take a Clock'],
-  ['shared/cache/x.ts', 'export const x = Math.random();', 'Take a Random'],
+  ['shared/library/cache/x.ts', 'setTimeout(() => {}, 1);', 'Take a Clock'],
+  ['shared/library/cache/x.ts', 'export const x = Math.random();', 'Take a Random'],
 ])('the linter refuses, in %s: %s', async (file, code, message) => {
   const cwd = scratchDirectory();
   for (const name of ['biome.json', 'lint']) cpSync(packageFile(name), join(cwd, name), { recursive: true });

@@ -1,4 +1,4 @@
-import { RedisConnection } from '../shared/stores/redis/connection.ts';
+import { RedisConnection } from '../shared/library/stores/redis/connection.ts';
 import { startRedis } from '../shared/system/redis-server.ts';
 import { closedAfterTest, testWith } from './processes.ts';
 

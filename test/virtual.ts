@@ -1,6 +1,6 @@
 import { test } from 'vitest';
-import { sleep } from '../shared/time/clock.ts';
-import { VirtualClock } from '../shared/time/virtual-clock.ts';
+import { sleep } from '../shared/library/time/clock.ts';
+import { VirtualClock } from '../shared/library/time/virtual-clock.ts';
 
 export function onVirtualClock(story) {
   const clock = new VirtualClock();

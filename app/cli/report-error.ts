@@ -1,5 +1,5 @@
+import { StoreUnavailableError } from '../../shared/library/stores/fail-open.ts';
 import { InputError, printable } from '../../shared/params/input-error.ts';
-import { StoreUnavailableError } from '../../shared/stores/fail-open.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 import { flagOf } from '../command-line.ts';
 

@@ -4,7 +4,7 @@ import { cases } from '../../cases/index.ts';
 import type { Case, Inputs } from '../../shared/experiment/case.ts';
 import { allParams, planRun } from '../../shared/experiment/plan.ts';
 import { type Report, report } from '../../shared/experiment/report.ts';
-import { OverloadedError } from '../../shared/resilience/shedding.ts';
+import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
 import { caseDescription, describeCase } from '../runs/case-description.ts';
 import { JSON_LINES, sendLine } from './json.ts';
 import { type Route, route } from './route.ts';

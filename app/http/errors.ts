@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
+import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
+import { StoreUnavailableError } from '../../shared/library/stores/fail-open.ts';
 import { InputError } from '../../shared/params/input-error.ts';
-import { TimeoutError } from '../../shared/resilience/deadline.ts';
-import { OverloadedError } from '../../shared/resilience/shedding.ts';
-import { StoreUnavailableError } from '../../shared/stores/fail-open.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 
 export const errorReply = z.object({

@@ -1,6 +1,6 @@
 import type { Plan } from '../../shared/experiment/plan.ts';
 import type { Report } from '../../shared/experiment/report.ts';
-import { boundedQueue, OverloadedError } from '../../shared/resilience/shedding.ts';
+import { boundedQueue, OverloadedError } from '../../shared/library/resilience/shedding.ts';
 import { Runner } from '../runs/runner.ts';
 
 export const MAX_RUNS = 32;

@@ -9,7 +9,9 @@ import { LRUCache } from 'lru-cache';
 import { builtFile } from '../../shared/system/package-file.ts';
 
 // The built package, as a user would run it.
-const ours: typeof import('../../shared/index.ts') = await import(pathToFileURL(builtFile('shared/index.ts')).href);
+const ours: typeof import('../../shared/library/index.ts') = await import(
+  pathToFileURL(builtFile('shared/library/index.ts')).href
+);
 
 export type Load = () => Promise<unknown>;
 

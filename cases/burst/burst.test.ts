@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
+import { sleep } from '../../shared/library/time/clock.ts';
+import { seededRandom } from '../../shared/library/time/random.ts';
 import { Catalogue } from '../../shared/origin/catalogue.ts';
-import { OverloadedError } from '../../shared/resilience/shedding.ts';
 import { times } from '../../shared/stats/numbers.ts';
-import { sleep } from '../../shared/time/clock.ts';
-import { seededRandom } from '../../shared/time/random.ts';
 import { figures } from '../../test/http.ts';
 import { onVirtualClock } from '../../test/virtual.ts';
 import { Labs } from './labs.ts';

@@ -1,5 +1,5 @@
-import type { Read } from '../../shared/cache/reader.ts';
-import { TimeoutError } from '../../shared/resilience/deadline.ts';
+import type { Read } from '../../shared/library/cache/reader.ts';
+import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
 import { formatMs } from '../../shared/stats/format.ts';
 import { percentile, round, times } from '../../shared/stats/numbers.ts';
 import { BurstTally } from './depth-meter.ts';

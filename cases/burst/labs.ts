@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { boundedBacklog, boundedQueue, OverloadedError } from '../../shared/library/resilience/shedding.ts';
 import { InputError } from '../../shared/params/input-error.ts';
-import { boundedBacklog, boundedQueue, OverloadedError } from '../../shared/resilience/shedding.ts';
 import { formatMs, formatNumber } from '../../shared/stats/format.ts';
 import { runBurst } from './burst.ts';
 import { Lab, type LabEnvironment } from './lab.ts';

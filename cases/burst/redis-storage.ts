@@ -1,6 +1,6 @@
-import { RedisConnection } from '../../shared/stores/redis/connection.ts';
-import { RedisStore } from '../../shared/stores/redis/redis-store.ts';
-import { uniqueId } from '../../shared/time/random.ts';
+import { RedisConnection } from '../../shared/library/stores/redis/connection.ts';
+import { RedisStore } from '../../shared/library/stores/redis/redis-store.ts';
+import { uniqueId } from '../../shared/library/time/random.ts';
 import { LAB_LIMITS } from './settings.ts';
 import type { LabStorage } from './storage.ts';
 

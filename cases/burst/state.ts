@@ -1,5 +1,5 @@
+import type { Entry } from '../../shared/library/stores/store.ts';
 import { histogram, roundStep } from '../../shared/stats/histogram.ts';
-import type { Entry } from '../../shared/stores/store.ts';
 import type { Lab } from './lab.ts';
 import type { EntryState, StateReply } from './schemas.ts';
 import { LAB_LIMITS } from './settings.ts';

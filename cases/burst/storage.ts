@@ -1,6 +1,6 @@
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
-import type { ListableStore } from '../../shared/stores/store.ts';
-import type { Clock } from '../../shared/time/clock.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import type { ListableStore } from '../../shared/library/stores/store.ts';
+import type { Clock } from '../../shared/library/time/clock.ts';
 import type { StoreHealth } from './schemas.ts';
 import { LAB_LIMITS } from './settings.ts';
 

@@ -1,5 +1,5 @@
-import type { CacheContext } from '../../shared/cache/context.ts';
-import type { Reader } from '../../shared/cache/reader.ts';
+import type { CacheContext } from '../../shared/library/cache/context.ts';
+import type { Reader } from '../../shared/library/cache/reader.ts';
 import {
   coalescedAcrossProcesses,
   coalescedServingStale,
@@ -7,7 +7,7 @@ import {
   locked,
   lockedWithoutRecheck,
   naive,
-} from '../../shared/cache/strategies.ts';
+} from '../../shared/model/strategies.ts';
 import { LAB_LIMITS } from './settings.ts';
 
 export interface BurstVariant {

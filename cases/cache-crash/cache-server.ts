@@ -1,8 +1,8 @@
 import type { Experiment } from '../../shared/experiment/experiment.ts';
 import type { Price } from '../../shared/experiment/shop.ts';
-import { StoreUnavailableError } from '../../shared/stores/fail-open.ts';
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
-import type { Entry, MaybePromise, Store } from '../../shared/stores/store.ts';
+import { StoreUnavailableError } from '../../shared/library/stores/fail-open.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import type { Entry, MaybePromise, Store } from '../../shared/library/stores/store.ts';
 
 /** A cache server that can die, and the two ways in which it comes back. */
 export interface CacheServer {

@@ -1,20 +1,20 @@
 import { z } from 'zod';
-import { entryFor } from '../../shared/cache/context.ts';
-import { naive } from '../../shared/cache/strategies.ts';
-import { fixedTtl } from '../../shared/cache/ttl.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { degradeWhileOpen, markedBreaker, unguarded } from '../../shared/experiment/guards.ts';
 import { mustFallWithin, param, steadySize } from '../../shared/experiment/params.ts';
 import { type Price, Shop } from '../../shared/experiment/shop.ts';
 import { popularity } from '../../shared/experiment/traffic.ts';
+import { entryFor } from '../../shared/library/cache/context.ts';
+import { fixedTtl } from '../../shared/library/cache/ttl.ts';
+import { withDeadline } from '../../shared/library/resilience/deadline.ts';
+import { boundedQueue, shed } from '../../shared/library/resilience/shedding.ts';
+import { failOpen } from '../../shared/library/stores/fail-open.ts';
+import type { Entry } from '../../shared/library/stores/store.ts';
+import { sleep, sleepUntil } from '../../shared/library/time/clock.ts';
+import { naive } from '../../shared/model/strategies.ts';
 import { choice, duration, integer } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
-import { withDeadline } from '../../shared/resilience/deadline.ts';
-import { boundedQueue, shed } from '../../shared/resilience/shedding.ts';
 import { times } from '../../shared/stats/numbers.ts';
-import { failOpen } from '../../shared/stores/fail-open.ts';
-import type { Entry } from '../../shared/stores/store.ts';
-import { sleep, sleepUntil } from '../../shared/time/clock.ts';
 import { clientOf, simulatedServer } from './cache-server.ts';
 
 const REDIS_LIMITS = { rps: 3000, keys: 20_000 };

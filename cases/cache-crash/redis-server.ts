@@ -1,12 +1,12 @@
 import type { Experiment } from '../../shared/experiment/experiment.ts';
 import type { Price } from '../../shared/experiment/shop.ts';
-import { withDeadline } from '../../shared/resilience/deadline.ts';
-import { RedisConnection } from '../../shared/stores/redis/connection.ts';
-import { redisInfo } from '../../shared/stores/redis/info.ts';
-import { RedisStore } from '../../shared/stores/redis/redis-store.ts';
+import { withDeadline } from '../../shared/library/resilience/deadline.ts';
+import { RedisConnection } from '../../shared/library/stores/redis/connection.ts';
+import { RedisStore } from '../../shared/library/stores/redis/redis-store.ts';
+import { sleep } from '../../shared/library/time/clock.ts';
+import { liveClock } from '../../shared/library/time/live-clock.ts';
+import { redisInfo } from '../../shared/system/redis-info.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
-import { sleep } from '../../shared/time/clock.ts';
-import { liveClock } from '../../shared/time/live-clock.ts';
 import type { CacheServer } from './cache-server.ts';
 
 const BATCH = 1000;

@@ -1,18 +1,18 @@
 import { z } from 'zod';
-import { cacheContext } from '../../shared/cache/context.ts';
-import type { Read } from '../../shared/cache/reader.ts';
-import { leased } from '../../shared/cache/strategies.ts';
-import { fixedTtl } from '../../shared/cache/ttl.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { param, steadySize } from '../../shared/experiment/params.ts';
 import { VersionedRows } from '../../shared/experiment/versioned-rows.ts';
+import { cacheContext } from '../../shared/library/cache/context.ts';
+import type { Read } from '../../shared/library/cache/reader.ts';
+import { fixedTtl } from '../../shared/library/cache/ttl.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import type { Store } from '../../shared/library/stores/store.ts';
+import { after } from '../../shared/library/time/clock.ts';
+import { below } from '../../shared/library/time/random.ts';
+import { fixedLatency, remote } from '../../shared/model/remote.ts';
+import { leased } from '../../shared/model/strategies.ts';
 import { duration, integer } from '../../shared/params/fields.ts';
 import { sum, times } from '../../shared/stats/numbers.ts';
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
-import { fixedLatency, remote } from '../../shared/stores/remote.ts';
-import type { Store } from '../../shared/stores/store.ts';
-import { after } from '../../shared/time/clock.ts';
-import { below } from '../../shared/time/random.ts';
 
 const params = z.object({
   replicas: integer('How many instances of the application there are.', 8, 1, 100),

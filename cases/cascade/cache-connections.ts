@@ -1,4 +1,4 @@
-import type { Reader } from '../../shared/cache/reader.ts';
+import type { Reader } from '../../shared/library/cache/reader.ts';
 
 /**
  * A cache server's limit on connections, as a PHP-FPM application meets it: a request connects first and lets go

@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { BloomFilter, bloomGuard } from '../../shared/cache/bloom-filter.ts';
-import { negativeCache } from '../../shared/cache/negative-cache.ts';
-import { coalesced, coalescedServingStale, naive, type Strategy } from '../../shared/cache/strategies.ts';
-import { fixedTtl, jitterAround, type Ttl } from '../../shared/cache/ttl.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { degradeWhileOpen, markedBreaker, unguarded } from '../../shared/experiment/guards.ts';
 import { mustFallWithin, param, steadySize } from '../../shared/experiment/params.ts';
 import { type LoadPrice, Shop } from '../../shared/experiment/shop.ts';
 import { Tally } from '../../shared/experiment/tally.ts';
 import { popularity } from '../../shared/experiment/traffic.ts';
+import { BloomFilter, bloomGuard } from '../../shared/library/cache/bloom-filter.ts';
+import { negativeCache } from '../../shared/library/cache/negative-cache.ts';
+import { fixedTtl, jitterAround, type Ttl } from '../../shared/library/cache/ttl.ts';
+import { withDeadline } from '../../shared/library/resilience/deadline.ts';
+import { coalesced, coalescedServingStale, naive, type Strategy } from '../../shared/model/strategies.ts';
 import { duration, integer } from '../../shared/params/fields.ts';
-import { withDeadline } from '../../shared/resilience/deadline.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import { CacheConnections } from './cache-connections.ts';
 

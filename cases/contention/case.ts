@@ -2,8 +2,6 @@ import { z } from 'zod';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { param } from '../../shared/experiment/params.ts';
 import { spreadOver } from '../../shared/experiment/traffic.ts';
-import { Ledger } from '../../shared/origin/ledger.ts';
-import { duration, integer } from '../../shared/params/fields.ts';
 import {
   type Backoff,
   type BackoffOptions,
@@ -12,11 +10,13 @@ import {
   exponentialBackoff,
   fullJitter,
   immediate,
-} from '../../shared/resilience/backoff.ts';
-import { retry } from '../../shared/resilience/retry.ts';
+} from '../../shared/library/resilience/backoff.ts';
+import { retry } from '../../shared/library/resilience/retry.ts';
+import { sleep } from '../../shared/library/time/clock.ts';
+import { normal } from '../../shared/library/time/random.ts';
+import { Ledger } from '../../shared/origin/ledger.ts';
+import { duration, integer } from '../../shared/params/fields.ts';
 import { mean, round, times } from '../../shared/stats/numbers.ts';
-import { sleep } from '../../shared/time/clock.ts';
-import { normal } from '../../shared/time/random.ts';
 
 const CONFLICT = new Error('The row has changed since it was read');
 

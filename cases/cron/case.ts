@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { keyedMutex } from '../../shared/cache/keyed-mutex.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import type { Experiment } from '../../shared/experiment/experiment.ts';
 import { mustFallWithin, param, steadySize } from '../../shared/experiment/params.ts';
 import { Shop } from '../../shared/experiment/shop.ts';
 import { Tally } from '../../shared/experiment/tally.ts';
 import { spreadOver } from '../../shared/experiment/traffic.ts';
+import { keyedMutex } from '../../shared/library/cache/keyed-mutex.ts';
+import { sleep } from '../../shared/library/time/clock.ts';
 import { duration, integer } from '../../shared/params/fields.ts';
-import { sleep } from '../../shared/time/clock.ts';
 
 const params = z.object({
   jobs: integer('How many jobs are set for midnight.', 300, 1, 500_000),

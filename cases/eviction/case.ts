@@ -1,23 +1,23 @@
 import { z } from 'zod';
-import { cacheContext, entryFor } from '../../shared/cache/context.ts';
-import { fixedTtl } from '../../shared/cache/ttl.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { RUN_LIMITS } from '../../shared/experiment/limits.ts';
 import { MAX_KEYS, param } from '../../shared/experiment/params.ts';
 import { type Price, Shop } from '../../shared/experiment/shop.ts';
 import { spreadOver } from '../../shared/experiment/traffic.ts';
 import { makeTrace, WORKLOADS, WORKLOADS_DESCRIPTION } from '../../shared/experiment/workloads.ts';
+import { cacheContext, entryFor } from '../../shared/library/cache/context.ts';
+import { fixedTtl } from '../../shared/library/cache/ttl.ts';
+import type { EvictionPolicy } from '../../shared/library/stores/eviction-policy.ts';
+import { lru } from '../../shared/library/stores/lru.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import type { Random } from '../../shared/library/time/random.ts';
 import { choice, integer } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
-import { fifo } from '../../shared/stores/eviction/fifo.ts';
-import { lfu } from '../../shared/stores/eviction/lfu.ts';
-import { lru } from '../../shared/stores/eviction/lru.ts';
-import { optimal } from '../../shared/stores/eviction/optimal.ts';
-import type { EvictionPolicy } from '../../shared/stores/eviction/policy.ts';
-import { randomEviction } from '../../shared/stores/eviction/random.ts';
-import { sieve } from '../../shared/stores/eviction/sieve.ts';
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
-import type { Random } from '../../shared/time/random.ts';
+import { fifo } from './policies/fifo.ts';
+import { lfu } from './policies/lfu.ts';
+import { optimal } from './policies/optimal.ts';
+import { randomEviction } from './policies/random.ts';
+import { sieve } from './policies/sieve.ts';
 
 const params = z.object({
   capacity: integer('How many entries the cache holds.', 1000, 1, MAX_KEYS),

@@ -1,21 +1,21 @@
 import { z } from 'zod';
-import type { CacheContext } from '../../shared/cache/context.ts';
-import type { Reader } from '../../shared/cache/reader.ts';
-import { refreshAhead } from '../../shared/cache/refresh-ahead.ts';
+import { defineCase, type Variant } from '../../shared/experiment/case.ts';
+import { param, steadySize } from '../../shared/experiment/params.ts';
+import { type LoadPrice, type Price, Shop, unexpected } from '../../shared/experiment/shop.ts';
+import type { CacheContext } from '../../shared/library/cache/context.ts';
+import type { Reader } from '../../shared/library/cache/reader.ts';
+import { refreshAhead } from '../../shared/library/cache/refresh-ahead.ts';
+import { fixedTtl } from '../../shared/library/cache/ttl.ts';
+import { xfetch } from '../../shared/library/cache/xfetch.ts';
+import type { Random } from '../../shared/library/time/random.ts';
 import {
   coalesced,
   coalescedServingStale,
   locked,
   lockedWithoutRecheck,
   naive,
-} from '../../shared/cache/strategies.ts';
-import { fixedTtl } from '../../shared/cache/ttl.ts';
-import { xfetch } from '../../shared/cache/xfetch.ts';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { param, steadySize } from '../../shared/experiment/params.ts';
-import { type LoadPrice, type Price, Shop, unexpected } from '../../shared/experiment/shop.ts';
+} from '../../shared/model/strategies.ts';
 import { decimal } from '../../shared/params/fields.ts';
-import type { Random } from '../../shared/time/random.ts';
 import { Rounds } from './rounds.ts';
 
 const HOT = 0;

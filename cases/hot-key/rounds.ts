@@ -1,5 +1,5 @@
+import type { Clock } from '../../shared/library/time/clock.ts';
 import type { OriginWatcher } from '../../shared/origin/origin.ts';
-import type { Clock } from '../../shared/time/clock.ts';
 
 /** Even a hand-over through a lock takes a moment of real time. */
 const TOUCHING_MS = 1;

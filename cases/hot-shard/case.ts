@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { type EntryRule, entryFor } from '../../shared/cache/context.ts';
-import type { Read, Reader } from '../../shared/cache/reader.ts';
-import { coalesced } from '../../shared/cache/strategies.ts';
-import { fixedTtl } from '../../shared/cache/ttl.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { param, steadySize } from '../../shared/experiment/params.ts';
 import { type Price, Shop } from '../../shared/experiment/shop.ts';
 import { popularity } from '../../shared/experiment/traffic.ts';
+import { type EntryRule, entryFor } from '../../shared/library/cache/context.ts';
+import type { Read, Reader } from '../../shared/library/cache/reader.ts';
+import { fixedTtl } from '../../shared/library/cache/ttl.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import { below } from '../../shared/library/time/random.ts';
+import { coalesced } from '../../shared/model/strategies.ts';
 import { decimal, duration, integer } from '../../shared/params/fields.ts';
 import { round, times } from '../../shared/stats/numbers.ts';
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
-import { below } from '../../shared/time/random.ts';
 import { Cluster, copyOf } from './cluster.ts';
 
 const HOT = 0;

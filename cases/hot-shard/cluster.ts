@@ -1,8 +1,8 @@
 import { hash } from '../../shared/collections/hash.ts';
+import type { MaybePromise, Store } from '../../shared/library/stores/store.ts';
+import type { Clock } from '../../shared/library/time/clock.ts';
 import { Origin } from '../../shared/origin/origin.ts';
 import { times } from '../../shared/stats/numbers.ts';
-import type { MaybePromise, Store } from '../../shared/stores/store.ts';
-import type { Clock } from '../../shared/time/clock.ts';
 
 /** The name of a key's nth copy. Copies lie on consecutive nodes. */
 export const copyOf = (key: string, copy: number) => (copy === 0 ? key : `${key}#${copy}`);

@@ -4,7 +4,6 @@ import { Goodput } from '../../shared/experiment/goodput.ts';
 import { param, steadySize } from '../../shared/experiment/params.ts';
 import { Shop } from '../../shared/experiment/shop.ts';
 import { Tally } from '../../shared/experiment/tally.ts';
-import { decimal, integer } from '../../shared/params/fields.ts';
 import {
   type Admission,
   boundedQueue,
@@ -12,7 +11,8 @@ import {
   priorityFirst,
   shed,
   withinDeadline,
-} from '../../shared/resilience/shedding.ts';
+} from '../../shared/library/resilience/shedding.ts';
+import { decimal, integer } from '../../shared/params/fields.ts';
 
 const params = z.object({
   rps: param.rps(500),

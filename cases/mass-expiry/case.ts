@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { coalesced, coalescedServingStale, naive, type Strategy } from '../../shared/cache/strategies.ts';
-import { fixedTtl, jitterAdded, jitterAround, type Ttl } from '../../shared/cache/ttl.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { param, steadySize } from '../../shared/experiment/params.ts';
 import { Shop, unexpected } from '../../shared/experiment/shop.ts';
 import { popularity } from '../../shared/experiment/traffic.ts';
+import { fixedTtl, jitterAdded, jitterAround, type Ttl } from '../../shared/library/cache/ttl.ts';
+import { coalesced, coalescedServingStale, naive, type Strategy } from '../../shared/model/strategies.ts';
 import { choice, decimal, duration } from '../../shared/params/fields.ts';
 import { formatDuration } from '../../shared/stats/format.ts';
 import { histogram, roundStep } from '../../shared/stats/histogram.ts';

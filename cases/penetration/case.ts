@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { BloomFilter, bloomGuard } from '../../shared/cache/bloom-filter.ts';
-import { negativeCache } from '../../shared/cache/negative-cache.ts';
-import { naive } from '../../shared/cache/strategies.ts';
-import { fixedTtl } from '../../shared/cache/ttl.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { MAX_KEYS, param, steadySize } from '../../shared/experiment/params.ts';
 import { type Price, Shop } from '../../shared/experiment/shop.ts';
 import { Tally } from '../../shared/experiment/tally.ts';
 import { popularity, spreadOver } from '../../shared/experiment/traffic.ts';
+import { BloomFilter, bloomGuard } from '../../shared/library/cache/bloom-filter.ts';
+import { negativeCache } from '../../shared/library/cache/negative-cache.ts';
+import { fixedTtl } from '../../shared/library/cache/ttl.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import { naive } from '../../shared/model/strategies.ts';
 import { choice, decimal, duration, integer } from '../../shared/params/fields.ts';
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
 
 /** Far above any id that the catalogue has or will get. */
 const FIRST_ABSENT_ID = 1_000_000_000;

@@ -1,7 +1,7 @@
 import type { LoggedEvent } from '../../shared/experiment/event-log.ts';
+import { sleep } from '../../shared/library/time/clock.ts';
+import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { Catalogue } from '../../shared/origin/catalogue.ts';
-import { sleep } from '../../shared/time/clock.ts';
-import { liveClock } from '../../shared/time/live-clock.ts';
 
 export interface CallerSetUp {
   who: number;

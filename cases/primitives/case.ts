@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { EventLog } from '../../shared/experiment/event-log.ts';
 import { param } from '../../shared/experiment/params.ts';
+import { sleep } from '../../shared/library/time/clock.ts';
+import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { integer, onOff } from '../../shared/params/fields.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
-import { sleep } from '../../shared/time/clock.ts';
-import { liveClock } from '../../shared/time/live-clock.ts';
 import { conclude } from './conclude.ts';
 import { type Crew, processes, threads } from './crews.ts';
 

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Experiment } from '../../shared/experiment/experiment.ts';
+import { every } from '../../shared/library/time/clock.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import { startChild } from '../../shared/system/child.ts';
 import { temporaryDirectory } from '../../shared/system/leave-nothing.ts';
 import { builtFile } from '../../shared/system/package-file.ts';
-import { every } from '../../shared/time/clock.ts';
 import type { CallerMessage, CallerSetUp } from './caller.ts';
 import type { ThreadSetUp } from './caller-thread.ts';
 import { createSharedMemory, deadlockDetector } from './shared-memory.ts';

@@ -3,12 +3,12 @@ import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { mustFallWithin, param } from '../../shared/experiment/params.ts';
 import { Shop } from '../../shared/experiment/shop.ts';
 import { atTimes } from '../../shared/experiment/traffic.ts';
+import { fixedBackoff, fullJitter } from '../../shared/library/resilience/backoff.ts';
+import { withDeadline } from '../../shared/library/resilience/deadline.ts';
+import { retry } from '../../shared/library/resilience/retry.ts';
+import { sleep } from '../../shared/library/time/clock.ts';
 import { duration, integer } from '../../shared/params/fields.ts';
-import { fixedBackoff, fullJitter } from '../../shared/resilience/backoff.ts';
-import { withDeadline } from '../../shared/resilience/deadline.ts';
-import { retry } from '../../shared/resilience/retry.ts';
 import { round, times } from '../../shared/stats/numbers.ts';
-import { sleep } from '../../shared/time/clock.ts';
 
 /** Clients do not all notice a dropped connection in the same instant. */
 const NOTICE_WITHIN_MS = 50;

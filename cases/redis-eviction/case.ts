@@ -5,9 +5,9 @@ import { param, steadySize } from '../../shared/experiment/params.ts';
 import { Shop } from '../../shared/experiment/shop.ts';
 import { spreadOver } from '../../shared/experiment/traffic.ts';
 import { makeTrace, WORKLOADS, WORKLOADS_DESCRIPTION } from '../../shared/experiment/workloads.ts';
+import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
 import { choice, decimal, duration, integer } from '../../shared/params/fields.ts';
-import { TimeoutError } from '../../shared/resilience/deadline.ts';
-import { redisInfo } from '../../shared/stores/redis/info.ts';
+import { redisInfo } from '../../shared/system/redis-info.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
 import { exactLruHitRate, survivalByLastUse } from './survivors.ts';
 
@@ -67,7 +67,7 @@ export const redisEviction = defineCase({
     };
     const server = experiment.own(await startRedis(settings));
     // The client is slow to load, and every command lists this case.
-    const { RedisConnection } = await import('../../shared/stores/redis/connection.ts');
+    const { RedisConnection } = await import('../../shared/library/stores/redis/connection.ts');
     const redis = experiment.own(new RedisConnection(server.url, { timeoutMs: 2 * params.timeout }));
     await redis.command('PING');
 

@@ -1,6 +1,6 @@
 import type { BarChart } from '../../shared/experiment/report.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
 import { round, share, times } from '../../shared/stats/numbers.ts';
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
 
 const PARTS = 10;
 

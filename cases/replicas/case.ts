@@ -1,8 +1,8 @@
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { EventLog } from '../../shared/experiment/event-log.ts';
+import { sleep } from '../../shared/library/time/clock.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
-import { sleep } from '../../shared/time/clock.ts';
 import { startLiveFleet } from './live-fleet.ts';
 import { params } from './params.ts';
 import type { defences } from './replica.ts';

@@ -1,6 +1,6 @@
 import type { LoggedEvent } from '../../shared/experiment/event-log.ts';
 import type { Experiment } from '../../shared/experiment/experiment.ts';
-import type { Clock } from '../../shared/time/clock.ts';
+import type { Clock } from '../../shared/library/time/clock.ts';
 import type { Page, ReplicaSetUp } from './replica.ts';
 
 /** Replicas that stand ready at a barrier, on a store that already has the run's fault. */

@@ -1,6 +1,6 @@
+import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import { startChild } from '../../shared/system/child.ts';
-import { liveClock } from '../../shared/time/live-clock.ts';
 import type { StartFleet } from './fleet.ts';
 import { KEY } from './replica.ts';
 import { openStore, provideStore } from './shared-store.ts';

@@ -1,6 +1,6 @@
+import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { Catalogue } from '../../shared/origin/catalogue.ts';
 import { childSetUp, released } from '../../shared/system/child.ts';
-import { liveClock } from '../../shared/time/live-clock.ts';
 import { type ReplicaSetUp, takeCallers } from './replica.ts';
 import { openStore, type StoreAddress } from './shared-store.ts';
 

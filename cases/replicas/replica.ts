@@ -1,13 +1,13 @@
-import { type CacheContext, cacheContext } from '../../shared/cache/context.ts';
-import type { Reader, Shortcut } from '../../shared/cache/reader.ts';
-import { coalesced, coalescedAcrossProcesses, naive } from '../../shared/cache/strategies.ts';
-import { fixedTtl } from '../../shared/cache/ttl.ts';
 import type { LoggedEvent } from '../../shared/experiment/event-log.ts';
+import { type CacheContext, cacheContext } from '../../shared/library/cache/context.ts';
+import type { Reader, Shortcut } from '../../shared/library/cache/reader.ts';
+import { fixedTtl } from '../../shared/library/cache/ttl.ts';
+import { failOpen } from '../../shared/library/stores/fail-open.ts';
+import type { Store } from '../../shared/library/stores/store.ts';
+import type { Clock } from '../../shared/library/time/clock.ts';
+import { coalesced, coalescedAcrossProcesses, naive } from '../../shared/model/strategies.ts';
 import type { Catalogue } from '../../shared/origin/catalogue.ts';
 import { Origin } from '../../shared/origin/origin.ts';
-import { failOpen } from '../../shared/stores/fail-open.ts';
-import type { Store } from '../../shared/stores/store.ts';
-import type { Clock } from '../../shared/time/clock.ts';
 import type { Params } from './params.ts';
 
 export const KEY = 'report';

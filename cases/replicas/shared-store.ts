@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Experiment } from '../../shared/experiment/experiment.ts';
-import { SqliteStore } from '../../shared/stores/sqlite/sqlite-store.ts';
-import type { ListableStore } from '../../shared/stores/store.ts';
+import { SqliteStore } from '../../shared/library/stores/sqlite/sqlite-store.ts';
+import type { ListableStore } from '../../shared/library/stores/store.ts';
+import { uniqueId } from '../../shared/library/time/random.ts';
 import { temporaryDirectory } from '../../shared/system/leave-nothing.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
-import { uniqueId } from '../../shared/time/random.ts';
 import type { Params } from './params.ts';
 import type { Page } from './replica.ts';
 
@@ -13,7 +13,7 @@ export type StoreAddress = { path: string } | { url: string; prefix: string };
 
 export async function openStore(address: StoreAddress): Promise<ListableStore<Page> & { close(): void }> {
   if ('path' in address) return new SqliteStore(address.path);
-  const { RedisStore } = await import('../../shared/stores/redis/redis-store.ts');
+  const { RedisStore } = await import('../../shared/library/stores/redis/redis-store.ts');
   return new RedisStore(address.url, { prefix: address.prefix });
 }
 

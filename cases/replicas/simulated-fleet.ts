@@ -1,10 +1,10 @@
+import { StoreUnavailableError } from '../../shared/library/stores/fail-open.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import { after, type Clock, sleep, type Timer } from '../../shared/library/time/clock.ts';
+import { uniform } from '../../shared/library/time/random.ts';
+import { type Hop, remote } from '../../shared/model/remote.ts';
 import { Catalogue } from '../../shared/origin/catalogue.ts';
 import { times } from '../../shared/stats/numbers.ts';
-import { StoreUnavailableError } from '../../shared/stores/fail-open.ts';
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
-import { type Hop, remote } from '../../shared/stores/remote.ts';
-import { after, type Clock, sleep, type Timer } from '../../shared/time/clock.ts';
-import { uniform } from '../../shared/time/random.ts';
 import type { StartFleet } from './fleet.ts';
 import { KEY, type Page, takeCallers } from './replica.ts';
 

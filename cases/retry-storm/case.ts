@@ -6,7 +6,6 @@ import { mustFallWithin, param } from '../../shared/experiment/params.ts';
 import { PeakRate } from '../../shared/experiment/peak-rate.ts';
 import { Shop } from '../../shared/experiment/shop.ts';
 import { scatteredOver } from '../../shared/experiment/traffic.ts';
-import { duration, integer } from '../../shared/params/fields.ts';
 import {
   type Backoff,
   type BackoffOptions,
@@ -15,10 +14,11 @@ import {
   fixedBackoff,
   fullJitter,
   immediate,
-} from '../../shared/resilience/backoff.ts';
-import { withDeadline } from '../../shared/resilience/deadline.ts';
-import { retry } from '../../shared/resilience/retry.ts';
-import { RetryBudget } from '../../shared/resilience/retry-budget.ts';
+} from '../../shared/library/resilience/backoff.ts';
+import { withDeadline } from '../../shared/library/resilience/deadline.ts';
+import { retry } from '../../shared/library/resilience/retry.ts';
+import { RetryBudget } from '../../shared/library/resilience/retry-budget.ts';
+import { duration, integer } from '../../shared/params/fields.ts';
 
 const CROWD_WINDOW_MS = 50;
 

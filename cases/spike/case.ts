@@ -3,8 +3,8 @@ import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { param } from '../../shared/experiment/params.ts';
 import { Shop } from '../../shared/experiment/shop.ts';
 import { scatteredOver } from '../../shared/experiment/traffic.ts';
+import { boundedQueue, shed } from '../../shared/library/resilience/shedding.ts';
 import { duration, limit } from '../../shared/params/fields.ts';
-import { boundedQueue, shed } from '../../shared/resilience/shedding.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
 
 const PRODUCTS = 1000;

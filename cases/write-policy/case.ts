@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { cacheContext } from '../../shared/cache/context.ts';
-import { fixedTtl } from '../../shared/cache/ttl.ts';
 import { defineCase, type Variant } from '../../shared/experiment/case.ts';
 import { mustFallWithin, param, steadySize } from '../../shared/experiment/params.ts';
 import { VersionedRows } from '../../shared/experiment/versioned-rows.ts';
+import { cacheContext } from '../../shared/library/cache/context.ts';
+import { fixedTtl } from '../../shared/library/cache/ttl.ts';
+import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import { fixedLatency, remote } from '../../shared/model/remote.ts';
 import { duration } from '../../shared/params/fields.ts';
-import { MemoryStore } from '../../shared/stores/memory-store.ts';
-import { fixedLatency, remote } from '../../shared/stores/remote.ts';
 import {
   cacheAside,
   type Kit,

@@ -1,11 +1,11 @@
-import { type CacheContext, entryFor } from '../../shared/cache/context.ts';
-import { keyedMutex } from '../../shared/cache/keyed-mutex.ts';
-import { loadAndStore } from '../../shared/cache/load-and-store.ts';
-import { lookUp, secondRead } from '../../shared/cache/look-up.ts';
-import type { Reader } from '../../shared/cache/reader.ts';
-import { coalesced, leased, naive } from '../../shared/cache/strategies.ts';
 import type { VersionedRows } from '../../shared/experiment/versioned-rows.ts';
-import { every } from '../../shared/time/clock.ts';
+import { type CacheContext, entryFor } from '../../shared/library/cache/context.ts';
+import { keyedMutex } from '../../shared/library/cache/keyed-mutex.ts';
+import { loadAndStore } from '../../shared/library/cache/load-and-store.ts';
+import { lookUp, secondRead } from '../../shared/library/cache/look-up.ts';
+import type { Reader } from '../../shared/library/cache/reader.ts';
+import { every } from '../../shared/library/time/clock.ts';
+import { coalesced, leased, naive } from '../../shared/model/strategies.ts';
 
 export interface Kit {
   cache: CacheContext<number>;

@@ -1,4 +1,4 @@
-import type { Shortcut } from '../cache/reader.ts';
+import type { Shortcut } from '../library/cache/reader.ts';
 import type { Recorder } from './recorder.ts';
 import type { Ending } from './tally.ts';
 

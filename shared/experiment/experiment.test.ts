@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { expectWithin, reportOf, run } from '../../test/cases.ts';
-import { OverloadedError } from '../resilience/shedding.ts';
+import { OverloadedError } from '../library/resilience/shedding.ts';
+import { sleep } from '../library/time/clock.ts';
+import { seededRandom } from '../library/time/random.ts';
 import { times } from '../stats/numbers.ts';
-import { sleep } from '../time/clock.ts';
-import { seededRandom } from '../time/random.ts';
 import { defineCase } from './case.ts';
 import { param, steadySize } from './params.ts';
 import { PeakRate } from './peak-rate.ts';

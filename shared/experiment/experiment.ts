@@ -1,7 +1,7 @@
+import { type Clock, every } from '../library/time/clock.ts';
+import { type Random, seededRandom } from '../library/time/random.ts';
 import { Origin, type OriginWatcher } from '../origin/origin.ts';
 import { round } from '../stats/numbers.ts';
-import { type Clock, every } from '../time/clock.ts';
-import { type Random, seededRandom } from '../time/random.ts';
 import type { Inputs, Size } from './case.ts';
 import { RUN_LIMITS, tooMuchBacklog } from './limits.ts';
 import { Player, type Traffic } from './player.ts';

@@ -1,5 +1,5 @@
+import type { Clock } from '../library/time/clock.ts';
 import { share } from '../stats/numbers.ts';
-import type { Clock } from '../time/clock.ts';
 
 /** Measures how much of the origin's work anyone was still waiting for. */
 export class Goodput {

@@ -1,4 +1,4 @@
-import { BreakerOpenError, type BreakerState, breaker, type Guard } from '../resilience/breaker.ts';
+import { BreakerOpenError, type BreakerState, breaker, type Guard } from '../library/resilience/breaker.ts';
 import type { Experiment } from './experiment.ts';
 import { DEGRADED } from './player.ts';
 

@@ -1,7 +1,7 @@
 import { type Link, Queue } from '../collections/queue.ts';
-import { TimeoutError } from '../resilience/deadline.ts';
-import { OverloadedError } from '../resilience/shedding.ts';
-import type { Clock } from '../time/clock.ts';
+import { TimeoutError } from '../library/resilience/deadline.ts';
+import { OverloadedError } from '../library/resilience/shedding.ts';
+import type { Clock } from '../library/time/clock.ts';
 import type { Size } from './case.ts';
 import { RUN_LIMITS, tooMuchBacklog } from './limits.ts';
 import type { Recorder } from './recorder.ts';

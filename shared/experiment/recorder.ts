@@ -1,4 +1,4 @@
-import type { Shortcut } from '../cache/reader.ts';
+import type { Shortcut } from '../library/cache/reader.ts';
 import { round, share } from '../stats/numbers.ts';
 import { PeakRate } from './peak-rate.ts';
 import type { Recovery } from './recovery.ts';

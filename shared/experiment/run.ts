@@ -1,8 +1,8 @@
+import { VirtualClock } from '../library/time/virtual-clock.ts';
 import { asWritten } from '../params/fields.ts';
-import { LiveRunClock } from '../time/live-run-clock.ts';
-import { VirtualClock } from '../time/virtual-clock.ts';
 import type { Case, Variant } from './case.ts';
 import { Experiment } from './experiment.ts';
+import { LiveRunClock } from './live-run-clock.ts';
 import type { Plan, Setting } from './plan.ts';
 import type { Report, VariantResult } from './report.ts';
 import { verdict } from './verdict.ts';

@@ -1,9 +1,9 @@
-import { type CacheContext, type CacheSettings, cacheContext, entryFor } from '../cache/context.ts';
-import type { Read, Reader } from '../cache/reader.ts';
+import { type CacheContext, type CacheSettings, cacheContext, entryFor } from '../library/cache/context.ts';
+import type { Read, Reader } from '../library/cache/reader.ts';
+import { MemoryStore } from '../library/stores/memory-store.ts';
+import type { Entry } from '../library/stores/store.ts';
 import { Catalogue } from '../origin/catalogue.ts';
 import type { Origin, OriginWatcher } from '../origin/origin.ts';
-import { MemoryStore } from '../stores/memory-store.ts';
-import type { Entry } from '../stores/store.ts';
 import type { Experiment } from './experiment.ts';
 
 /** In cents, or null for a product that does not exist. */

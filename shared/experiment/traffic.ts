@@ -1,5 +1,5 @@
 import { firstWhere } from '../collections/search.ts';
-import { below, exponential, type Random } from '../time/random.ts';
+import { below, exponential, type Random } from '../library/time/random.ts';
 
 /** Gives the time of each next arrival, in order, and Infinity after the last. */
 export type Schedule = () => number;

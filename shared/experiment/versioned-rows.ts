@@ -1,7 +1,7 @@
+import { exponential, type Random } from '../library/time/random.ts';
 import { Ledger } from '../origin/ledger.ts';
 import type { Origin } from '../origin/origin.ts';
 import { share } from '../stats/numbers.ts';
-import { exponential, type Random } from '../time/random.ts';
 import type { Experiment } from './experiment.ts';
 import type { Traffic } from './player.ts';
 import { Tally } from './tally.ts';

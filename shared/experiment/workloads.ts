@@ -1,4 +1,4 @@
-import type { Random } from '../time/random.ts';
+import type { Random } from '../library/time/random.ts';
 import { popularity } from './traffic.ts';
 
 export const WORKLOADS = ['zipf', 'scan', 'loop', 'shifting'] as const;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import Database from 'better-sqlite3';
-import { below, seededRandom } from '../time/random.ts';
+import { below, seededRandom } from '../library/time/random.ts';
 
 const CATEGORIES = 50;
 

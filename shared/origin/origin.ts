@@ -1,5 +1,5 @@
 import { Queue } from '../collections/queue.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../library/time/clock.ts';
 
 /** Told what the origin sees. All counts of computations come from here, never from a defence. */
 export interface OriginWatcher {

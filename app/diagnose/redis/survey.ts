@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { RedisConnection } from '../../../shared/stores/redis/connection.ts';
-import { redisInfo } from '../../../shared/stores/redis/info.ts';
+import { RedisConnection } from '../../../shared/library/stores/redis/connection.ts';
+import { redisInfo } from '../../../shared/system/redis-info.ts';
 
 const BATCH = 250;
 /** Between batches, so that the survey sends under 25,000 commands a second. */

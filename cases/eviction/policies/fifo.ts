@@ -1,0 +1,8 @@
+import type { Link } from '../../../shared/collections/queue.ts';
+import type { EvictionPolicy } from '../../../shared/library/stores/eviction-policy.ts';
+import { lru } from '../../../shared/library/stores/lru.ts';
+
+/** First in, first out: LRU that takes no notice of reads. */
+export function fifo(): EvictionPolicy<Link<string>> {
+  return { ...lru(), touch() {} };
+}

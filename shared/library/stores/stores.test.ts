@@ -1,0 +1,131 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { closedAfterTest, scratchDirectory } from '../../../test/processes.ts';
+import { redisTest, testRedis } from '../../../test/redis.ts';
+import { times } from '../../stats/numbers.ts';
+import { createCache, liveClock, MemoryStore, sleep } from '../index.ts';
+import { RedisStore } from './redis/redis-store.ts';
+import { SqliteStore } from './sqlite/sqlite-store.ts';
+
+const LONG = 60_000;
+
+function entry(value, ageMs = 0) {
+  const storedAt = liveClock.now() - ageMs;
+  return { value, storedAt, staleAt: storedAt + LONG / 2, expiresAt: storedAt + LONG };
+}
+
+/** Each gives a function that opens stores on one back end. */
+const backEnds = [
+  ['memory', test, async () => (options) => new MemoryStore(options)],
+  [
+    'SQLite',
+    test,
+    async () => {
+      const path = join(scratchDirectory(), 'cache.db');
+      return (options) => closedAfterTest(new SqliteStore(path, options));
+    },
+  ],
+  [
+    'Redis',
+    redisTest,
+    async () => {
+      const { url } = await testRedis();
+      return (options) => closedAfterTest(new RedisStore(url, options));
+    },
+  ],
+];
+
+describe.each(backEnds)('%s', (_name, it, backEnd) => {
+  const open = async (options) => (await backEnd())(options);
+
+  it('keeps values whole, under any key', async () => {
+    const store = await open();
+    const values = [0, false, '', null, undefined, new Date(0), new Map([[1n, new Set('é')]]), { a: [Number.NaN] }];
+    const keys = ['', '*', "'; --", 'a\0b', '🐘', 'index', '__proto__', 'a\r\nb'];
+    for (const [index, key] of keys.entries()) await store.set(key, entry(values[index]));
+    for (const [index, key] of keys.entries()) expect(await store.get(key)).toHaveProperty('value', values[index]);
+    expect((await store.entries()).map(([key]) => key).sort()).toEqual(keys.sort());
+    expect(await store.get('other')).toBeUndefined();
+  });
+
+  it("keeps an entry's age and TTLs", async () => {
+    const store = await open();
+    await store.set('k', entry('v', 20_000));
+    const { storedAt, staleAt, expiresAt } = await store.get('k');
+    expect(Math.round((liveClock.now() - storedAt) / 10_000)).toBe(2);
+    expect([staleAt - storedAt, expiresAt - storedAt].map(Math.round)).toEqual([LONG / 2, LONG]);
+  });
+
+  it('applies calls in the order in which they were made', async () => {
+    const store = await open();
+    const calls = [store.get('k'), store.set('k', entry(1)), store.get('k'), store.delete('k'), store.get('k')];
+    expect((await Promise.all(calls)).map((found) => found?.value)).toEqual([
+      undefined,
+      undefined,
+      1,
+      undefined,
+      undefined,
+    ]);
+  });
+
+  it('is bounded, and overwriting takes no room', async () => {
+    const store = await open({ maxEntries: 3 });
+    for (const key of 'abcdeeeee') await store.set(key, entry(key));
+    expect((await store.entries()).map(([key]) => key).sort()).toEqual(['c', 'd', 'e']);
+  });
+
+  it('clears its own entries and no others', async () => {
+    const openStore = await backEnd();
+    const [mine, other] = [openStore({ prefix: 'a*:' }), openStore({ prefix: 'ab:' })];
+    for (const store of [mine, other]) await Promise.all(times(1200, (index) => store.set(`k${index}`, entry(index))));
+    await mine.clear();
+    expect([(await mine.entries()).length, await mine.get('k7'), (await other.entries()).length]).toEqual([
+      0,
+      undefined,
+      1200,
+    ]);
+  });
+
+  it('gives a lease to one caller at a time', async () => {
+    const store = await open();
+    const [lease, ...others] = (await Promise.all(times(10, () => store.lease('k', LONG)))).filter(Boolean);
+    expect(others).toEqual([]);
+    expect([await lease.renew(), await lease.set(entry('v'))]).toEqual([true, true]);
+    await lease.release();
+    expect(await store.lease('k', LONG)).toBeDefined();
+  });
+
+  for (const [how, leaseMs, lose] of [
+    ['ran out', 20, () => sleep(liveClock, 40)],
+    ['was voided by a delete', LONG, (store) => store.delete('k')],
+  ]) {
+    it(`a lease that ${how} can neither store, renew, nor release its successor's`, async () => {
+      const store = await open();
+      const lost = await store.lease('k', leaseMs);
+      await lose(store);
+      expect(await lost.set(entry('old'))).toBe(false);
+      const successor = await store.lease('k', LONG);
+      await successor.set(entry('new'));
+      expect([await lost.set(entry('old')), await lost.renew()]).toEqual([false, false]);
+      await lost.release();
+      expect([await store.lease('k', LONG), (await store.get('k')).value]).toEqual([undefined, 'new']);
+    });
+  }
+
+  it('never takes two halves of emoji for one key', async () => {
+    const cache = createCache({ ttlMs: LONG, store: await open(), onError() {} });
+    for (const key of ['a\ud800', 'a\ud801']) expect(await cache.get(key, () => key)).toBe(key);
+  });
+
+  it('serves createCache', async () => {
+    const store = await open();
+    const caches = times(2, () => createCache({ ttlMs: LONG, store }));
+    let loads = 0;
+    const load = () => sleep(liveClock, 30).then(() => ++loads);
+    expect(await Promise.all(times(50_000, (index) => caches[index % 2].get('k', load)))).toEqual(
+      times(50_000, () => 1),
+    );
+    await caches[0].invalidate('k');
+    expect(await caches[1].get('k', load)).toBe(2);
+  });
+});
