@@ -1,12 +1,14 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { createClient } from 'redis';
 import { createCache, type Store } from '../shared/library/index.ts';
-import { RedisStore } from '../shared/library/stores/redis/redis-store.ts';
+import { RedisConnection, RedisStore } from '../shared/library/stores/redis/index.ts';
 import { SqliteStore } from '../shared/library/stores/sqlite/sqlite-store.ts';
 import { percentile, times } from '../shared/stats/numbers.ts';
 import { temporaryDirectory } from '../shared/system/leave-nothing.ts';
+import { redisInfo } from '../shared/system/redis-info.ts';
 import { startRedis } from '../shared/system/redis-server.ts';
-import { atMost, type Bench, type Figure } from './bench.ts';
+import { atLeast, atMost, type Bench, elapsedMs, type Figure } from './bench.ts';
 
 /** From the end of the holder's load until the last of three other caches, each on its own connection, has the value. */
 async function handOver(name: string, open: () => Store<unknown> & { close(): void }): Promise<Figure> {
@@ -22,12 +24,69 @@ async function handOver(name: string, open: () => Store<unknown> & { close(): vo
   return atMost(`waiters have the value on ${name}, p99`, percentile(lags, 99), 25, ' ms');
 }
 
+/** Warm hits over many keys, so that no two share a command, against the least that reading JSON from Redis takes. */
+async function redisHits(url: string, atOnce: number): Promise<Figure> {
+  const keys = times(10_000, (id) => `product:${id}`);
+  const product = { id: 7, name: 'Teapot', priceCents: 1999, tags: ['kitchen', 'ceramic'] };
+  const client = await createClient({ url }).connect();
+  const store = new RedisStore(url, { prefix: 'hits:' });
+  const cache = createCache({ ttlMs: 600_000, store });
+  await Promise.all(keys.flatMap((key) => [cache.set(key, product), client.set(key, JSON.stringify(product))]));
+
+  const readAll = (read: (key: string) => Promise<unknown>) => async () => {
+    const left = keys.values();
+    await Promise.all(
+      times(atOnce, async () => {
+        for (const key of left) await read(key);
+      }),
+    );
+  };
+  const bare = readAll(async (key) => JSON.parse(String(await client.get(key))));
+  const ours = readAll((key) => cache.get(key, () => Promise.reject(new Error(`${key} missed`))));
+  const ratios = [];
+  for (let round = 0; round < 9; round++) ratios.push((await elapsedMs(bare)) / (await elapsedMs(ours)));
+  store.close();
+  client.destroy();
+  return atLeast(`warm hits on Redis, ${atOnce} at a time, against a bare GET`, percentile(ratios, 50), 0.5);
+}
+
+async function commandsWhileWaiting(url: string): Promise<Figure> {
+  const redis = new RedisConnection(url);
+  const stores = times(4, () => new RedisStore(url, { prefix: 'waits:' }));
+  const caches = stores.map((store) => createCache({ ttlMs: 60_000, store }));
+  await redis.command('CONFIG', 'RESETSTAT');
+  await Promise.all(caches.flatMap((cache) => times(200, (id) => cache.get(`k${id}`, () => delay(3000)))));
+  const stats = await redisInfo(redis, 'commandstats');
+  const callsOf = (command: string) => Number(/calls=(\d+)/.exec(stats[`cmdstat_${command}`] ?? '')?.[1] ?? 0);
+  for (const open of [redis, ...stores]) open.close();
+  // Redis also counts the commands inside scripts. So TIME includes one for each script, and PTTL stands for our GETs.
+  const sent = callsOf('mget') + callsOf('time') + 2 * callsOf('pttl');
+  return atMost(`4 caches wait on 200 keys for 3 s (${callsOf('eval')} scripts)`, sent, 30_000, ' commands');
+}
+
+async function coldKeysOnSqlite(directory: string): Promise<Figure> {
+  async function fillMs(count: number): Promise<number> {
+    const store = new SqliteStore(join(directory, `cold-${count}.db`), { prefix: 'cold:' });
+    const cache = createCache({ ttlMs: 60_000, store });
+    const ms = await elapsedMs(() => Promise.all(times(count, (id) => cache.get(`k${id}`, () => delay(1, id)))));
+    if (store.entries().length !== count) throw new Error(`Not all of ${count} values were stored`);
+    store.close();
+    return ms;
+  }
+  const [few, many] = [await fillMs(3000), await fillMs(12_000)];
+  return atMost(`12,000 cold keys on SQLite (${Math.round(many)} ms), against 3,000`, many / few, 6);
+}
+
 export const run: Bench = async () => {
   const [directory, redis] = [temporaryDirectory(), await startRedis()];
   try {
     return [
-      await handOver('SQLite', () => new SqliteStore(join(directory.path, 'cache.db'))),
-      await handOver('Redis', () => new RedisStore(redis.url)),
+      await handOver('SQLite', () => new SqliteStore(join(directory.path, 'cache.db'), { prefix: 'bench:' })),
+      await handOver('Redis', () => new RedisStore(redis.url, { prefix: 'bench:' })),
+      await redisHits(redis.url, 1),
+      await redisHits(redis.url, 100),
+      await commandsWhileWaiting(redis.url),
+      await coldKeysOnSqlite(directory.path),
     ];
   } finally {
     directory.close();

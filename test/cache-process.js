@@ -9,16 +9,18 @@ const { path, url, leaseMs } = JSON.parse(process.argv[2]);
 const cache = createCache({
   ttlMs: 60_000,
   leaseMs,
-  store: path ? new SqliteStore(path) : new RedisStore(url),
+  store: path ? new SqliteStore(path, { prefix: 'test:' }) : new RedisStore(url, { prefix: 'test:' }),
   onError() {},
 });
 
 process.on('message', async ({ id, action, value, ms }) => {
-  const load = () => {
+  const load = async () => {
     process.send({ loading: value });
-    return delay(ms, value);
+    await delay(ms);
+    if (value === 'fails') throw new Error('down');
+    return value;
   };
-  process.send({ id, answer: await (action === 'get' ? cache.get('k', load) : cache.invalidate('k')) });
+  process.send({ id, answer: await (action === 'get' ? cache.get('k', load).catch(String) : cache.invalidate('k')) });
 });
 await cache.get('warm-up', () => 0);
 process.send({ id: 0 });

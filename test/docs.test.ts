@@ -39,7 +39,7 @@ test('the JavaScript examples run', async () => {
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(packageFile('.'), join(cwd, 'node_modules/stampede-lab'));
   const examples = pages.flatMap((page) => Array.from(read(page).matchAll(/```js\n(.+?)```/gs), ([, code]) => code));
-  expect(examples).toHaveLength(3);
+  expect(examples).toHaveLength(5);
   for (const code of examples) {
     const { stdout, stderr } = await start(process.execPath, ['--input-type=module', '-e', code], { cwd }).ended;
     expect([stderr, stdout]).toEqual(['', expect.stringContaining('value')]);

@@ -1,6 +1,12 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createCluster, createSentinel } from 'redis';
+import { expect, onTestFinished } from 'vitest';
 import { RedisConnection } from '../shared/library/stores/redis/connection.ts';
+import { freePort } from '../shared/system/free-port.ts';
+import { redisInfo } from '../shared/system/redis-info.ts';
 import { startRedis } from '../shared/system/redis-server.ts';
-import { closedAfterTest, testWith } from './processes.ts';
+import { closedAfterTest, scratchDirectory, start, testWith } from './processes.ts';
 
 export const redisTest = testWith('redis-server');
 
@@ -10,4 +16,67 @@ export async function testRedis(settings = {}) {
   const url = settings.requirepass ? server.url.replace('//', `//:${settings.requirepass}@`) : server.url;
   const redis = closedAfterTest(new RedisConnection(url, { timeoutMs: 10_000 }));
   return { ...server, url, redis, keys: async () => (await redis.command('KEYS', '*')).map(String).sort() };
+}
+
+/** How often a Redis has run a command. */
+export async function callsOf({ redis }, command) {
+  const stats = await redisInfo(redis, 'commandstats');
+  return Number(/calls=(\d+)/.exec(stats[`cmdstat_${command}`] ?? '')?.[1] ?? 0);
+}
+
+export async function connected(client) {
+  await client.on('error', () => {}).connect();
+  onTestFinished(() => client.destroy());
+  return client;
+}
+
+export const eventually = (check) => expect.poll(check, { timeout: 60_000, interval: 50 }).toBe(true);
+
+/** Three primaries with a third of the slots each, and a client of them. */
+export async function testCluster(clientOptions = {}) {
+  const nodes = [];
+  for (const [first, last] of [
+    [0, 5460],
+    [5461, 10_922],
+    [10_923, 16_383],
+  ]) {
+    const busPort = await freePort();
+    const node = await testRedis({
+      'cluster-enabled': 'yes',
+      'cluster-port': busPort,
+      'cluster-require-full-coverage': 'no',
+    });
+    await node.redis.command('CLUSTER', 'ADDSLOTSRANGE', first, last);
+    for (const other of nodes) await other.redis.command('CLUSTER', 'MEET', '127.0.0.1', node.port, busPort);
+    nodes.push(node);
+  }
+  for (const { redis } of nodes) {
+    await eventually(async () => /state:ok.*slots_ok:16384/s.test(await redis.command('CLUSTER', 'INFO')));
+  }
+  return { nodes, client: await connected(createCluster({ rootNodes: [{ url: nodes[0].url }], ...clientOptions })) };
+}
+
+/** A primary, and a replica that has caught up with it. */
+export async function testPair() {
+  const primary = await testRedis({ 'repl-diskless-sync-delay': 0 });
+  const replica = await testRedis({ replicaof: `127.0.0.1 ${primary.port}` });
+  await eventually(async () => (await redisInfo(replica.redis, 'replication')).master_link_status === 'up');
+  return { primary, replica };
+}
+
+/** Such a pair with one Sentinel, which is its own quorum, and a client that follows it. */
+export async function testSentinel() {
+  const pair = await testPair();
+  const [port, dir] = [await freePort(), scratchDirectory()];
+  const settings = [
+    `bind 127.0.0.1`,
+    `port ${port}`,
+    `sentinel monitor main 127.0.0.1 ${pair.primary.port} 1`,
+    'sentinel down-after-milliseconds main 1000',
+  ];
+  writeFileSync(join(dir, 'sentinel.conf'), settings.join('\n'));
+  const { output } = start('redis-server', ['sentinel.conf', '--sentinel'], { cwd: dir });
+  await eventually(() => output.stdout.includes('+slave'));
+  const client = createSentinel({ name: 'main', sentinelRootNodes: [{ host: '127.0.0.1', port }] });
+  return { ...pair, client: await connected(client) };
 }

@@ -1,4 +1,4 @@
-import { StoreUnavailableError } from '../../shared/library/stores/fail-open.ts';
+import { StoreAddressError, StoreUnavailableError } from '../../shared/library/stores/errors.ts';
 import { InputError, printable } from '../../shared/params/input-error.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 import { flagOf } from '../command-line.ts';
@@ -6,7 +6,11 @@ import { flagOf } from '../command-line.ts';
 /** One line for what the user can mend; the whole stack for a fault of ours. */
 export function reportError(error: unknown): void {
   if (error instanceof InputError) console.error(printable(`error: ${flagOf(error.parameter)} ${error.problem}`));
-  else if (error instanceof CannotRunError || error instanceof StoreUnavailableError)
+  else if (
+    error instanceof CannotRunError ||
+    error instanceof StoreUnavailableError ||
+    error instanceof StoreAddressError
+  )
     console.error(printable(`error: ${error.message}`));
   else console.error(error);
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
 import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
-import { StoreUnavailableError } from '../../shared/library/stores/fail-open.ts';
+import { StoreUnavailableError } from '../../shared/library/stores/errors.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 

@@ -1,4 +1,4 @@
-import type { Read } from '../../shared/library/cache/reader.ts';
+import type { Read, Shortcut } from '../../shared/library/cache/reader.ts';
 import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
 import { formatMs } from '../../shared/stats/format.ts';
 import { percentile, round, times } from '../../shared/stats/numbers.ts';
@@ -55,7 +55,9 @@ export async function runBurst(lab: Lab, variant: BurstVariantName, request: Bur
 
     lab.waitingAtLocksMs += turnAtLockMs;
     try {
-      digest = await reader({ key, load, onRefresh, onShortcut: (shortcut) => (caller.outcome = shortcut) });
+      // No variant here limits its loads, so none refuses.
+      const onShortcut = (shortcut: Shortcut) => (caller.outcome = shortcut as CallerDetail['outcome']);
+      digest = await reader({ key, load, onRefresh, onShortcut });
     } finally {
       lab.waitingAtLocksMs -= turnAtLockMs;
     }

@@ -11,7 +11,7 @@ import { Origin, type OriginWatcher } from '../../shared/origin/origin.ts';
 import { round } from '../../shared/stats/numbers.ts';
 import { DepthMeter } from './depth-meter.ts';
 import { History } from './history.ts';
-import type { LabSettings } from './settings.ts';
+import { LAB_LIMITS, type LabSettings } from './settings.ts';
 import { type BurstVariantName, burstVariants } from './variants.ts';
 
 /** What all the labs of a server have in common. */
@@ -45,6 +45,7 @@ export class Lab {
       store: failOpen(store, { clock, onError }),
       ttl: jitterAround(settings.ttl, settings.jitter, random),
       softFraction: settings.soft_fraction,
+      keepExpiredMs: LAB_LIMITS.keepExpiredMs,
     });
   }
 

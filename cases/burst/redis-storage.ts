@@ -1,7 +1,6 @@
 import { RedisConnection } from '../../shared/library/stores/redis/connection.ts';
-import { RedisStore } from '../../shared/library/stores/redis/redis-store.ts';
 import { uniqueId } from '../../shared/library/time/random.ts';
-import { LAB_LIMITS } from './settings.ts';
+import { labStore } from './redis-lab-store.ts';
 import type { LabStorage } from './storage.ts';
 
 const FIRST_GENERATION = '0';
@@ -9,12 +8,12 @@ const FIRST_GENERATION = '0';
 const GENERATION_TTL_MS = 3 * 3_600_000;
 
 const READ_GENERATION = `
-  redis.call('PEXPIRE', KEYS[1], ARGV[1])
-  return redis.call('GET', KEYS[1])`;
+  call('PEXPIRE', KEYS[1], ARGV[1])
+  return call('GET', KEYS[1])`;
 
 const SWAP_GENERATION = `
-  local old = redis.call('GET', KEYS[1])
-  redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[1])
+  local old = call('GET', KEYS[1])
+  call('SET', KEYS[1], ARGV[2], 'PX', ARGV[1])
   return old`;
 
 /**
@@ -30,16 +29,12 @@ export function redisStorage(url: string): LabStorage {
     const generation = await redis.script<Buffer | null>(
       lua,
       [`${prefixOf(lab)}generation`],
-      GENERATION_TTL_MS,
-      ...args,
+      [GENERATION_TTL_MS, ...args],
     );
     return generation?.toString() ?? FIRST_GENERATION;
   }
 
-  function open(lab: string, generation = FIRST_GENERATION): RedisStore<string> {
-    const { entriesPerLab: maxEntries, keepExpiredMs } = LAB_LIMITS;
-    return new RedisStore(redis, { prefix: `${prefixOf(lab)}${generation}:`, maxEntries, keepExpiredMs });
-  }
+  const open = (lab: string, generation = FIRST_GENERATION) => labStore(redis, `${prefixOf(lab)}${generation}:`);
 
   return {
     generation: (lab) => runOnGeneration(READ_GENERATION, lab).catch(() => undefined),

@@ -1,6 +1,6 @@
 import type { Experiment } from '../../shared/experiment/experiment.ts';
 import type { Price } from '../../shared/experiment/shop.ts';
-import { StoreUnavailableError } from '../../shared/library/stores/fail-open.ts';
+import { StoreUnavailableError } from '../../shared/library/stores/errors.ts';
 import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
 import type { Entry, MaybePromise, Store } from '../../shared/library/stores/store.ts';
 

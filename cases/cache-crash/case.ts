@@ -94,7 +94,7 @@ export const cacheCrash = defineCase({
     const age = experiment.random('ages');
     const warmEntry = (id: number): [string, Entry<Price>] => [
       String(id),
-      entryFor(cache, shop.catalogue.price(id), age() * cycleMs),
+      entryFor(cache, shop.catalogue.price(id), undefined, age() * cycleMs),
     ];
     await server.fill(times(params.keys, warmEntry));
 

@@ -12,11 +12,11 @@ import type { CacheServer } from './cache-server.ts';
 const BATCH = 1000;
 
 /** A real Redis, and a real replica of it, that the run starts and kills itself. */
-export async function realServer(experiment: Experiment, maxEntries: number): Promise<CacheServer> {
+export async function realServer(experiment: Experiment): Promise<CacheServer> {
   async function start(settings = {}) {
     const running = experiment.own(await startRedis({ 'repl-diskless-sync-delay': 0, ...settings }));
     const redis = experiment.own(new RedisConnection(running.url));
-    return { running, redis, store: new RedisStore<Price>(redis, { maxEntries, clock: experiment.clock }) };
+    return { running, redis, store: new RedisStore<Price>(redis, { prefix: 'shop:', clock: experiment.clock }) };
   }
   const primary = await start();
   const replica = await start({ replicaof: `127.0.0.1 ${primary.running.port}` });

@@ -55,7 +55,11 @@ const variants: Record<string, Defence> = {
   'refresh-ahead': {
     summary: 'A background timer reloads the key before it expires.',
     reader(cache, { ttl, soft_fraction, load }) {
-      refreshAhead(cache, { key: String(HOT), load }, { everyMs: ttl * soft_fraction, onError: unexpected });
+      refreshAhead(
+        cache,
+        { key: String(HOT), load },
+        { everyMs: ttl * soft_fraction, timeoutMs: Infinity, onError: unexpected },
+      );
       return coalesced(cache);
     },
   },

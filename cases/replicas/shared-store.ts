@@ -12,7 +12,7 @@ import type { Page } from './replica.ts';
 export type StoreAddress = { path: string } | { url: string; prefix: string };
 
 export async function openStore(address: StoreAddress): Promise<ListableStore<Page> & { close(): void }> {
-  if ('path' in address) return new SqliteStore(address.path);
+  if ('path' in address) return new SqliteStore(address.path, { prefix: 'replicas:' });
   const { RedisStore } = await import('../../shared/library/stores/redis/redis-store.ts');
   return new RedisStore(address.url, { prefix: address.prefix });
 }

@@ -1,4 +1,4 @@
-import { StoreUnavailableError } from '../../shared/library/stores/fail-open.ts';
+import { StoreUnavailableError } from '../../shared/library/stores/errors.ts';
 import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
 import { after, type Clock, sleep, type Timer } from '../../shared/library/time/clock.ts';
 import { uniform } from '../../shared/library/time/random.ts';

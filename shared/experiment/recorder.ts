@@ -57,7 +57,7 @@ export class Recorder {
 
   /** A read's `onShortcut`. Asking for it is what puts the cache metrics in the report. */
   shortcutCounter(): (shortcut: Shortcut) => void {
-    this.#shortcuts ??= { hit: 0, coalesced: 0, stale: 0 };
+    this.#shortcuts ??= { hit: 0, coalesced: 0, stale: 0, refused: 0 };
     const counts = this.#shortcuts;
     return (shortcut) => void counts[shortcut]++;
   }

@@ -38,7 +38,7 @@ export class Shop {
 
   /** Stores a price as if it had been loaded `ageMs` before the run. Warm-up is not counted. */
   warm(cache: CacheContext<Price>, id: number, ageMs = 0): Entry<Price> {
-    const entry = entryFor(cache, this.catalogue.price(id), ageMs);
+    const entry = entryFor(cache, this.catalogue.price(id), undefined, ageMs);
     cache.store.set(String(id), entry);
     return entry;
   }

@@ -1,11 +1,13 @@
-// The package's exports. Nothing here may load Express, SQLite or Redis, and the mistakes stay out.
+// The package's exports. Nothing here may load Express, SQLite or Redis.
 
 export { BloomFilter, bloomGuard } from './cache/bloom-filter.ts';
-export type { CacheOptions } from './cache/cache-options.ts';
+export type { CacheOptions, GetOptions, Outcome, SetOptions } from './cache/cache-options.ts';
 export { type CacheContext, cacheContext, type EntryRule } from './cache/context.ts';
-export { type Cache, createCache, type Load } from './cache/create-cache.ts';
-export { distributedLock } from './cache/distributed-lock.ts';
+export { type Cache, type CacheStats, createCache } from './cache/create-cache.ts';
+export { distributedLock, LoadFailedElsewhereError } from './cache/distributed-lock.ts';
+export { FlightGroup } from './cache/flight-group.ts';
 export { loadAndStore } from './cache/load-and-store.ts';
+export type { Load } from './cache/load-runner.ts';
 export { lock } from './cache/lock.ts';
 export { lookUp } from './cache/look-up.ts';
 export { negativeCache } from './cache/negative-cache.ts';
@@ -21,9 +23,10 @@ export { TimeoutError, withDeadline } from './resilience/deadline.ts';
 export { retry } from './resilience/retry.ts';
 export { RetryBudget } from './resilience/retry-budget.ts';
 export * from './resilience/shedding.ts';
-export { failOpen, StoreUnavailableError } from './stores/fail-open.ts';
+export { StoreUnavailableError } from './stores/errors.ts';
+export { failOpen } from './stores/fail-open.ts';
 export { MemoryStore } from './stores/memory-store.ts';
-export type { Entry, Lease, Store } from './stores/store.ts';
+export type { Entry, Lease, LeaseStatus, Store } from './stores/store.ts';
 export { type Clock, sleep } from './time/clock.ts';
 export { liveClock } from './time/live-clock.ts';
 export { type Random, seededRandom } from './time/random.ts';

@@ -20,9 +20,10 @@ export function remote<V>(store: Store<V>, hop: Hop): Store<V> {
         lease && {
           renew: () => hop(() => lease.renew()),
           set: (entry) => hop(() => lease.set(entry)),
-          release: () => hop(() => lease.release()),
+          release: (note) => hop(() => lease.release(note)),
         }
       );
     },
+    leaseStatus: (key) => hop(() => store.leaseStatus?.(key)),
   };
 }

@@ -1,3 +1,4 @@
+import { assemble } from '../library/cache/assemble.ts';
 import type { CacheContext } from '../library/cache/context.ts';
 import { type DistributedLockOptions, distributedLock } from '../library/cache/distributed-lock.ts';
 import { loadAndStore } from '../library/cache/load-and-store.ts';
@@ -29,14 +30,8 @@ export function coalescedServingStale<V>(cache: CacheContext<V>, options: SoftTt
 
 /** Cache-aside in which an invalidation also voids the load under way. Its holders cannot die, so leases never end. */
 export function leased<V>(cache: CacheContext<V>) {
-  const flights = singleFlight(cache, distributedLock(cache, { leaseMs: Infinity, maxWaitMs: Infinity }));
-  return {
-    reader: lookUp(cache, flights),
-    async invalidate(key: string): Promise<void> {
-      flights.forget(key);
-      await cache.store.delete(key);
-    },
-  };
+  const { read, invalidate } = assemble(cache, { lock: { leaseMs: Infinity, maxWaitMs: Infinity }, onError() {} });
+  return { reader: read, invalidate };
 }
 
 export function coalescedAcrossProcesses<V>(cache: CacheContext<V>, options: DistributedLockOptions): Reader<V> {

@@ -21,12 +21,12 @@ export function parseTime(written: unknown): number {
   return Date.parse(`${common[3]}-${month}-${common[1]?.padStart(2, '0')}T${common[4]}${common[5] ?? 'Z'}`);
 }
 
-/** The words of nginx, Apache, Varnish, Squid and the CDNs. Of several tiers, one hit spares the origin. */
+/** The words of nginx, Apache, Varnish, Squid, the CDNs and createCache. Of several tiers, one hit spares the origin. */
 export function parseCacheResult(written: unknown): CacheResult {
   const text = typeof written === 'boolean' ? (written ? 'hit' : 'miss') : String(written);
   if (/expired|revalidated|refresh_?hit|fwd=stale/i.test(text)) return 'expired';
   if (/pass|dynamic|pipe/i.test(text)) return 'bypassed';
-  if (/hit(\b|_)|stale|updating/i.test(text)) return 'hit';
+  if (/hit(\b|_)|stale|updating|^coalesced$/i.test(text)) return 'hit';
   return /miss(\b|_)/i.test(text) ? 'miss' : 'unknown';
 }
 

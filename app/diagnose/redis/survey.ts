@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { RedisConnection } from '../../../shared/library/stores/redis/connection.ts';
+import { addressOf } from '../../../shared/library/stores/redis/url-link.ts';
 import { redisInfo } from '../../../shared/system/redis-info.ts';
 
 const BATCH = 250;
@@ -23,12 +24,12 @@ export interface Survey {
 
 /** Sends only INFO, SCAN and PTTL. None of them writes, or counts as a use of a key for eviction. */
 export async function surveyRedis(url: string, maxKeys: number, onProgress: (keys: number) => void): Promise<Survey> {
-  const redis = new RedisConnection(url, { timeoutMs: 5000, scripts: false });
+  const redis = new RedisConnection(url, { timeoutMs: 5000 });
   try {
     const info = await redisInfo(redis, 'default');
     const database = `db${Number(new URL(url).pathname.slice(1))}`;
     const survey: Survey = {
-      address: redis.address,
+      address: addressOf(url),
       totalKeys: Number(/keys=(\d+)/.exec(info[database] ?? '')?.[1] ?? 0),
       isComplete: false,
       expiries: [],

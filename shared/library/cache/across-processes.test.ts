@@ -8,7 +8,7 @@ import { remote } from '../../model/remote.ts';
 import { times } from '../../stats/numbers.ts';
 import { ownProcess } from '../../system/leave-nothing.ts';
 import { packageFile } from '../../system/package-file.ts';
-import { createCache, MemoryStore, sleep, TimeoutError } from '../index.ts';
+import { createCache, immediate, MemoryStore, retry, sleep, TimeoutError } from '../index.ts';
 
 /** Real processes on one store. `loads` lists the value of every load that any of them began. */
 async function fleet(size, settings) {
@@ -68,6 +68,16 @@ describe.each([
     });
   }
 
+  it('when a load fails, one more process tries it, and then all have their answer', async () => {
+    const { members, loads } = await fleet(5, await address());
+    const answers = await Promise.all(members.map((member) => member.get('fails', 700)));
+    expect(loads).toHaveLength(2);
+    expect(answers.sort()).toEqual([
+      ...times(2, () => 'Error: down'),
+      ...times(3, () => 'LoadFailedElsewhereError: The load failed in another process: Error: down'),
+    ]);
+  });
+
   it('a value that was loading when another process invalidated is not stored', async () => {
     const { members, begun } = await fleet(2, await address());
     const [reader, writer] = members;
@@ -79,27 +89,92 @@ describe.each([
 });
 
 describe('exact timing, over a simulated 1 ms network', () => {
-  const caches = (clock, options) => {
-    const store = remote(new MemoryStore({ clock }), (call) => sleep(clock, 1).then(call));
-    return { store, members: times(3, () => createCache({ ttlMs: 60_000, leaseMs: 100, store, clock, ...options })) };
+  const caches = (clock, options, size = 3) => {
+    const sent = { calls: 0 };
+    const store = remote(new MemoryStore({ clock }), (call) => {
+      sent.calls++;
+      return sleep(clock, 1).then(call);
+    });
+    return {
+      store,
+      sent,
+      members: times(size, () => createCache({ ttlMs: 60_000, leaseMs: 100, store, clock, ...options })),
+    };
   };
 
-  test.each(times(12, (offset) => 500 + offset))(
-    'a 100 ms lease covers a %i ms load, and waiters have it within 25 ms',
+  test.each([...times(40, (step) => 5 + 13 * step), 3000, 20_000])(
+    'a 100 ms lease covers a %i ms load, and waiters have it within 25 ms or a tenth of their wait',
     (ms) =>
       onVirtualClock(async (clock) => {
         const load = slowLoad(clock, ms, 'v');
-        const ends = await Promise.all(caches(clock).members.map((cache) => ending(clock, cache.get('k', load))));
+        const [holder, ...waiters] = await Promise.all(
+          caches(clock).members.map((cache) => ending(clock, cache.get('k', load))),
+        );
         expect(load.calls).toBe(1);
-        expect(Math.max(...ends.map(({ at }) => at))).toBeLessThanOrEqual(ms + 25);
+        // The holder takes two round trips from the end of its load to its own answer.
+        for (const { at } of waiters) expect(at - (holder.at - 2)).toBeLessThanOrEqual(Math.max(25, at / 10));
       }),
   );
+
+  test('4 processes that wait on 200 keys for 3 s make under 30,000 calls', () =>
+    onVirtualClock(async (clock) => {
+      const { members, sent } = caches(clock, { leaseMs: 5000 }, 4);
+      await Promise.all(
+        members.flatMap((cache) => times(200, (id) => cache.get(`k${id}`, slowLoad(clock, 3000, 'v')))),
+      );
+      expect(sent.calls).toBeLessThan(30_000);
+    }));
+
+  test.each([100, 2000, 10_000])('20 processes on a load that fails after %i ms make two loads', (ms) =>
+    onVirtualClock(async (clock) => {
+      const load = slowLoad(clock, ms, new Error('down'));
+      const { members } = caches(clock, {}, 20);
+      const ends = await Promise.all(members.map((cache) => ending(clock, cache.get('k', load))));
+      expect([load.calls, ends.every(({ error }) => error.message.endsWith('down'))]).toEqual([2, true]);
+      expect(Math.max(...ends.map(({ at }) => at))).toBeLessThan(2.3 * ms + 50);
+      expect(await members[19].get('k', () => 'back')).toBe('back');
+    }),
+  );
+
+  test('waiters have their answer even while new callers keep the failing load going', () =>
+    onVirtualClock(async (clock) => {
+      const load = slowLoad(clock, 2000, new Error('down'));
+      const [busy, waiter] = caches(clock).members;
+      retry({ clock, backoff: immediate(), retries: 10 }, () => busy.get('k', load)).catch(() => {});
+      expect((await ending(clock, waiter.get('k', load))).at).toBeLessThan(4500);
+    }));
+
+  test("one process's own failure, or its full load limit, is not passed on", () =>
+    onVirtualClock(async (clock) => {
+      const { members } = caches(clock, { maxLoads: 1 }, 5);
+      for (const full of members.slice(1, 3)) full.get(`other ${members.indexOf(full)}`, slowLoad(clock, 1000, 'v'));
+      const loads = [slowLoad(clock, 100, new Error('my pool')), ...times(4, () => slowLoad(clock, 100, 'v'))];
+      const ends = await Promise.all(members.map((cache, index) => ending(clock, cache.get('k', loads[index]))));
+      expect(ends.slice(3).map(({ value }) => value)).toEqual(['v', 'v']);
+    }));
+
+  test.each([0, 5])('20 processes do not queue up for a value whose TTL is %i ms', (ttlMs) =>
+    onVirtualClock(async (clock) => {
+      const { members } = caches(clock, {}, 20);
+      expect(await Promise.all(members.map((cache) => cache.get('k', slowLoad(clock, 2000, 'v'), { ttlMs })))).toEqual(
+        times(20, () => 'v'),
+      );
+      expect(clock.now()).toBeLessThan(7000);
+    }),
+  );
+
+  test('a value that is stale by the time a waiter looks is still shared', () =>
+    onVirtualClock(async (clock) => {
+      const load = slowLoad(clock, 2000, 'v');
+      await Promise.all(caches(clock, { softTtlMs: 1 }).members.map((cache) => cache.get('k', load)));
+      expect(load.calls).toBe(1);
+    }));
 
   test('a waiter takes over within a lease and one poll', () =>
     onVirtualClock(async (clock) => {
       const { store, members } = caches(clock);
       await store.lease('k', 100);
-      expect(await members[0].get('k', () => clock.now())).toBeLessThanOrEqual(115);
+      expect(await members[0].get('k', () => clock.now())).toBeLessThanOrEqual(100 + 25);
     }));
 
   test('a waiter gives up on a holder that never finishes', () =>

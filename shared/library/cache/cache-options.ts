@@ -1,16 +1,22 @@
-import type { Store } from '../stores/store.ts';
+import { check, checkOptions, is, numberRule, optional, type Rule } from '../options.ts';
+import { aStore, type Store } from '../stores/store.ts';
 import type { Clock } from '../time/clock.ts';
 import type { Random } from '../time/random.ts';
+import type { Shortcut } from './reader.ts';
 
 export interface CacheOptions<V = unknown> {
-  /** No value is served longer than this after it was stored. */
+  /** How long a value is served after it was stored, unless its call gave another time. */
   ttlMs: number;
   /** After this age a read still answers at once, and refreshes in the background. Default: never. */
   softTtlMs?: number;
+  /** For this long past the TTL, the old value is served when its load fails or is refused. Default 0. */
+  staleIfErrorMs?: number;
   /** Shortens each entry's TTLs by up to this share, so that entries do not expire together. Default 0.1. */
   jitter?: number;
   /** The size of the default store, which drops the least recently used entry. Default 10,000. */
   maxEntries?: number;
+  /** The most loads at once, counting those that are past their deadline and still running. Default: no limit. */
+  maxLoads?: number;
   /** A load that takes longer fails with a TimeoutError, and its answer is not stored. Default 30,000. */
   loadTimeoutMs?: number;
   /** The pause after a failed background refresh. Default 1,000. */
@@ -19,42 +25,58 @@ export interface CacheOptions<V = unknown> {
   store?: Store<V>;
   /** With a `store`: how long a process that dies while loading keeps the others waiting. Default 5,000. */
   leaseMs?: number;
-  /** Told of errors that no caller sees: a failed refresh or a failing store. Default: a process warning. */
+  /** Told of errors that no caller sees, such as a failed refresh or a failing store. Default: a process warning. */
   onError?(error: unknown, key: string): void;
   clock?: Clock;
   random?: Random;
 }
 
-const KNOWN: Record<keyof CacheOptions, true> = {
-  ttlMs: true,
-  softTtlMs: true,
-  jitter: true,
-  maxEntries: true,
-  loadTimeoutMs: true,
-  refreshRetryMs: true,
-  store: true,
-  leaseMs: true,
-  onError: true,
-  clock: true,
-  random: true,
+export interface SetOptions<V> {
+  /** The TTL of the value that this call stores, in place of the cache's. With 0 it is not stored. */
+  ttlMs?: number | ((value: V) => number);
+}
+
+/** "miss" is a call that ran the load itself, and got its value or its error. */
+export type Outcome = Shortcut | 'miss';
+
+export interface GetOptions<V> extends SetOptions<V> {
+  /** Ends this caller's wait, and nobody else's. */
+  signal?: AbortSignal;
+  /** Told once how the call went, just before it settles. */
+  onOutcome?(outcome: Outcome): void;
+}
+
+export const aTtl = numberRule('a finite number of milliseconds, 0 or more', (ms) => ms >= 0 && ms < Infinity);
+
+const aCallTtl: Rule = {
+  wants: `${aTtl.wants}, or a function that gives one`,
+  holds: (value) => aTtl.holds(value) || is.function.holds(value),
 };
 
-const isDuration = (value: unknown) => typeof value === 'number' && value > 0 && Number.isFinite(value);
+export const SET_RULES = { ttlMs: optional(aCallTtl) };
+export const GET_RULES = { ...SET_RULES, signal: optional(is.signal), onOutcome: optional(is.function) };
 
-/** Refuses options that would otherwise make a cache that quietly does something else. */
+const CACHE_RULES = {
+  ttlMs: is.duration,
+  softTtlMs: optional(is.duration),
+  staleIfErrorMs: optional(aTtl),
+  jitter: optional(is.share),
+  maxEntries: optional(is.count),
+  maxLoads: optional(is.count),
+  loadTimeoutMs: optional(is.duration),
+  refreshRetryMs: optional(is.duration),
+  store: optional(aStore),
+  leaseMs: optional(is.duration),
+  onError: optional(is.function),
+  clock: optional(is.clock),
+  random: optional(is.function),
+};
+
 export function checkCacheOptions<V>(options: CacheOptions<V>): void {
-  const demand = (holds: boolean, name: keyof CacheOptions, rule: string) => {
-    if (!holds) throw new RangeError(`createCache: ${name} must be ${rule}, not ${String(options?.[name])}`);
-  };
-  const unknown = Object.keys(options ?? {}).find((name) => !Object.hasOwn(KNOWN, name));
-  if (unknown) throw new RangeError(`createCache: ${unknown} must be one of ${Object.keys(KNOWN).join(', ')}`);
-  demand(isDuration(options?.ttlMs), 'ttlMs', 'a positive number of milliseconds');
-  for (const name of ['softTtlMs', 'loadTimeoutMs', 'refreshRetryMs', 'leaseMs'] as const) {
-    demand(options[name] === undefined || isDuration(options[name]), name, 'a positive number of milliseconds');
-  }
-  const { ttlMs, softTtlMs = ttlMs, jitter = 0, store, maxEntries } = options;
-  demand(softTtlMs <= ttlMs, 'softTtlMs', `at most ttlMs (${ttlMs})`);
-  demand(jitter >= 0 && jitter < 1, 'jitter', 'at least 0 and below 1');
-  demand(!store || maxEntries === undefined, 'maxEntries', 'set on the store when a store is given');
-  demand(!store || typeof store.lease === 'function', 'store', 'an object with get, set, delete and lease');
+  const { ttlMs, softTtlMs = ttlMs, store, maxEntries } = checkOptions('createCache', options, CACHE_RULES);
+  check('createCache', 'softTtlMs', softTtlMs, { wants: `at most ttlMs (${ttlMs})`, holds: () => softTtlMs <= ttlMs });
+  check('createCache', 'maxEntries', maxEntries, {
+    wants: 'left to the store when a store is given',
+    holds: () => !store || maxEntries === undefined,
+  });
 }

@@ -1,4 +1,5 @@
-import type { Entry, Store } from '../stores/store.ts';
+import { checkOptions, is, numberRule, optional } from '../options.ts';
+import { aStore, type Entry, type Store } from '../stores/store.ts';
 import type { Clock } from '../time/clock.ts';
 import type { Ttl } from './ttl.ts';
 
@@ -11,6 +12,8 @@ export interface CacheContext<V> {
   readonly ttl: Ttl<V>;
   /** The soft TTL, as a share of the hard one. */
   readonly softFraction: number;
+  /** How long the store should keep an entry after it has expired. */
+  readonly keepExpiredMs: number;
   /** May be served, with no refresh. */
   readonly isFresh: EntryRule;
   /** May be served while a refresh runs. */
@@ -19,20 +22,40 @@ export interface CacheContext<V> {
 
 export type CacheSettings<V> = Pick<CacheContext<V>, 'clock' | 'store' | 'ttl'> & Partial<CacheContext<V>>;
 
-export function cacheContext<V>({
-  clock,
-  store,
-  ttl,
-  softFraction = 1,
-  isFresh = (entry, now) => now < entry.staleAt,
-  isUsable = (entry, now) => now < entry.expiresAt,
-}: CacheSettings<V>): CacheContext<V> {
-  return { clock, store, ttl, softFraction, isFresh, isUsable };
+const RULES = {
+  clock: is.clock,
+  store: aStore,
+  ttl: is.function,
+  softFraction: optional(numberRule('above 0 and at most 1', (fraction) => fraction > 0 && fraction <= 1)),
+  keepExpiredMs: optional(is.span),
+  isFresh: optional(is.function),
+  isUsable: optional(is.function),
+};
+
+export function cacheContext<V>(settings: CacheSettings<V>): CacheContext<V> {
+  checkOptions('cacheContext', settings, RULES);
+  const {
+    clock,
+    store,
+    ttl,
+    softFraction = 1,
+    keepExpiredMs = 0,
+    isFresh = (entry, now) => now < entry.staleAt,
+    isUsable = (entry, now) => now < entry.expiresAt,
+  } = settings;
+  return { clock, store, ttl, softFraction, keepExpiredMs, isFresh, isUsable };
 }
 
 /** The entry for a value that was loaded `ageMs` ago. */
-export function entryFor<V>(cache: CacheContext<V>, value: V, ageMs = 0): Entry<V> {
+export function entryFor<V>(cache: CacheContext<V>, value: V, ownTtl?: Ttl<V>, ageMs = 0): Entry<V> {
   const storedAt = cache.clock.now() - ageMs;
-  const ttlMs = cache.ttl(value);
-  return { value, storedAt, staleAt: storedAt + ttlMs * cache.softFraction, expiresAt: storedAt + ttlMs };
+  const ttlMs = (ownTtl ?? cache.ttl)(value);
+  return {
+    value,
+    storedAt,
+    staleAt: storedAt + ttlMs * cache.softFraction,
+    expiresAt: storedAt + ttlMs,
+    keepUntil: storedAt + ttlMs + cache.keepExpiredMs,
+    hasOwnTtl: ownTtl !== undefined,
+  };
 }

@@ -1,93 +1,157 @@
+import { check, checkOptions } from '../options.ts';
 import { abortable } from '../resilience/abortable.ts';
-import { TimeoutError, withDeadline } from '../resilience/deadline.ts';
 import { failOpen } from '../stores/fail-open.ts';
 import { MemoryStore } from '../stores/memory-store.ts';
-import type { MaybePromise } from '../stores/store.ts';
 import { liveClock } from '../time/live-clock.ts';
 import { unseededRandom } from '../time/random.ts';
-import { type CacheOptions, checkCacheOptions } from './cache-options.ts';
-import { cacheContext } from './context.ts';
-import { distributedLock } from './distributed-lock.ts';
-import { singleFlight } from './single-flight.ts';
-import { softTtl } from './soft-ttl.ts';
-import { jitterBelow } from './ttl.ts';
+import { assemble } from './assemble.ts';
+import {
+  aTtl,
+  type CacheOptions,
+  checkCacheOptions,
+  GET_RULES,
+  type GetOptions,
+  type Outcome,
+  SET_RULES,
+  type SetOptions,
+} from './cache-options.ts';
+import { cacheContext, type EntryRule, entryFor } from './context.ts';
+import { errorReporter } from './error-reporter.ts';
+import { type Load, loadRunner } from './load-runner.ts';
+import type { Read, Shortcut } from './reader.ts';
+import { jitterBelow, type Ttl } from './ttl.ts';
 
-/** The signal aborts at the load's deadline, never because a caller left. */
-export type Load<V> = (key: string, context: { readonly signal: AbortSignal }) => MaybePromise<V>;
-
-export interface Cache<V = unknown> {
-  /** The key's value, loading it if need be. `signal` ends this caller's wait and nobody else's. */
-  get<T extends V>(key: string, load: Load<T>, options?: { signal?: AbortSignal }): Promise<T>;
-  /** Call it after the write. Loads that began earlier will not be stored. */
-  invalidate(key: string): Promise<void>;
+/** Totals since the cache was made. */
+export interface CacheStats {
+  /** Calls answered with a fresh entry. */
+  hits: number;
+  /** Calls answered with an old entry: past its soft TTL, or in place of a load that failed or was refused. */
+  stale: number;
+  /** Calls that shared another's load, in this process or another. */
+  coalesced: number;
+  /** Loads begun, background refreshes included. */
+  loads: number;
+  /** Those of them that threw, or passed their deadline. */
+  loadErrors: number;
+  /** Calls that `maxLoads` turned away. */
+  refused: number;
 }
 
-/** The defences in one safe assembly: soft TTL, then single-flight, then a leased lock, then a load with a deadline. */
+export interface Cache<V = unknown> {
+  /** The key's value, loading it if need be. */
+  get<T extends V>(key: string, load: Load<T>, options?: GetOptions<T>): Promise<T>;
+  /** The key's value if it is within its TTL. It never loads, and is not counted. */
+  peek(key: string): Promise<V | undefined>;
+  /** Stores a value. Loads that began earlier will not replace it. */
+  set<T extends V>(key: string, value: T, options?: SetOptions<T>): Promise<void>;
+  /** Call it after the write. Loads that began earlier will not be stored. */
+  invalidate(key: string): Promise<void>;
+  stats(): CacheStats;
+}
+
+/** A read that carries its caller's load, which spares every hit a closure. */
+interface Call<V> extends Read<V> {
+  readonly source: Load<V>;
+}
+
+/** The defences in one safe assembly. */
 export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
   checkCacheOptions(options);
-  const { ttlMs, softTtlMs = ttlMs, jitter = 0.1, maxEntries, loadTimeoutMs = 30_000, refreshRetryMs } = options;
-  const { clock = liveClock, random = unseededRandom } = options;
+  const { ttlMs, softTtlMs = ttlMs, staleIfErrorMs = 0, jitter = 0.1, maxEntries, maxLoads } = options;
+  const { loadTimeoutMs = 30_000, refreshRetryMs, clock = liveClock, random = unseededRandom } = options;
+  const onError = errorReporter(options.onError);
+  const store = options.store ?? new MemoryStore({ maxEntries, clock });
   // In a cache's own memory a holder cannot die without the store, so its lease need never run out.
   const leaseMs = options.store ? (options.leaseMs ?? 5000) : Infinity;
-  const onError = neverThrowing(options.onError ?? warn);
 
   const cache = cacheContext<V>({
     clock,
-    store: options.store ? failOpen(options.store, { clock, onError }) : new MemoryStore({ maxEntries, clock }),
+    store: options.store ? failOpen(store, { clock, onError }) : store,
     ttl: jitterBelow(ttlMs, jitter, random),
     softFraction: softTtlMs / ttlMs,
-    // A shared store can hold entries from a process with longer TTLs.
-    isFresh: (entry, now) => now < entry.staleAt && now - entry.storedAt < softTtlMs,
-    isUsable: (entry, now) => now < entry.expiresAt && now - entry.storedAt < ttlMs,
+    keepExpiredMs: staleIfErrorMs,
+    ...(options.store && noOlderThan(softTtlMs, ttlMs)),
+  });
+  const { read, invalidate } = assemble(cache, {
+    lock: { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs },
+    fallsBack: staleIfErrorMs > 0 || maxLoads !== undefined,
+    retryAfterMs: refreshRetryMs,
+    onError,
   });
 
-  function loadInTime(key: string, load: Load<V>): Promise<V> {
-    const controller = new AbortController();
-    return withDeadline(clock, loadTimeoutMs, Promise.resolve(load(key, contextOf(controller))), () => {
-      const error = new TimeoutError(`Loading ${JSON.stringify(key)} took over ${loadTimeoutMs} ms`);
-      controller.abort(error);
-      return error;
-    });
+  const stats: CacheStats = { hits: 0, stale: 0, coalesced: 0, loads: 0, loadErrors: 0, refused: 0 };
+  const runLoad = loadRunner({ clock, timeoutMs: loadTimeoutMs, maxLoads, counts: stats });
+
+  const loadFor = (call: Read<V>) => runLoad(call.key, (call as Call<V>).source);
+
+  function count(shortcut: Shortcut): void {
+    if (shortcut === 'hit') stats.hits++;
+    else if (shortcut === 'coalesced') stats.coalesced++;
+    else stats[shortcut]++;
   }
 
-  const flights = singleFlight(cache, distributedLock(cache, { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs }));
-  const reader = softTtl(cache, flights, { onError, retryAfterMs: refreshRetryMs });
+  function ttlOf({ ttlMs: own }: SetOptions<V>): Ttl<V> | undefined {
+    if (own === undefined) return undefined;
+    return (value) => {
+      const ms = typeof own === 'function' ? check('ttlMs', 'its result', own(value), aTtl) : own;
+      return jitterBelow(ms, jitter, random)(value);
+    };
+  }
+
+  async function getWith(key: string, load: Load<V>, getOptions: GetOptions<V>): Promise<V> {
+    const { signal, onOutcome } = checkOptions('cache.get', getOptions, GET_RULES);
+    let outcome: Outcome = 'miss';
+    const onShortcut = (shortcut: Shortcut) => {
+      outcome = shortcut;
+      count(shortcut);
+    };
+    const ask = () => {
+      const answer = read({ key, source: load, load: loadFor, ttl: ttlOf(getOptions), onShortcut } as Call<V>);
+      return onOutcome ? answer.finally(() => tell(() => onOutcome(outcome), key)) : answer;
+    };
+    return signal ? abortable(signal, ask) : ask();
+  }
+
+  /** A fault in someone's logging must not cost them their value. */
+  function tell(listener: () => unknown, key: string): void {
+    new Promise((resolve) => resolve(listener())).catch((error) => onError(error, key));
+  }
 
   return {
-    get<T extends V>(key: string, load: Load<T>, getOptions?: { signal?: AbortSignal }) {
+    get<T extends V>(key: string, load: Load<T>, getOptions?: GetOptions<T>) {
       if (typeof key !== 'string') return Promise.reject(notAKey(key));
-      const read = { key, load: () => loadInTime(key, load) };
-      const signal = getOptions?.signal;
-      return (signal ? abortable(signal, () => reader(read)) : reader(read)) as Promise<T>;
+      if (typeof load !== 'function') return Promise.reject(new TypeError('cache.get needs a function that loads'));
+      if (getOptions !== undefined) return getWith(key, load, getOptions as GetOptions<V>) as Promise<T>;
+      return read({ key, source: load, load: loadFor, onShortcut: count } as Call<V>) as Promise<T>;
+    },
+    async peek(key) {
+      if (typeof key !== 'string') throw notAKey(key);
+      const entry = await cache.store.get(key);
+      return entry && cache.isUsable(entry, clock.now()) ? entry.value : undefined;
+    },
+    async set(key, value, setOptions = {}) {
+      if (typeof key !== 'string') throw notAKey(key);
+      const entry = entryFor(cache, value, ttlOf(checkOptions('cache.set', setOptions, SET_RULES) as SetOptions<V>));
+      // Straight to the store, so that whoever sets a value hears if it was not stored.
+      const put = async () => entry.expiresAt > entry.storedAt && store.set(key, entry);
+      await Promise.all([invalidate(key), put()]);
     },
     async invalidate(key) {
       if (typeof key !== 'string') throw notAKey(key);
-      flights.forget(key);
-      await cache.store.delete(key);
+      await invalidate(key);
     },
+    stats: () => ({ ...stats }),
   };
 }
 
-/** Node builds a controller's signal on first use, so a load that ignores it does not pay for one. */
-function contextOf(controller: AbortController) {
+/** A shared store can hold entries from a process with longer TTLs. */
+function noOlderThan(softTtlMs: number, ttlMs: number): Record<'isFresh' | 'isUsable', EntryRule> {
   return {
-    get signal() {
-      return controller.signal;
-    },
+    isFresh: (entry, now) => now < entry.staleAt && (now - entry.storedAt < softTtlMs || entry.hasOwnTtl === true),
+    isUsable: (entry, now) => now < entry.expiresAt && (now - entry.storedAt < ttlMs || entry.hasOwnTtl === true),
   };
 }
 
 function notAKey(key: unknown): TypeError {
   return new TypeError(`A cache key must be a string, not ${typeof key}`);
-}
-
-function warn(error: unknown, key: string): void {
-  process.emitWarning(`Cache key ${JSON.stringify(key)}: ${String(error)}`, 'StampedeCacheWarning');
-}
-
-/** These errors arise where no caller is waiting, so a handler that threw would crash the process. */
-function neverThrowing(onError: typeof warn): typeof warn {
-  return (error, key) => {
-    new Promise((resolve) => resolve(onError(error, key))).catch((handlerError) => warn(handlerError, key));
-  };
 }

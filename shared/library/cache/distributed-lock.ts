@@ -1,9 +1,10 @@
+import { checkOptions, is, optional } from '../options.ts';
 import { TimeoutError } from '../resilience/deadline.ts';
-import type { Lease } from '../stores/store.ts';
-import { every, sleep } from '../time/clock.ts';
+import type { Lease, LeaseStatus } from '../stores/store.ts';
+import { sleep } from '../time/clock.ts';
 import type { CacheContext } from './context.ts';
-import { loadAndStore } from './load-and-store.ts';
-import { secondRead } from './look-up.ts';
+import { LONGEST_POLL_MS, loadUnderLease } from './load-under-lease.ts';
+import { satisfies } from './look-up.ts';
 import type { Read, Reader } from './reader.ts';
 
 export interface DistributedLockOptions {
@@ -11,47 +12,88 @@ export interface DistributedLockOptions {
   leaseMs: number;
   /** How long to wait for other holders before failing. */
   maxWaitMs: number;
+  /** The shortest pause between a waiter's looks at the store. It grows to a tenth of the wait so far. */
   pollMs?: number;
+}
+
+const RULES = { leaseMs: is.span, maxWaitMs: is.span, pollMs: optional(is.duration) };
+
+/** The first failure may be its process's own, such as a broken connection pool. The second is believed. */
+const LOADS_TO_WAIT_FOR = 2;
+/** Of what a waiter may be late by, this is kept for its round trips. */
+const ROUND_TRIPS_MS = 5;
+const UNKNOWN: LeaseStatus = { holder: undefined, notes: 0, lastNote: '' };
+
+/** Other processes tried the load that this caller was waiting for, and it failed. Only the error's text travels. */
+export class LoadFailedElsewhereError extends Error {
+  override name = 'LoadFailedElsewhereError';
 }
 
 /**
  * One load per key among all who share the store. Put `singleFlight` in front, so that each process sends one
  * caller to compete, and `failOpen` around a store that can fail.
- *
- * Invariant: a value is stored only through the lease under which it was loaded. A holder that froze past its
- * lease, or whose key was invalidated, still answers its own callers but stores nothing.
  */
-export function distributedLock<V>(
-  cache: CacheContext<V>,
-  { leaseMs, maxWaitMs, pollMs = 10 }: DistributedLockOptions,
-): Reader<V> {
+export function distributedLock<V>(cache: CacheContext<V>, options: DistributedLockOptions): Reader<V> {
+  const { leaseMs, maxWaitMs, pollMs = 15 } = checkOptions('distributedLock', options, RULES);
   const { clock, store } = cache;
+  const statusOf = async (key: string) => (await store.leaseStatus?.(key)) ?? UNKNOWN;
 
-  async function hold(lease: Lease<V>, read: Read<V>): Promise<V> {
-    // Three chances per lease, so that one slow renewal does not lose it.
-    const renewals = every(clock, leaseMs / 3, () => lease.renew());
-    const fill = loadAndStore(cache, (_key, entry) => lease.set(entry));
-    try {
-      return await secondRead(cache, fill)(read);
-    } finally {
-      renewals.cancel();
+  /** An entry stored since the read began is as good as its own load would be, even if it is already stale. */
+  async function othersEntry(read: Read<V>, since: number) {
+    const entry = await store.get(read.key);
+    const now = clock.now();
+    if (!entry) return undefined;
+    return satisfies(cache, read, entry, now) || (entry.storedAt > since && cache.isUsable(entry, now))
+      ? entry
+      : undefined;
+  }
+
+  async function hold(lease: Lease<V>, read: Read<V>, since: number): Promise<V> {
+    const entry = await othersEntry(read, since).catch(async (error) => {
       await lease.release();
+      throw error;
+    });
+    if (!entry) return loadUnderLease(cache, lease, leaseMs, read);
+    await lease.release();
+    read.onShortcut?.('coalesced');
+    return entry.value;
+  }
+
+  async function wait(read: Read<V>, since: number): Promise<V> {
+    const giveUp = (error: Error) => {
+      read.onShortcut?.('coalesced');
+      return error;
+    };
+    let status = await statusOf(read.key);
+    for (let fruitlessLoads = 0; ; ) {
+      const waitedMs = clock.now() - since;
+      if (waitedMs >= maxWaitMs)
+        throw giveUp(new TimeoutError(`Another process held the lock for over ${maxWaitMs} ms`));
+      await sleep(clock, Math.max(pollMs, Math.min(waitedMs / 10 - ROUND_TRIPS_MS, LONGEST_POLL_MS)));
+
+      const before = status;
+      status = await statusOf(read.key);
+      fruitlessLoads += Math.max(0, status.notes - before.notes);
+      if (status.holder !== undefined && status.holder === before.holder) continue;
+
+      const entry = await othersEntry(read, since);
+      if (entry) {
+        read.onShortcut?.('coalesced');
+        return entry.value;
+      }
+      if (fruitlessLoads >= LOADS_TO_WAIT_FOR) {
+        // With no error, the value is one that cannot be shared, and taking turns would only queue everyone up.
+        if (!status.lastNote) return read.load(read);
+        throw giveUp(new LoadFailedElsewhereError(`The load failed in another process: ${status.lastNote}`));
+      }
+      const lease = status.holder === undefined && (await store.lease(read.key, leaseMs));
+      if (lease) return hold(lease, read, since);
     }
   }
 
   return async (read) => {
-    const giveUpAt = clock.now() + maxWaitMs;
-    for (;;) {
-      const lease = await store.lease(read.key, leaseMs);
-      if (lease) return hold(lease, read);
-      if (clock.now() >= giveUpAt) throw new TimeoutError(`Another process held the lock for over ${maxWaitMs} ms`);
-
-      await sleep(clock, pollMs);
-      const entry = await store.get(read.key);
-      if (entry && cache.isFresh(entry, clock.now())) {
-        read.onShortcut?.('coalesced');
-        return entry.value;
-      }
-    }
+    const since = clock.now();
+    const lease = await store.lease(read.key, leaseMs);
+    return lease ? hold(lease, read, since) : wait(read, since);
   };
 }

@@ -9,8 +9,10 @@ export function loadAndStore<V>(
 ): Reader<V> {
   return async (read) => {
     const value = await read.load(read);
-    const entry = entryFor(cache, value);
+    const entry = entryFor(cache, value, read.ttl);
     if (entry.expiresAt > entry.storedAt) await save(read.key, entry);
+    // A refresh that may not be stored has still outdated the entry that it was to replace.
+    else if (read.background) await cache.store.delete(read.key);
     return value;
   };
 }

@@ -1,4 +1,4 @@
-import type { Entry } from '../stores/store.ts';
+import { type Entry, isPending } from '../stores/store.ts';
 import type { CacheContext } from './context.ts';
 import type { Read, Reader, Shortcut } from './reader.ts';
 
@@ -9,14 +9,30 @@ export function withEntry<V>(
 ): Reader<V> {
   return (read) => {
     const found = cache.store.get(read.key);
-    return found instanceof Promise ? found.then((entry) => decide(read, entry)) : decide(read, found);
+    return isPending(found) ? Promise.resolve(found).then((entry) => decide(read, entry)) : decide(read, found);
   };
+}
+
+export function satisfies<V>(cache: CacheContext<V>, read: Read<V>, entry: Entry<V>, now: number): boolean {
+  return (read.storedAfter === undefined || entry.storedAt > read.storedAfter) && cache.isFresh(entry, now);
+}
+
+/**
+ * The read to hand on after turning `entry` down. A rule such as xfetch does that by chance, and a second read must
+ * not draw again. A shared store knows an entry's age only to within a round trip, so the line between this entry
+ * and its successor is drawn halfway through its life so far.
+ */
+export function replacing<V>(read: Read<V>, entry: Entry<V>, now: number): Read<V> {
+  if (now >= entry.staleAt || read.storedAfter !== undefined) return read;
+  return { ...read, storedAfter: (entry.storedAt + now) / 2 };
 }
 
 /** Answers with a fresh entry, and hands anything else to `onMiss`. */
 export function lookUp<V>(cache: CacheContext<V>, onMiss: Reader<V>, shortcut: Shortcut = 'hit'): Reader<V> {
   return withEntry(cache, (read, entry) => {
-    if (!entry || !cache.isFresh(entry, cache.clock.now())) return onMiss(read);
+    if (!entry) return onMiss(read);
+    const now = cache.clock.now();
+    if (!satisfies(cache, read, entry, now)) return onMiss(replacing(read, entry, now));
     read.onShortcut?.(shortcut);
     return Promise.resolve(entry.value);
   });

@@ -1,16 +1,21 @@
 import type { MaybePromise } from '../stores/store.ts';
+import type { Ttl } from './ttl.ts';
 
-/** How a caller was answered without loading: fresh from the cache, stale from it, or by another caller's load. */
-export type Shortcut = 'hit' | 'stale' | 'coalesced';
+/** How a call ended, other than by a load of its own: with a fresh entry, an old one, another's load, or a refusal. */
+export type Shortcut = 'hit' | 'stale' | 'coalesced' | 'refused';
 
 /** One caller's request for one key. */
 export interface Read<V> {
   readonly key: string;
   /** Asks the origin. It is given the read that it serves. */
   readonly load: (read: Read<V>) => MaybePromise<V>;
+  /** For the value that this read loads, in place of the cache's own. */
+  readonly ttl?: Ttl<V>;
   /** Set on a refresh that no caller waits for. */
   readonly background?: boolean;
-  /** Called at most once, and not for a caller that loads. */
+  /** Set on a read that has chosen to replace an entry early: only one stored after this time will do. */
+  readonly storedAfter?: number;
+  /** Called at most once, and not for a caller that gets the value or the error of its own load. */
   readonly onShortcut?: (shortcut: Shortcut) => void;
   /** Given the background refresh that this read set off. The promise never rejects. */
   readonly onRefresh?: (refresh: Promise<void>) => void;

@@ -1,32 +1,36 @@
+import { checkOptions, is, optional } from '../options.ts';
+import { withDeadline } from '../resilience/deadline.ts';
 import { every, type Timer } from '../time/clock.ts';
 import type { CacheContext } from './context.ts';
-import { loadAndStore } from './load-and-store.ts';
+import { loadUnderLease } from './load-under-lease.ts';
 import type { Read } from './reader.ts';
 
 export interface RefreshAheadOptions {
   /** Less than the TTL by at least the time that a load takes, or the key goes cold between refreshes. */
   everyMs: number;
   onError(error: unknown, key: string): void;
+  /** A refresh that takes longer has failed, and makes way for the next. Default 30,000. */
+  timeoutMs?: number;
 }
 
-/** Reloads a known hot key on a timer, whether anyone reads it or not, until cancelled. */
-export function refreshAhead<V>(
-  cache: CacheContext<V>,
-  { key, load }: Read<V>,
-  { everyMs, onError }: RefreshAheadOptions,
-): Timer {
-  const reload = loadAndStore(cache);
-  let running = false;
+const RULES = { everyMs: is.span, onError: is.function, timeoutMs: optional(is.span) };
+const LEASE_MS = 5000;
+
+/**
+ * Reloads a known hot key on a timer, whether anyone reads it or not, until cancelled. Each refresh holds the key's
+ * lease. So a slow origin collects no refreshes, and deleting the key both voids the one under way and frees its place.
+ */
+export function refreshAhead<V>(cache: CacheContext<V>, read: Read<V>, options: RefreshAheadOptions): Timer {
+  const { everyMs, onError, timeoutMs = 30_000 } = checkOptions('refreshAhead', options, RULES);
+  const { key, ttl } = read;
+  const load = (refresh: Read<V>) => withDeadline(cache.clock, timeoutMs, Promise.resolve(read.load(refresh)));
+
   return every(cache.clock, everyMs, async () => {
-    // A slow origin must not collect refreshes.
-    if (running) return;
-    running = true;
     try {
-      await reload({ key, load, background: true });
+      const lease = await cache.store.lease(key, LEASE_MS);
+      if (lease) await loadUnderLease(cache, lease, LEASE_MS, { key, load, ttl, background: true });
     } catch (error) {
       onError(error, key);
-    } finally {
-      running = false;
     }
   });
 }

@@ -1,4 +1,5 @@
 import type { CacheContext } from './context.ts';
+import { FlightGroup } from './flight-group.ts';
 import { secondRead } from './look-up.ts';
 import type { Read, Reader } from './reader.ts';
 
@@ -7,30 +8,22 @@ export interface SingleFlight<V> extends Reader<V> {
   forget(key: string): void;
 }
 
-/**
- * Callers that want the same key at the same time share one load, and its value or its error.
- *
- * Invariant: there is no await between finding no flight and publishing one. JavaScript runs one caller at a
- * time, so that is all the locking it takes.
- */
-export function singleFlight<V>(cache: CacheContext<V>, next: Reader<V>): SingleFlight<V> {
-  const flights = new Map<string, Promise<V>>();
-  const lead = secondRead(cache, next);
+/** A FlightGroup as a reader. Whatever comes next must read the cache once more before it loads. */
+export function inFlights<V>(next: Reader<V>): SingleFlight<V> {
+  const flights = new FlightGroup<V>();
+  const lead = (read: Read<V>) => flights.run(read.key, () => next(read));
 
   function joinOrLead(read: Read<V>): Promise<V> {
-    const running = flights.get(read.key);
-    if (running) {
-      read.onShortcut?.('coalesced');
-      return running;
-    }
-    // The flight is gone before its callers resume, so one that retries after an error loads afresh.
-    const flight = lead(read).finally(() => {
-      // A forgotten flight must not remove its successor.
-      if (flights.get(read.key) === flight) flights.delete(read.key);
-    });
-    flights.set(read.key, flight);
-    return flight;
+    const running = flights.running(read.key);
+    if (!running) return lead(read);
+    read.onShortcut?.('coalesced');
+    return running;
   }
 
-  return Object.assign(joinOrLead, { forget: (key: string) => void flights.delete(key) });
+  return Object.assign(joinOrLead, { forget: (key: string) => flights.forget(key) });
+}
+
+/** Callers that want the same key at the same time share one load, and its value or its error. */
+export function singleFlight<V>(cache: CacheContext<V>, next: Reader<V>): SingleFlight<V> {
+  return inFlights(secondRead(cache, next));
 }

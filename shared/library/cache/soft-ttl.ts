@@ -1,5 +1,8 @@
+import { ExpiringMap } from '../../collections/expiring-map.ts';
+import { checkOptions, is, optional } from '../options.ts';
+import type { Entry } from '../stores/store.ts';
 import type { CacheContext } from './context.ts';
-import { withEntry } from './look-up.ts';
+import { replacing, withEntry } from './look-up.ts';
 import type { Read, Reader } from './reader.ts';
 
 export interface SoftTtlOptions {
@@ -9,33 +12,28 @@ export interface SoftTtlOptions {
   retryAfterMs?: number;
 }
 
-/** Stale-while-revalidate: between the soft and the hard TTL, answers at once and refreshes in the background. */
-export function softTtl<V>(
-  cache: CacheContext<V>,
-  next: Reader<V>,
-  { onError, retryAfterMs = 1000 }: SoftTtlOptions,
-): Reader<V> {
-  const refreshing = new Set<string>();
-  const pausedUntil = new Map<string, number>();
+const RULES = { onError: is.function, retryAfterMs: optional(is.span) };
 
-  function mayRefresh(key: string, now: number): boolean {
-    // All pauses are equally long, so those that are over stand first.
-    for (const [pausedKey, until] of pausedUntil) {
-      if (now < until) break;
-      pausedUntil.delete(pausedKey);
-    }
-    return !refreshing.has(key) && !pausedUntil.has(key);
+/** Stale-while-revalidate: between the soft and the hard TTL, answers at once and refreshes in the background. */
+export function softTtl<V>(cache: CacheContext<V>, next: Reader<V>, options: SoftTtlOptions): Reader<V> {
+  const { onError, retryAfterMs = 1000 } = checkOptions('softTtl', options, RULES);
+  const refreshingSince = new Map<string, number>();
+  const paused = new ExpiringMap<true>(retryAfterMs);
+
+  /** A refresh holds back others only for the entry that it began with, so one that hangs cannot outlast it. */
+  function mayRefresh(key: string, entry: Entry<V>, now: number): boolean {
+    return entry.storedAt >= (refreshingSince.get(key) ?? -Infinity) && !paused.get(key, now);
   }
 
-  async function refresh({ key, load }: Read<V>): Promise<void> {
-    refreshing.add(key);
+  async function refresh(read: Read<V>, now: number): Promise<void> {
+    refreshingSince.set(read.key, now);
     try {
-      await next({ key, load, background: true });
+      await next({ ...read, background: true, onShortcut: undefined, onRefresh: undefined });
     } catch (error) {
-      pausedUntil.set(key, cache.clock.now() + retryAfterMs);
-      onError(error, key);
+      paused.set(read.key, true, cache.clock.now());
+      onError(error, read.key);
     } finally {
-      refreshing.delete(key);
+      if (refreshingSince.get(read.key) === now) refreshingSince.delete(read.key);
     }
   }
 
@@ -46,11 +44,11 @@ export function softTtl<V>(
       read.onShortcut?.('hit');
       return Promise.resolve(entry.value);
     }
-    if (!cache.isUsable(entry, now)) return next(read);
+    if (!cache.isUsable(entry, now)) return next(replacing(read, entry, now));
 
     read.onShortcut?.('stale');
-    if (mayRefresh(read.key, now)) {
-      const started = refresh(read);
+    if (mayRefresh(read.key, entry, now)) {
+      const started = refresh(replacing(read, entry, now), now);
       read.onRefresh?.(started);
     }
     return Promise.resolve(entry.value);

@@ -1,4 +1,5 @@
-import { expect } from 'vitest';
+import { EventEmitter, once } from 'node:events';
+import { expect, test } from 'vitest';
 import { ending, slowLoad, virtualTest } from '../../../test/virtual.ts';
 import { times } from '../../stats/numbers.ts';
 import { sleep, sleepUntil } from '../time/clock.ts';
@@ -61,4 +62,31 @@ virtualTest('errors that are no failure of the other side keep it closed', async
   const { changes, trip } = watched(clock, { isFailure: (error) => error.message !== 'down' });
   await trip();
   expect(changes).toEqual([]);
+});
+
+const cancelled = AbortSignal.abort().reason;
+
+virtualTest('cancellations neither open it nor interrupt a run of failures', async (clock) => {
+  const { changes, call } = watched(clock);
+  for (const answer of [cancelled, cancelled, new Error('a'), cancelled, new Error('b')]) await call(1, answer);
+  expect(changes).toEqual(['open at 5']);
+});
+
+virtualTest('a cancelled trial decides nothing, and the next call is the trial', async (clock) => {
+  const { changes, call, trip } = watched(clock, { isFailure: (error) => error !== cancelled, trialTimeoutMs: 500 });
+  await trip();
+  await sleep(clock, 1000);
+  await call(10, cancelled);
+  await sleep(clock, 1000);
+  const [trial, other] = await Promise.all([call(10, 'ok'), call(10, 'ok')]);
+  expect([trial.value, other.error]).toEqual(['ok', expect.any(BreakerOpenError)]);
+  expect(changes).toEqual(['open at 10', 'half-open at 1010', 'closed at 2030']);
+});
+
+test("a signal's timeout is a failure, even when Node calls it an AbortError", async () => {
+  const guard = breaker({ failures: 1 });
+  await expect(
+    guard(() => once(new EventEmitter(), 'never', { signal: AbortSignal.timeout(1) })),
+  ).rejects.toHaveProperty('name', 'AbortError');
+  await expect(guard(async () => 'ok')).rejects.toThrow(BreakerOpenError);
 });

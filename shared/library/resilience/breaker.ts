@@ -1,10 +1,11 @@
+import { checkOptions, is, optional } from '../options.ts';
 import type { Clock } from '../time/clock.ts';
+import { liveClock } from '../time/live-clock.ts';
 import { OverloadedError } from './shedding.ts';
 
 export type BreakerState = 'closed' | 'open' | 'half-open';
 
 export interface BreakerOptions {
-  clock: Clock;
   /** Failures in a row that open it. */
   failures?: number;
   openMs?: number;
@@ -14,7 +15,27 @@ export interface BreakerOptions {
   trialTimeoutMs?: number;
   /** By default every error is. Leave out those that say nothing of the other side's health, such as "not found". */
   isFailure?(error: unknown): boolean;
+  /** A call that its caller gave up is neither a failure nor a success. By default, an AbortError. */
+  isCancellation?(error: unknown): boolean;
   onChange?(state: BreakerState): void;
+  clock?: Clock;
+}
+
+const RULES = {
+  failures: optional(is.count),
+  openMs: optional(is.span),
+  trials: optional(is.count),
+  trialTimeoutMs: optional(is.span),
+  isFailure: optional(is.function),
+  isCancellation: optional(is.function),
+  onChange: optional(is.function),
+  clock: optional(is.clock),
+};
+
+/** Node's own modules also report a signal's timeout as an AbortError, with the timeout as its cause. */
+function isAbort(error: unknown): boolean {
+  const { name, cause } = (error ?? {}) as { name?: string; cause?: Error };
+  return name === 'AbortError' && cause?.name !== 'TimeoutError';
 }
 
 export class BreakerOpenError extends OverloadedError {
@@ -29,12 +50,14 @@ export type Guard = <T>(call: () => Promise<T>) => Promise<T>;
  * Invariant: a result counts only in the spell in which its call began. Stragglers from before it opened can neither
  * close it nor put off the trial.
  */
-export function breaker(options: BreakerOptions): Guard {
-  const { clock, failures = 5, openMs = 1000, trials = 1, trialTimeoutMs = 30_000, onChange } = options;
-  const { isFailure = () => true } = options;
+export function breaker(options: BreakerOptions = {}): Guard {
+  checkOptions('breaker', options, RULES);
+  const { clock = liveClock, failures = 5, openMs = 1000, trials = 1, trialTimeoutMs = 30_000, onChange } = options;
+  const { isFailure = () => true, isCancellation = isAbort } = options;
   const refusal = new BreakerOpenError('The breaker is open', openMs);
   const newSpell = (state: BreakerState) => ({ state, since: clock.now(), calls: 0, successes: 0, failuresInARow: 0 });
   let spell = newSpell('closed');
+  let lastCallAt = 0;
 
   function enter(state: BreakerState): void {
     spell = newSpell(state);
@@ -47,22 +70,26 @@ export function breaker(options: BreakerOptions): Guard {
     else if (spell.state === 'half-open' && ++spell.successes >= trials) enter('closed');
   }
 
+  const awaitsTrials = () => spell.state === 'half-open' && spell.calls >= trials;
+
   return async (call) => {
-    const age = clock.now() - spell.since;
-    if (spell.state === 'open' && age >= openMs) enter('half-open');
-    else if (spell.state === 'half-open' && spell.calls >= trials && age >= trialTimeoutMs) enter('open');
-    if (spell.state === 'open' || (spell.state === 'half-open' && spell.calls >= trials)) throw refusal;
+    const now = clock.now();
+    if (spell.state === 'open' && now - spell.since >= openMs) enter('half-open');
+    else if (awaitsTrials() && now - lastCallAt >= trialTimeoutMs) enter('open');
+    if (spell.state === 'open' || awaitsTrials()) throw refusal;
 
     const began = spell;
     began.calls++;
-    let succeeded = true;
+    lastCallAt = now;
     try {
-      return await call();
+      const answer = await call();
+      if (began === spell) record(true);
+      return answer;
     } catch (error) {
-      succeeded = !isFailure(error);
+      // A cancelled trial leaves its place to the next call.
+      if (isCancellation(error)) began.calls--;
+      else if (began === spell) record(!isFailure(error));
       throw error;
-    } finally {
-      if (began === spell) record(succeeded);
     }
   };
 }

@@ -1,3 +1,4 @@
+import { check, is } from '../options.ts';
 import { after, type Clock } from '../time/clock.ts';
 
 export class TimeoutError extends Error {
@@ -14,6 +15,8 @@ export function withDeadline<T>(
   work: Promise<T>,
   onTimeout: () => Error = () => new TimeoutError(`No answer within ${ms} ms`),
 ): Promise<T> {
+  check('withDeadline', 'ms', ms, is.span);
+  if (ms === Infinity) return work;
   return new Promise((resolve, reject) => {
     const timer = after(clock, ms, () => reject(onTimeout()));
     work.then(

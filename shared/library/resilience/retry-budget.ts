@@ -1,3 +1,5 @@
+import { check, is } from '../options.ts';
+
 /**
  * A token bucket that only successes refill, shared by all the calls to one service. When nothing succeeds, retries
  * stop altogether; an allowance of 10% of requests would keep 10% more load on a service that is already drowning.
@@ -9,7 +11,8 @@ export class RetryBudget {
     private readonly capacity = 10,
     private readonly tokensPerSuccess = 0.1,
   ) {
-    this.#tokens = capacity;
+    check('RetryBudget', 'tokensPerSuccess', tokensPerSuccess, is.amount);
+    this.#tokens = check('RetryBudget', 'capacity', capacity, is.amount);
   }
 
   recordSuccess(): void {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { ending, slowLoad, virtualTest } from '../../../test/virtual.ts';
+import { ending, onVirtualClock, slowLoad, virtualTest } from '../../../test/virtual.ts';
 import { times } from '../../stats/numbers.ts';
+import { sleep } from '../time/clock.ts';
 import {
   decorrelatedJitter,
   equalJitter,
@@ -44,4 +45,29 @@ virtualTest('a spent budget allows no retry until ten calls have succeeded', asy
   expect([await attempts(), await attempts()]).toEqual([4, 1]);
   await Promise.all(times(10, () => retry(policy, async () => 'ok')));
   expect(await attempts()).toBe(2);
+});
+
+test.each([
+  ['an attempt', 5],
+  ['a wait', 50],
+])('a caller that aborts during %s is let go at once, and nothing more is tried', (_when, at) =>
+  onVirtualClock(async (clock) => {
+    const controller = new AbortController();
+    clock.at(at, () => controller.abort('left'));
+    const load = slowLoad(clock, 10, new Error('down'));
+    const policy = { clock, backoff: exponentialBackoff({ baseMs: 100 }), signal: controller.signal };
+    expect(await ending(clock, retry(policy, load))).toEqual({ error: 'left', at });
+    await expect(retry(policy, load)).rejects.toBe('left');
+    await sleep(clock, 10_000);
+    expect(load.calls).toBe(1);
+  }),
+);
+
+virtualTest("the wait can follow a server's Retry-After", async (clock) => {
+  const backoff = (_failures, _previousMs, error) => error.retryAfterMs;
+  const load = slowLoad(clock, 0, new OverloadedError('busy', 7000));
+  expect((await ending(clock, retry({ clock, retries: 1, backoff, isRetryable: () => true }, load))).at).toBe(7000);
+  await expect(retry({ clock, backoff }, slowLoad(clock, 0, new Error('no hint')))).rejects.toThrow(
+    "the backoff's wait must be",
+  );
 });

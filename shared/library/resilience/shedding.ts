@@ -1,3 +1,5 @@
+import { check, is } from '../options.ts';
+
 /** What is already waiting for a resource. */
 export interface Pressure {
   readonly queued: number;
@@ -17,26 +19,34 @@ export interface Work {
 export type Admission = (pressure: Pressure, work: Work) => boolean;
 
 export function boundedQueue(limit: number): Admission {
+  check('boundedQueue', 'limit', limit, is.amount);
   return ({ queued }, { places = 1 }) => queued + places <= limit;
 }
 
 /** Refuses everything while the resource is `limitMs` or more behind. */
 export function boundedBacklog(limitMs: number): Admission {
+  check('boundedBacklog', 'limitMs', limitMs, is.span);
   return ({ backlogMs }) => backlogMs < limitMs;
 }
 
 /** Keeps the queue's places from `reservedFrom` on for priority work. */
 export function priorityFirst(limit: number, reservedFrom: number): Admission {
+  check('priorityFirst', 'limit', limit, is.amount);
+  check('priorityFirst', 'reservedFrom', reservedFrom, is.amount);
   return ({ queued }, { priority }) => queued < (priority ? limit : Math.min(limit, reservedFrom));
 }
 
 /** Sheds work of `heavyMs` or more first: refusing one such request makes room for several light ones. */
 export function heaviestFirst(limit: number, reservedFrom: number, heavyMs: number): Admission {
+  check('heaviestFirst', 'limit', limit, is.amount);
+  check('heaviestFirst', 'reservedFrom', reservedFrom, is.amount);
+  check('heaviestFirst', 'heavyMs', heavyMs, is.span);
   return ({ queued }, { costMs }) => queued < (costMs < heavyMs ? limit : Math.min(limit, reservedFrom));
 }
 
 /** Refuses work that would finish after its caller has left. It needs no queue size, but it needs good costs. */
 export function withinDeadline(timeoutMs: number): Admission {
+  check('withinDeadline', 'timeoutMs', timeoutMs, is.span);
   return ({ backlogMs }, { costMs }) => backlogMs + costMs <= timeoutMs;
 }
 

@@ -1,5 +1,7 @@
-import { expect } from 'vitest';
+import { runInNewContext } from 'node:vm';
+import { expect, test } from 'vitest';
 import { ending, slowLoad, virtualTest } from '../../../test/virtual.ts';
+import { fixedLatency, remote } from '../../model/remote.ts';
 import { createCache, MemoryStore, StoreUnavailableError, sleep } from '../index.ts';
 
 /** A cache whose store fails the next call of a method, once. */
@@ -45,4 +47,25 @@ virtualTest("an invalidation that fails still keeps this process's old load out 
   failNext('delete');
   await expect(cache.invalidate('k')).rejects.toThrow('hiccup');
   expect([await early, await cache.get('k', () => 'v2')]).toEqual(['v1', 'v2']);
+});
+
+virtualTest('a value whose lease ran out is reported, and one that was invalidated is not', async (clock) => {
+  const [memory, errors] = [new MemoryStore({ clock }), []];
+  const lease = async (key, leaseMs) => ({ ...memory.lease(key, leaseMs), renew: () => false });
+  const store = { ...remote(memory, fixedLatency(clock, 1)), lease };
+  const cache = createCache({ ttlMs: 60_000, leaseMs: 100, store, clock, onError: (_error, key) => errors.push(key) });
+  const loads = [cache.get('lapsed', slowLoad(clock, 200, 'v')), cache.get('voided', slowLoad(clock, 50, 'v'))];
+  await sleep(clock, 20);
+  await Promise.all([cache.invalidate('voided'), ...loads]);
+  expect(errors).toEqual(['lapsed']);
+});
+
+test("a store that answers with another realm's promises hits, and fails open", async () => {
+  const foreign = runInNewContext('(call) => Promise.resolve().then(call)');
+  const memory = new MemoryStore();
+  const cache = createCache({ ttlMs: 60_000, store: remote(memory, foreign), onError() {} });
+  await cache.get('k', () => 'stored');
+  expect(await cache.get('k', () => 'again')).toBe('stored');
+  memory.get = () => JSON.parse('{');
+  expect(await cache.get('k', () => 'again')).toBe('again');
 });

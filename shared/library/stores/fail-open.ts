@@ -1,10 +1,7 @@
+import { checkOptions, is, optional } from '../options.ts';
 import { after, type Clock } from '../time/clock.ts';
-import type { Lease, MaybePromise, Store } from './store.ts';
-
-/** The store itself has failed a call, as opposed to one key or value that it cannot hold. */
-export class StoreUnavailableError extends Error {
-  override name = 'StoreUnavailableError';
-}
+import { NodeUnavailableError, StoreUnavailableError } from './errors.ts';
+import { type Entry, isPending, type Lease, type MaybePromise, type Store } from './store.ts';
 
 export interface FailOpenOptions {
   clock: Clock;
@@ -12,6 +9,8 @@ export interface FailOpenOptions {
   /** How long an unavailable store is left alone, so that callers do not each wait for its deadline. */
   pauseMs?: number;
 }
+
+const RULES = { clock: is.clock, onError: is.function, pauseMs: optional(is.span) };
 
 type Kind = 'reads' | 'writes';
 
@@ -22,22 +21,31 @@ const NO_LEASE: Lease<unknown> = { renew: () => false, set: () => false, release
  * Makes a broken store look like an empty one, so that an outage of the cache is not an outage of the site.
  * Only `delete` still fails: whoever invalidates must know that the old value may live on.
  */
-export function failOpen<V>(store: Store<V>, { clock, onError, pauseMs = 250 }: FailOpenOptions): Store<V> {
-  // Apart, because a store that is full or locked refuses writes and still has its hits to give.
-  const pausedUntil = { reads: -Infinity, writes: -Infinity };
-  const isPaused = (kind: Kind) => clock.now() < pausedUntil[kind];
+export function failOpen<V>(store: Store<V>, options: FailOpenOptions): Store<V> {
+  const { clock, onError, pauseMs = 250 } = checkOptions('failOpen', options, RULES);
+  // Reads and writes apart, because a store that is full or locked refuses writes and still has its hits to give.
+  const pausedUntil = { reads: -Infinity, writes: -Infinity, reports: -Infinity };
+  const isPaused = (kind: keyof typeof pausedUntil) => clock.now() < pausedUntil[kind];
   const held = new Map<string, Lease<V>>();
+
+  function noteFailure(kind: Kind, key: string, error: unknown): void {
+    if (error instanceof StoreUnavailableError) {
+      const until = clock.now() + pauseMs;
+      if (!(error instanceof NodeUnavailableError)) pausedUntil[kind] = pausedUntil.writes = until;
+      if (isPaused('reports')) return;
+      pausedUntil.reports = until;
+    }
+    onError(error, key);
+  }
 
   function attempt<T>(kind: Kind, key: string, call: () => MaybePromise<T>, fallback: T): MaybePromise<T> {
     const giveUp = (error: unknown) => {
-      const isOutage = error instanceof StoreUnavailableError;
-      if (!isOutage || !isPaused(kind)) onError(error, key);
-      if (isOutage) pausedUntil[kind] = pausedUntil.writes = clock.now() + pauseMs;
+      noteFailure(kind, key, error);
       return fallback;
     };
     try {
       const answer = call();
-      return answer instanceof Promise ? answer.catch(giveUp) : answer;
+      return isPending(answer) ? Promise.resolve(answer).catch(giveUp) : answer;
     } catch (error) {
       return giveUp(error);
     }
@@ -47,13 +55,29 @@ export function failOpen<V>(store: Store<V>, { clock, onError, pauseMs = 250 }: 
     return isPaused(kind) ? fallback : attempt(kind, key, call, fallback);
   }
 
-  function guard(key: string, lease: Lease<V>): Lease<V> {
+  function guard(key: string, lease: Lease<V>, leaseMs: number, askedAt: number): Lease<V> {
     held.set(key, lease);
-    const release = () => unlessPaused('writes', key, () => lease.release(), undefined);
+    let renewedAt = askedAt;
+
+    async function renew(): Promise<boolean> {
+      const now = clock.now();
+      const isHeld = await lease.renew();
+      if (isHeld) renewedAt = now;
+      return isHeld;
+    }
+
+    async function set(entry: Entry<V>): Promise<boolean> {
+      if (await lease.set(entry)) return true;
+      // A lease that was voided is the lock at work. One that ran out is worth hearing of.
+      if (clock.now() - renewedAt < leaseMs) return false;
+      throw new Error(`The value was not stored: its lease of ${leaseMs} ms was lost before the load ended`);
+    }
+
     return {
-      renew: () => attempt('writes', key, () => lease.renew(), false),
-      set: (entry) => held.get(key) === lease && unlessPaused('writes', key, () => lease.set(entry), false),
-      release() {
+      renew: () => attempt('writes', key, renew, false),
+      set: (entry) => held.get(key) === lease && unlessPaused('writes', key, () => set(entry), false),
+      release(note) {
+        const release = () => unlessPaused('writes', key, () => lease.release(note), undefined);
         if (held.get(key) === lease) held.delete(key);
         if (!isPaused('writes')) return release();
         // Left to run out, the lease would keep the key's next callers waiting on a store that is well again.
@@ -71,8 +95,10 @@ export function failOpen<V>(store: Store<V>, { clock, onError, pauseMs = 250 }: 
       return store.delete(key);
     },
     async lease(key, leaseMs) {
+      const askedAt = clock.now();
       const lease = await unlessPaused<Lease<V> | undefined>('writes', key, () => store.lease(key, leaseMs), NO_LEASE);
-      return lease === NO_LEASE ? lease : lease && guard(key, lease);
+      return lease === NO_LEASE ? lease : lease && guard(key, lease, leaseMs, askedAt);
     },
+    leaseStatus: (key) => unlessPaused('reads', key, () => store.leaseStatus?.(key), undefined),
   };
 }

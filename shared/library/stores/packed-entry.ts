@@ -1,4 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
+import { checkStorable } from './storable.ts';
 import type { Entry } from './store.ts';
 
 // How an entry lies in a shared store. It holds spans of time and no dates: the store says how long the entry has
@@ -6,19 +7,29 @@ import type { Entry } from './store.ts';
 
 const FORMAT = 1;
 
-type Packed<V> = [format: number, value: V, softTtlMs: number, hardTtlMs: number, ageWhenDroppedMs: number];
+type Packed<V> = [
+  format: number,
+  value: V,
+  softTtlMs: number,
+  hardTtlMs: number,
+  ageWhenDroppedMs: number,
+  hasOwnTtl?: true,
+];
 
 /** The store must drop the bytes after `keepMs`. */
-export function pack<V>(entry: Entry<V>, now: number, keepExpiredMs: number): { bytes: Buffer; keepMs: number } {
-  const { value, storedAt, staleAt, expiresAt } = entry;
-  const keepMs = Math.max(1, Math.ceil(expiresAt + keepExpiredMs - now));
+export function pack<V>(entry: Entry<V>, now: number): { bytes: Buffer; keepMs: number } {
+  const { value, storedAt, staleAt, expiresAt, keepUntil = expiresAt } = entry;
+  checkStorable(value);
+  const keepMs = Math.min(Math.max(1, Math.ceil(keepUntil - now)), Number.MAX_SAFE_INTEGER);
   const packed: Packed<V> = [FORMAT, value, staleAt - storedAt, expiresAt - storedAt, now + keepMs - storedAt];
+  if (entry.hasOwnTtl) packed.push(true);
   return { bytes: serialize(packed), keepMs };
 }
 
 export function unpack<V>(bytes: Buffer, now: number, remainingMs: number): Entry<V> {
-  const [format, value, softTtlMs, hardTtlMs, ageWhenDroppedMs] = deserialize(bytes) as Packed<V>;
+  const [format, value, softTtlMs, hardTtlMs, ageWhenDroppedMs, hasOwnTtl = false] = deserialize(bytes) as Packed<V>;
   if (format !== FORMAT) throw new Error(`The entry has format ${format}, and this release reads format ${FORMAT}`);
-  const storedAt = now + remainingMs - ageWhenDroppedMs;
-  return { value, storedAt, staleAt: storedAt + softTtlMs, expiresAt: storedAt + hardTtlMs };
+  const keepUntil = now + remainingMs;
+  const storedAt = keepUntil - ageWhenDroppedMs;
+  return { value, storedAt, staleAt: storedAt + softTtlMs, expiresAt: storedAt + hardTtlMs, keepUntil, hasOwnTtl };
 }

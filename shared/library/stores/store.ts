@@ -1,5 +1,12 @@
+import { objectWith } from '../options.ts';
+
 /** A store in this process answers at once, which spares every hit an await. */
-export type MaybePromise<T> = T | Promise<T>;
+export type MaybePromise<T> = T | PromiseLike<T>;
+
+/** By its shape, because a promise from another realm or library is no instance of our Promise. */
+export function isPending<T>(answer: MaybePromise<T>): answer is PromiseLike<T> {
+  return typeof (answer as PromiseLike<T> | undefined)?.then === 'function';
+}
 
 /** Times are on the reader's clock. */
 export interface Entry<V> {
@@ -9,6 +16,10 @@ export interface Entry<V> {
   readonly staleAt: number;
   /** The end of the hard TTL. */
   readonly expiresAt: number;
+  /** A store that drops old entries keeps this one until then. Default: `expiresAt`. */
+  readonly keepUntil?: number;
+  /** Its TTL came from one call, so a cache with a shorter TTL of its own still serves it. */
+  readonly hasOwnTtl?: boolean;
 }
 
 /** The right to fill one key. It is lost when its time runs out or the key is deleted, and a lost lease does nothing. */
@@ -17,12 +28,24 @@ export interface Lease<V> {
   renew(): MaybePromise<boolean>;
   /** Checks the lease and stores the entry in one atomic step. Answers whether it stored. */
   set(entry: Entry<V>): MaybePromise<boolean>;
-  release(): MaybePromise<void>;
+  /** A note tells waiters why there is no value for them: the load's error, or "" if its value cannot be shared. */
+  release(note?: string): MaybePromise<void>;
+}
+
+/** How long a store keeps a key's notes after the last: several times the longest pause of a waiter. */
+export const NOTES_KEPT_MS = 5000;
+
+export interface LeaseStatus {
+  /** Differs from one lease to the next. Undefined while nobody holds it. */
+  holder: string | undefined;
+  /** How many holders have left a note. */
+  notes: number;
+  lastNote: string;
 }
 
 /**
- * Where entries live. Calls take effect in the order in which they were made, and a remote store ends each call by
- * a deadline of its own. `get` may return an expired entry: the reader decides what is fresh.
+ * Where entries live. Calls take effect in the order in which they were made, and a remote store fails its calls
+ * when its server stops answering. `get` may return an expired entry: the reader decides what is fresh.
  */
 export interface Store<V> {
   get(key: string): MaybePromise<Entry<V> | undefined>;
@@ -31,7 +54,11 @@ export interface Store<V> {
   delete(key: string): MaybePromise<void>;
   /** Takes the key's lease, or answers undefined while someone else holds it. */
   lease(key: string, leaseMs: number): MaybePromise<Lease<V> | undefined>;
+  /** Without it, waiters ask for the entry and the lease at each look, and each tries a failing load in turn. */
+  leaseStatus?(key: string): MaybePromise<LeaseStatus | undefined>;
 }
+
+export const aStore = objectWith('get', 'set', 'delete', 'lease');
 
 export interface ListableStore<V> extends Store<V> {
   entries(): MaybePromise<[key: string, entry: Entry<V>][]>;

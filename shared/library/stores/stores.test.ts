@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { createClient } from 'redis';
 import { describe, expect, test } from 'vitest';
 import { closedAfterTest, scratchDirectory } from '../../../test/processes.ts';
-import { redisTest, testRedis } from '../../../test/redis.ts';
+import { connected, redisTest, testCluster, testRedis } from '../../../test/redis.ts';
 import { times } from '../../stats/numbers.ts';
 import { createCache, liveClock, MemoryStore, sleep } from '../index.ts';
 import { RedisStore } from './redis/redis-store.ts';
@@ -16,13 +17,19 @@ function entry(value, ageMs = 0) {
 
 /** Each gives a function that opens stores on one back end. */
 const backEnds = [
-  ['memory', test, async () => (options) => new MemoryStore(options)],
+  [
+    'memory',
+    test,
+    async () =>
+      ({ maxEntries } = {}) =>
+        new MemoryStore({ maxEntries }),
+  ],
   [
     'SQLite',
     test,
     async () => {
       const path = join(scratchDirectory(), 'cache.db');
-      return (options) => closedAfterTest(new SqliteStore(path, options));
+      return (options) => closedAfterTest(new SqliteStore(path, { prefix: 'test:', ...options }));
     },
   ],
   [
@@ -30,12 +37,28 @@ const backEnds = [
     redisTest,
     async () => {
       const { url } = await testRedis();
-      return (options) => closedAfterTest(new RedisStore(url, options));
+      return (options) => closedAfterTest(new RedisStore(url, { prefix: 'test:', ...options }));
+    },
+  ],
+  [
+    "Redis, through the user's client",
+    redisTest,
+    async () => {
+      const client = await connected(createClient({ url: (await testRedis()).url }));
+      return (options) => new RedisStore(client, { prefix: 'test:', ...options });
+    },
+  ],
+  [
+    'a Redis Cluster',
+    redisTest,
+    async () => {
+      const { client } = await testCluster();
+      return (options) => new RedisStore(client, { prefix: 'test:', ...options });
     },
   ],
 ];
 
-describe.each(backEnds)('%s', (_name, it, backEnd) => {
+describe.each(backEnds)('%s', (name, it, backEnd) => {
   const open = async (options) => (await backEnd())(options);
 
   it('keeps values whole, under any key', async () => {
@@ -51,9 +74,11 @@ describe.each(backEnds)('%s', (_name, it, backEnd) => {
   it("keeps an entry's age and TTLs", async () => {
     const store = await open();
     await store.set('k', entry('v', 20_000));
-    const { storedAt, staleAt, expiresAt } = await store.get('k');
-    expect(Math.round((liveClock.now() - storedAt) / 10_000)).toBe(2);
-    expect([staleAt - storedAt, expiresAt - storedAt].map(Math.round)).toEqual([LONG / 2, LONG]);
+    const [amongOthers] = await Promise.all([store.get('k'), store.get('other')]);
+    for (const { storedAt, staleAt, expiresAt } of [await store.get('k'), amongOthers]) {
+      expect(Math.round((liveClock.now() - storedAt) / 10_000)).toBe(2);
+      expect([staleAt - storedAt, expiresAt - storedAt].map(Math.round)).toEqual([LONG / 2, LONG]);
+    }
   });
 
   it('applies calls in the order in which they were made', async () => {
@@ -68,11 +93,13 @@ describe.each(backEnds)('%s', (_name, it, backEnd) => {
     ]);
   });
 
-  it('is bounded, and overwriting takes no room', async () => {
-    const store = await open({ maxEntries: 3 });
-    for (const key of 'abcdeeeee') await store.set(key, entry(key));
-    expect((await store.entries()).map(([key]) => key).sort()).toEqual(['c', 'd', 'e']);
-  });
+  // Redis does its own evicting.
+  if (!name.includes('Redis'))
+    it('is bounded, and overwriting takes no room', async () => {
+      const store = await open({ maxEntries: 3 });
+      for (const key of 'abcdeeeee') await store.set(key, entry(key));
+      expect((await store.entries()).map(([key]) => key).sort()).toEqual(['c', 'd', 'e']);
+    });
 
   it('clears its own entries and no others', async () => {
     const openStore = await backEnd();
@@ -111,6 +138,40 @@ describe.each(backEnds)('%s', (_name, it, backEnd) => {
       expect([await store.lease('k', LONG), (await store.get('k')).value]).toEqual([undefined, 'new']);
     });
   }
+
+  it('a lease works under any key, and a holder can leave a note for those who wait', async () => {
+    const store = await open();
+    for (const key of ['k', '{}', 'a}b', '{"id":7}', '{}{x}', 'é{']) {
+      const holders = [];
+      for (const note of ['first', undefined, 'Error: a:\nb']) {
+        const lease = await store.lease(key, LONG);
+        holders.push((await store.leaseStatus(key)).holder);
+        await lease.release(note);
+      }
+      expect(new Set([...holders, undefined]).size).toBe(4);
+      expect(await store.leaseStatus(key)).toEqual({ holder: undefined, notes: 2, lastNote: 'Error: a:\nb' });
+    }
+    const voided = await store.lease('other', LONG);
+    await store.delete('other');
+    await voided.release('too late');
+    expect((await store.leaseStatus('other')).notes).toBe(0);
+  });
+
+  it("keeps a call's own TTL, and an expired entry for staleIfErrorMs", async () => {
+    const cache = createCache({ ttlMs: 20, staleIfErrorMs: LONG, store: await open(), onError() {} });
+    await cache.set('long', 'kept', { ttlMs: LONG });
+    await cache.set('short', 'old');
+    await sleep(liveClock, 50);
+    expect([await cache.peek('long'), await cache.peek('short')]).toEqual(['kept', undefined]);
+    expect(await cache.get('short', () => Promise.reject(new Error('down')))).toBe('old');
+  });
+
+  it('stores every one of 12,000 keys that are cold at once', async () => {
+    const cache = createCache({ ttlMs: LONG, store: await open(name === 'memory' ? { maxEntries: 12_000 } : {}) });
+    const readAll = (value) => Promise.all(times(12_000, (index) => cache.get(`k${index}`, async () => value)));
+    await readAll('stored');
+    expect((await readAll('again')).filter((value) => value === 'stored')).toHaveLength(12_000);
+  });
 
   it('never takes two halves of emoji for one key', async () => {
     const cache = createCache({ ttlMs: LONG, store: await open(), onError() {} });

@@ -1,13 +1,28 @@
-import { performance } from 'node:perf_hooks';
+import { performance as realPerformance } from 'node:perf_hooks';
 import type { Clock, Timer } from './clock.ts';
 
 /** Node fires a longer timeout at once. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
-const processStart = performance.timeOrigin;
+
+let timers = setTimeout;
+let source = performance;
+let origin = source.timeOrigin;
+
+/** Fake timers replace `performance` with one that starts at 0. Time follows them from where it stood, and back. */
+function followGlobals(): void {
+  timers = setTimeout;
+  if (source === performance) return;
+  origin += source.now() - (Object.is(performance, realPerformance) ? performance.now() : 0);
+  source = performance;
+}
 
 /** Milliseconds since 1970, advancing monotonically: setting the system's date does not move it. */
 export const liveClock: Clock = {
-  now: () => processStart + performance.now(),
+  now() {
+    // Every hit comes here, and `performance` is a getter. `setTimeout` is cheaper to watch, and is faked with it.
+    if (timers !== setTimeout) followGlobals();
+    return origin + source.now();
+  },
   at: (time, callback) => realTimer(() => time - liveClock.now(), callback),
 };
 

@@ -3,7 +3,7 @@ import { createHash, randomUUID } from 'node:crypto';
 /** Draws uniformly from [0, 1). */
 export type Random = () => number;
 
-export const unseededRandom: Random = Math.random;
+export const unseededRandom: Random = () => Math.random();
 
 /** For names that must differ between processes, such as a lock's owner. Never part of a result. */
 export const uniqueId: () => string = randomUUID;

@@ -1,95 +1,134 @@
-import { ErrorReply } from 'redis';
-import { withDeadline } from '../../resilience/deadline.ts';
+import { checkOptions, is, optional } from '../../options.ts';
 import { liveClock } from '../../time/live-clock.ts';
-import { StoreUnavailableError } from '../fail-open.ts';
-import { type Argument, addressOf, Session } from './session.ts';
+import { NodeUnavailableError, StoreUnavailableError } from '../errors.ts';
+import { clientLink, type NodeRedisClient } from './client-link.ts';
+import type { Link, Word } from './link.ts';
+import { SilenceWatch } from './silence-watch.ts';
+import { urlLink } from './url-link.ts';
 
-const MAX_PENDING = 20_000;
+export type Argument = Word | number;
 
-/** A frozen Redis runs what is in its sockets when it wakes, long after the caller gave up. This refuses such calls. */
-const UNLESS_TOO_LATE = `
-  local time = redis.call('TIME')
-  local now = time[1] * 1000 + time[2] / 1000
-  if now > tonumber(table.remove(ARGV)) then return redis.error_reply('LATE the call has passed its deadline') end`;
+export interface RedisConnectionOptions {
+  /** How long a server may answer nothing before it counts as down. Default 1,000. */
+  timeoutMs?: number;
+}
 
 /**
- * One connection to Redis, on which every call ends by a deadline and none is ever queued for later or sent twice.
- * It connects on first use, connects again after a failure, and keeps no process alive while idle.
+ * What surrounds every script. `call` is `redis.call` with the command's name in its errors. A frozen Redis runs
+ * what is in its sockets when it wakes, long after the caller gave up, so a script that is past its deadline does
+ * nothing. That takes TIME, and is left out for a user who may not run it.
  */
+const framed = (lua: string) => `
+  local function call(...)
+    local reply = redis.pcall(...)
+    if type(reply) == 'table' and reply.err then error(reply.err .. ' (in ' .. (...) .. ')', 0) end
+    return reply
+  end
+  local deadline, time = tonumber(table.remove(ARGV)), redis.pcall('TIME')
+  local now = time.err and 0 or time[1] * 1000 + time[2] / 1000
+  if now > deadline then return { now, 1 } end
+  local ok, reply = pcall(function() ${lua} end)
+  return ok and { now, 0, reply } or redis.error_reply(reply)`;
+
+export interface ScriptOptions {
+  /** False for a script that does no harm when it comes late. */
+  hasDeadline?: boolean;
+  /** Asked before a script is sent again. */
+  isObsolete?(): boolean;
+}
+
+type Framed<T> = [serverNow: number, wasLate: number, reply: T];
+
+/** Calls to Redis that fail with a StoreUnavailableError when it refuses them or falls silent. */
 export class RedisConnection {
-  /** The host and port alone: safe to show. */
-  readonly address: string;
+  readonly #link: Link;
   readonly #timeoutMs: number;
-  readonly #connect: () => Session;
-  #session: Session | undefined;
-  /** Why the last session failed, until another is ready. */
-  #outage: StoreUnavailableError | undefined;
-  #pending = 0;
+  readonly #watches = new Map<string, SilenceWatch>();
+  /** Redis's clock less ours, at most, as of its last answer to a script. */
+  #serverAheadMs = 0;
   #closed = false;
 
-  /** Without `scripts` it sends no command of its own, so it suits a user who may run only a few. */
-  constructor(url: string, { timeoutMs = 1000, scripts = true } = {}) {
-    this.address = addressOf(url);
-    this.#timeoutMs = timeoutMs;
-    this.#connect = () => new Session(url, { timeoutMs, asksTime: scripts });
+  constructor(redis: string | NodeRedisClient, options: RedisConnectionOptions = {}) {
+    this.#timeoutMs = checkOptions('RedisConnection', options, { timeoutMs: optional(is.duration) }).timeoutMs ?? 1000;
+    this.#link = typeof redis === 'string' ? urlLink(redis) : clientLink(redis);
   }
 
-  /** Strings in the reply are Buffers. */
-  command<T>(...args: Argument[]): Promise<T> {
-    return this.#call((session) => session.send(args));
+  get isCluster(): boolean {
+    return this.#link.isCluster;
   }
 
-  /** Runs Lua atomically, unless Redis gets to it after the deadline. The script can read `now`, in milliseconds. */
-  script<T>(lua: string, keys: string[], ...args: Argument[]): Promise<T> {
-    const deadline = liveClock.now() + this.#timeoutMs;
-    return this.#call((session) =>
-      session.send(['EVAL', UNLESS_TOO_LATE + lua, keys.length, ...keys, ...args, deadline + session.serverAheadMs]),
-    );
+  /** What the user's client puts before every key. Commands are sent as they are given, without it. */
+  get keyPrefix(): string {
+    return this.#link.keyPrefix;
   }
 
+  /** Strings in the reply are Buffers. On a Cluster, the first argument decides the node. */
+  command<T>(name: string, ...args: Argument[]): Promise<T> {
+    return this.#send(args[0]?.toString(), [name, ...args]);
+  }
+
+  /** Several commands in one go, all for the node of the first one's key. */
+  commands(commands: string[][]): Promise<unknown[]> {
+    const key = commands[0]?.[1];
+    return this.#call(this.#link.serverOf(key), () => this.#link.send(key, commands));
+  }
+
+  /**
+   * Runs Lua atomically, unless Redis gets to it after its caller has given up. A script that is late although its
+   * caller still waits was held up by this process, and is sent again.
+   */
+  async script<T>(lua: string, keys: string[], args: Argument[], options: ScriptOptions = {}): Promise<T | undefined> {
+    const { hasDeadline = true, isObsolete } = options;
+    do {
+      const askedAt = liveClock.now();
+      const deadline = hasDeadline ? askedAt + this.#serverAheadMs + this.#timeoutMs : Number.MAX_SAFE_INTEGER;
+      const words = ['EVAL', framed(lua), keys.length, ...keys, ...args, deadline];
+      const [serverNow, wasLate, reply] = await this.#send<Framed<T>>(keys[0], words);
+      // This includes the time that the call took to get there, so a second try is allowed that much more.
+      this.#serverAheadMs = serverNow > 0 ? serverNow + 1 - askedAt : 0;
+      if (!wasLate) return reply;
+    } while (!isObsolete?.());
+    return undefined;
+  }
+
+  /** The keys that start with `start`, a batch at a time, from every primary. A key may come twice. */
+  async *scan(start: string): AsyncGenerator<string[]> {
+    const pattern = `${start.replace(/[\\*?[\]]/g, '\\$&')}*`;
+    for (const { name, send } of this.#link.primaries()) {
+      let cursor = '0';
+      do {
+        const words = ['SCAN', cursor, 'MATCH', pattern, 'COUNT', '1000'];
+        const [[next, keys]] = (await this.#call(name, () => send([words]))) as [[Buffer, Buffer[]]];
+        cursor = String(next);
+        yield keys.map(String);
+      } while (cursor !== '0');
+    }
+  }
+
+  /** Ends a connection that was made from a URL. A user's own client stays open. */
   close(): void {
     this.#closed = true;
-    this.#session?.close();
+    this.#link.close();
   }
 
-  async #call<T>(send: (session: Session) => Promise<T>): Promise<T> {
-    const session = this.#usableSession();
-    this.#pending++;
-    try {
-      return await withDeadline(
-        liveClock,
-        this.#timeoutMs,
-        session.ready.then(() => send(session)),
-      );
-    } catch (error) {
-      throw this.#failed(session, error as NodeJS.ErrnoException);
-    } finally {
-      this.#pending--;
-    }
+  async #send<T>(key: string | undefined, args: Argument[]): Promise<T> {
+    const words = args.map((arg) => (typeof arg === 'number' ? String(arg) : arg));
+    const [reply] = await this.#call(this.#link.serverOf(key), () => this.#link.send(key, [words]));
+    return reply as T;
   }
 
-  #usableSession(): Session {
-    if (this.#closed) throw this.#unavailable('the connection was closed');
-    if (this.#pending >= MAX_PENDING) throw this.#unavailable(`${MAX_PENDING} calls are already waiting`);
-    if (!this.#session || this.#session.isLost) this.#session = this.#connect();
-    else if (this.#session.isReady) this.#outage = undefined;
-    // During an outage one call tries to connect, and the rest do not wait to hear how that went.
-    else if (this.#outage) throw this.#outage;
-    return this.#session;
+  #call<T>(server: string, send: () => Promise<T>): Promise<T> {
+    const answer = this.#closed
+      ? Promise.reject(new Error('the connection was closed'))
+      : this.#watchOf(server).call(send);
+    return answer.catch(({ message, code }: NodeJS.ErrnoException) => {
+      throw new (this.isCluster ? NodeUnavailableError : StoreUnavailableError)(`${server}: ${message || code}`);
+    });
   }
 
-  #failed(session: Session, error: NodeJS.ErrnoException): StoreUnavailableError {
-    const failure = this.#unavailable(error.message || String(error.code));
-    // A refusal such as OOM comes over a healthy connection. Connecting again mends the rest, or a changed clock.
-    const isRefusal = error instanceof ErrorReply && session.isReady && !/^(LATE|READONLY)/.test(error.message);
-    if (!isRefusal && session === this.#session) {
-      this.#outage = failure;
-      session.close();
-    }
-    return failure;
-  }
-
-  #unavailable(reason: string): StoreUnavailableError {
-    return new StoreUnavailableError(`Redis at ${this.address}: ${reason}`);
+  #watchOf(server: string): SilenceWatch {
+    const watch = this.#watches.get(server) ?? new SilenceWatch(this.#timeoutMs, () => this.#link.drop());
+    this.#watches.set(server, watch);
+    return watch;
   }
 }

@@ -1,2 +1,3 @@
+export type { NodeRedisClient } from './client-link.ts';
 export { RedisConnection } from './connection.ts';
 export { RedisStore } from './redis-store.ts';

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { closedAfterTest, start } from '../../../../test/processes.ts';
-import { redisTest, testRedis } from '../../../../test/redis.ts';
+import { callsOf, redisTest, testRedis } from '../../../../test/redis.ts';
 import { times } from '../../../stats/numbers.ts';
 import { createCache, liveClock, StoreUnavailableError, sleep } from '../../index.ts';
 import { RedisConnection, RedisStore } from './index.ts';
@@ -14,7 +15,7 @@ const entry = (value) => ({
 
 async function cacheOn(url) {
   const errors = [];
-  const store = closedAfterTest(new RedisStore(new RedisConnection(url, { timeoutMs: 300 })));
+  const store = closedAfterTest(new RedisStore(new RedisConnection(url, { timeoutMs: 300 }), { prefix: 'test:' }));
   const cache = createCache({ ttlMs: 60_000, store, onError: (error) => errors.push(error) });
   const isCaching = async () => (await cache.get('probe', Math.random)) === (await cache.get('probe', () => -1));
   await expect.poll(isCaching, { timeout: 20_000 }).toBe(true);
@@ -43,25 +44,75 @@ for (const [fault, strike, mend] of [
 redisTest('writes that a frozen Redis finds in its socket when it wakes are not carried out', async () => {
   const server = await testRedis();
   const { store, resumed } = await cacheOn(server.url);
+  const scriptsBefore = await callsOf(server, 'eval');
   server.child.kill('SIGSTOP');
   const calls = await Promise.allSettled([store.set('k', entry('old')), store.lease('k', 60_000)]);
   expect(calls.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
   await sleep(liveClock, 200);
   server.child.kill('SIGCONT');
   await resumed();
-  expect(await server.keys()).toEqual(['stampede:entry:probe', 'stampede:index']);
-  expect(String(await server.redis.command('INFO', 'errorstats'))).toContain('errorstat_LATE');
+  expect(await server.keys()).toEqual(['test:entry:probe']);
+  // They did arrive.
+  expect(await callsOf(server, 'eval')).toBeGreaterThanOrEqual(scriptsBefore + 2);
 });
 
-redisTest('calls to a frozen Redis do not pile up without limit', async () => {
+redisTest('calls to a frozen Redis fail together, and while one then tries again the rest do not wait', async () => {
   const server = await testRedis();
   const redis = closedAfterTest(new RedisConnection(server.url));
   await redis.command('PING');
   server.child.kill('SIGSTOP');
-  const reasons = (await Promise.allSettled(times(25_000, () => redis.command('PING')))).map(
-    ({ reason }) => reason.message,
+  const calls = await Promise.allSettled(times(25_000, () => redis.command('PING')));
+  expect(new Set(calls.map(({ reason }) => reason.message))).toEqual(
+    new Set([expect.stringContaining('no answer within 1000 ms')]),
   );
-  expect(reasons.filter((reason) => reason.includes('already waiting'))).toHaveLength(5000);
+  const order = [];
+  await Promise.all(['trial', 'other'].map((name) => redis.command('PING').catch(() => order.push(name))));
+  expect(order).toEqual(['other', 'trial']);
+});
+
+const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+redisTest("a blocked thread is not Redis's fault: reads hit, and writes land in their order", async () => {
+  const { url } = await testRedis();
+  const { cache, errors } = await cacheOn(url);
+  await cache.set('warm', 'stored');
+  const unconnected = createCache({ ttlMs: 60_000, store: closedAfterTest(new RedisStore(url, { prefix: 'test:' })) });
+  const calls = [cache, unconnected].map((each) => each.get('warm', () => 'loaded'));
+  const writes = [cache.set('a', 1), cache.set('b', 1), cache.invalidate('b'), cache.set('c', 1), cache.set('c', 2)];
+  block(1200);
+  expect(await Promise.all(calls)).toEqual(['stored', 'stored']);
+  await Promise.all(writes);
+  expect(await Promise.all([...'abc'].map((key) => cache.peek(key)))).toEqual([1, undefined, 2]);
+  expect(errors).toEqual([]);
+});
+
+redisTest('30,000 warm reads at once all hit, with no script', async () => {
+  const server = await testRedis();
+  const { cache, errors } = await cacheOn(server.url);
+  await Promise.all(times(30_000, (index) => cache.set(`k${index}`, index)));
+  const scripts = await callsOf(server, 'eval');
+  expect(await Promise.all(times(30_000, (index) => cache.get(`k${index}`, () => -1)))).toEqual(times(30_000, Number));
+  expect([errors, await callsOf(server, 'eval')]).toEqual([[], scripts]);
+});
+
+redisTest('entries of format 1 open whole, and clear() finds them with no index', async () => {
+  const { url, redis, keys } = await testRedis();
+  const { entries } = JSON.parse(readFileSync(new URL('format-1.json', import.meta.url), 'utf8'));
+  for (const { name, hex, pttl } of entries) await redis.command('SET', name, Buffer.from(hex, 'hex'), 'PX', pttl);
+  const store = closedAfterTest(new RedisStore(url, { prefix: 'stampede:' }));
+  const cache = createCache({ ttlMs: 3_600_000, store });
+  expect(await cache.get('k', () => 'loaded')).toEqual({ name: 'é', when: new Date(0) });
+  expect(await cache.get('{a}: é', () => 'loaded')).toEqual(new Map([[1n, null]]));
+  const alone = await store.get('k');
+  const [together] = await Promise.all([store.get('k'), store.get('other')]);
+  expect(together).toMatchObject({ value: alone.value, storedAt: expect.closeTo(alone.storedAt, -4) });
+  await store.clear();
+  expect(await keys()).toEqual([]);
+});
+
+test('a store needs a prefix, and leaves eviction to Redis', () => {
+  expect(() => new RedisStore('redis://127.0.0.1')).toThrow(/prefix must be.*"stampede:"/);
+  expect(() => new RedisStore('redis://127.0.0.1', { prefix: 'a:', maxEntries: 5 })).toThrow('maxEntries');
 });
 
 redisTest('a Redis that is out of memory still answers reads and invalidations', async () => {
@@ -86,7 +137,7 @@ redisTest('every key has the prefix and a TTL, and an open store keeps no proces
     code: 0,
     stdout: 'v\n',
   });
-  expect(await keys()).toEqual(['shop:entry:k', 'shop:index']);
+  expect(await keys()).toEqual(['shop:entry:k']);
   for (const key of await keys()) expect(await redis.command('PTTL', key)).toBeGreaterThan(0);
 });
 

@@ -1,86 +1,124 @@
+import { check, checkOptions } from '../../options.ts';
+import type { Clock } from '../../time/clock.ts';
+import { liveClock } from '../../time/live-clock.ts';
 import { uniqueId } from '../../time/random.ts';
-import { checkKey, type SharedStoreOptions, sharedStoreSettings } from '../options.ts';
-import { pack, unpack } from '../packed-entry.ts';
-import type { Entry, Lease, ListableStore } from '../store.ts';
-import { RedisConnection } from './connection.ts';
+import { pack } from '../packed-entry.ts';
+import { checkKey, SHARED_STORE_RULES, type SharedStoreOptions } from '../shared-store.ts';
+import type { Entry, Lease, LeaseStatus, ListableStore } from '../store.ts';
+import type { NodeRedisClient } from './client-link.ts';
+import { type Argument, RedisConnection, type ScriptOptions } from './connection.ts';
+import { ReadBatcher } from './read-batcher.ts';
 import { SCRIPTS } from './scripts.ts';
-import type { Argument } from './session.ts';
+import { tagBeside } from './slots.ts';
 
-/** A store on one Redis, for any number of machines. It touches only keys that start with its prefix. */
+/** On a Cluster, half of a hash tag in the prefix would take the place of ours. */
+const aClusterPrefix = {
+  wants: 'free of "{" on a Cluster, but for a whole hash tag such as "{shop}"',
+  holds: (prefix: unknown) => /^[^{]*($|\{[^}]+\})/.test(String(prefix)),
+};
+
+/** A store on Redis, for any number of machines. It touches only keys that start with its prefix. */
 export class RedisStore<V = unknown> implements ListableStore<V> {
   readonly #redis: RedisConnection;
-  readonly #settings: Required<SharedStoreOptions>;
-  /** Reads asked for in this turn of the event loop, so that a herd on one key sends one command. */
-  readonly #reads = new Map<string, Promise<Entry<V> | undefined>>();
+  readonly #prefix: string;
+  readonly #clock: Clock;
+  readonly #reads: ReadBatcher<V>;
+  /** The newest `set` of each key that is under way. One that must be sent again may not overtake a later write. */
+  readonly #sets = new Map<string, Argument[]>();
 
-  /** Takes a URL, or a connection to share with other stores. */
-  constructor(redis: string | RedisConnection, options: SharedStoreOptions = {}) {
-    this.#settings = sharedStoreSettings(options);
+  /** Takes a URL, a node-redis client, or a connection to share with other stores. */
+  constructor(redis: string | NodeRedisClient | RedisConnection, options: SharedStoreOptions) {
     this.#redis = redis instanceof RedisConnection ? redis : new RedisConnection(redis);
+    const { prefix, clock = liveClock } = checkOptions('RedisStore', options ?? {}, SHARED_STORE_RULES);
+    this.#prefix = this.#redis.keyPrefix + prefix;
+    this.#clock = clock;
+    this.#reads = new ReadBatcher(this.#redis, clock);
+    if (this.#redis.isCluster) check('RedisStore', 'prefix', this.#prefix, aClusterPrefix);
   }
 
   get(key: string): Promise<Entry<V> | undefined> {
-    const asked = this.#reads.get(key);
-    if (asked) return asked;
-    const now = this.#settings.clock.now();
-    const read = this.#run<[Buffer, number] | null>('get', key).then((found) =>
-      found ? unpack<V>(found[0], now, found[1]) : undefined,
-    );
-    if (this.#reads.size === 0) queueMicrotask(() => this.#reads.clear());
-    this.#reads.set(key, read);
-    return read;
+    return this.#reads.read(this.#entryName(key));
   }
 
   async set(key: string, entry: Entry<V>): Promise<void> {
-    await this.#run('set', key, ...this.#packed(entry));
+    const packed = this.#packed(entry);
+    const isOvertaken = () => this.#sets.get(key) !== packed;
+    this.#sets.set(key, packed);
+    try {
+      await this.#write('set', key, packed, { isObsolete: isOvertaken });
+    } finally {
+      if (!isOvertaken()) this.#sets.delete(key);
+    }
   }
 
   async delete(key: string): Promise<void> {
-    await this.#run('delete', key);
+    this.#sets.delete(key);
+    // A late delete is better than none.
+    await this.#write('delete', key, [], { hasDeadline: false });
   }
 
   async lease(key: string, leaseMs: number): Promise<Lease<V> | undefined> {
     const owner = uniqueId();
-    const succeeds = async (script: keyof typeof SCRIPTS, ...args: Argument[]) =>
-      (await this.#run(script, key, owner, ...args)) === 1;
-    if (!(await succeeds('acquire', Math.ceil(leaseMs)))) return undefined;
+    const asOwner = (script: keyof typeof SCRIPTS, ...args: Argument[]) => this.#write(script, key, [owner, ...args]);
+    if (!(await asOwner('acquire', Math.ceil(leaseMs)))) return undefined;
     return {
-      renew: () => succeeds('renew', Math.ceil(leaseMs)),
-      set: async (entry) => succeeds('setIfHeld', ...this.#packed(entry)),
-      release: async () => void (await succeeds('release')),
+      renew: () => asOwner('renew', Math.ceil(leaseMs)),
+      set: async (entry) => asOwner('setIfHeld', ...this.#packed(entry)),
+      release: async (note) => void (await (note === undefined ? asOwner('release') : asOwner('release', note))),
     };
   }
 
+  async leaseStatus(key: string): Promise<LeaseStatus> {
+    const [, lease, notes] = this.#namesOf(key);
+    const [holder, noted] = await this.#redis.command<(Buffer | null)[]>('MGET', lease, notes);
+    const [, count = 0, lastNote = ''] = /^(\d+):(.*)/s.exec(String(noted)) ?? [];
+    return { holder: holder?.toString(), notes: Number(count), lastNote };
+  }
+
+  /** Like `clear`, it scans the whole of Redis. */
   async entries(): Promise<[string, Entry<V>][]> {
-    const now = this.#settings.clock.now();
-    const keyStart = Buffer.byteLength(this.#keysOf('')[0]);
-    const listed = await this.#run<[Buffer, Buffer, number][]>('list', '');
-    return listed.map(([name, packed, remaining]) => [name.toString('utf8', keyStart), unpack(packed, now, remaining)]);
+    const found = new Map<string, Entry<V>>();
+    await this.#forEachKey(async (key) => {
+      const entry = await this.get(key);
+      if (entry) found.set(key, entry);
+    });
+    return [...found];
   }
 
-  async clear(): Promise<void> {
-    while ((await this.#run<number>('clearSome', '')) > 0);
+  clear(): Promise<void> {
+    return this.#forEachKey((key) => this.delete(key));
   }
 
-  /** Closes the connection, for every store that shares it. */
+  /** Closes the connection, for every store that shares it. A client of your own stays open. */
   close(): void {
     this.#redis.close();
   }
 
+  async #write(script: keyof typeof SCRIPTS, key: string, args: Argument[], options?: ScriptOptions) {
+    this.#reads.send();
+    return (await this.#redis.script(SCRIPTS[script], this.#namesOf(key), args, options)) === 1;
+  }
+
+  async #forEachKey(visit: (key: string) => Promise<void>): Promise<void> {
+    const start = this.#entryName('');
+    for await (const names of this.#redis.scan(start)) {
+      await Promise.all(names.map((name) => visit(name.slice(start.length))));
+    }
+  }
+
   #packed(entry: Entry<V>): Argument[] {
-    const { bytes, keepMs } = pack(entry, this.#settings.clock.now(), this.#settings.keepExpiredMs);
-    return [bytes, keepMs, this.#settings.maxEntries];
+    const { bytes, keepMs } = pack(entry, this.#clock.now());
+    return [bytes, keepMs];
   }
 
-  #keysOf(key: string): [string, string, string] {
+  #entryName(key: string): string {
     checkKey(key);
-    const { prefix } = this.#settings;
-    return [`${prefix}entry:${key}`, `${prefix}lease:${key}`, `${prefix}index`];
+    return `${this.#prefix}entry:${key}`;
   }
 
-  #run<T>(script: keyof typeof SCRIPTS, key: string, ...args: Argument[]): Promise<T> {
-    // A read that follows a write must not be answered by one that went before it.
-    if (script !== 'get') this.#reads.clear();
-    return this.#redis.script<T>(SCRIPTS[script], this.#keysOf(key), ...args);
+  #namesOf(key: string): [entry: string, lease: string, notes: string] {
+    const entry = this.#entryName(key);
+    const start = this.#prefix + (this.#redis.isCluster ? tagBeside(entry) : '');
+    return [entry, `${start}lease:${key}`, `${start}notes:${key}`];
   }
 }

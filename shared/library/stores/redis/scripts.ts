@@ -1,61 +1,45 @@
+import { NOTES_KEPT_MS } from '../store.ts';
+
 // Lua, because a check and the write that depends on it must be one step.
-// KEYS are the entry, its lease, and the index: a sorted set of the store's entry keys, by last use.
+// KEYS are the entry, its lease and its notes. A lease holds its owner, and notes are "COUNT:LAST NOTE".
 
-const PUT = `
-  local function put(packed, keepMs, maxEntries)
-    redis.call('SET', KEYS[1], packed, 'PX', keepMs)
-    redis.call('ZADD', KEYS[3], now, KEYS[1])
-    if redis.call('PTTL', KEYS[3]) < tonumber(keepMs) then redis.call('PEXPIRE', KEYS[3], keepMs) end
-    if redis.call('ZCARD', KEYS[3]) > tonumber(maxEntries) then
-      redis.call('DEL', redis.call('ZPOPMIN', KEYS[3])[1])
-    end
-  end`;
+const IF_HELD = `if call('GET', KEYS[2]) ~= ARGV[1] then return 0 end`;
 
-const IF_HELD = `
-  if redis.call('GET', KEYS[2]) ~= ARGV[1] then return 0 end`;
+/** After its packed bytes, an entry says when Redis will drop it: fifteen digits of milliseconds, and "@". */
+const put = (packed: string, keepMs: string) => `
+  local dropAt = now + ${keepMs}
+  local stamp = now > 0 and dropAt < 1e15 and string.format('%015.0f@', math.floor(dropAt)) or ''
+  call('SET', KEYS[1], ${packed} .. stamp, 'PX', ${keepMs})`;
+
+/** Packed bytes alone never end in "@". */
+export function dropTimeOf(stored: Buffer): number | undefined {
+  const end = stored.length - 1;
+  return stored[end] === 0x40 ? Number(stored.toString('latin1', end - 15, end)) : undefined;
+}
 
 export const SCRIPTS = {
-  // pcall: a Redis that is out of memory refuses the touch, and can still answer.
-  get: `
-    local packed = redis.call('GET', KEYS[1])
-    if not packed then return nil end
-    redis.pcall('ZADD', KEYS[3], 'XX', now, KEYS[1])
-    return { packed, redis.call('PTTL', KEYS[1]) }`,
+  set: `${put('ARGV[1]', 'ARGV[2]')}
+    return 1`,
 
-  set: `${PUT}
-    put(ARGV[1], ARGV[2], ARGV[3])`,
-
+  // Sent bare, a DEL of several keys is split up by a Cluster client, and later calls overtake it.
   delete: `
-    redis.call('DEL', KEYS[1], KEYS[2])
-    redis.call('ZREM', KEYS[3], KEYS[1])`,
+    return call('DEL', unpack(KEYS))`,
 
+  // A Sentinel client sends a call again if its answer was lost, so the owner may find its own lease.
   acquire: `
-    return redis.call('SET', KEYS[2], ARGV[1], 'NX', 'PX', ARGV[2]) and 1 or 0`,
+    return (call('SET', KEYS[2], ARGV[1], 'NX', 'PX', ARGV[2]) or call('GET', KEYS[2]) == ARGV[1]) and 1 or 0`,
 
   renew: `${IF_HELD}
-    return redis.call('PEXPIRE', KEYS[2], ARGV[2])`,
+    return call('PEXPIRE', KEYS[2], ARGV[2])`,
 
-  setIfHeld: `${IF_HELD} ${PUT}
-    put(ARGV[2], ARGV[3], ARGV[4])
+  setIfHeld: `${IF_HELD} ${put('ARGV[2]', 'ARGV[3]')}
     return 1`,
 
   release: `${IF_HELD}
-    return redis.call('DEL', KEYS[2])`,
-
-  list: `
-    local listed = {}
-    for _, key in ipairs(redis.call('ZRANGE', KEYS[3], 0, -1)) do
-      local packed = redis.call('GET', key)
-      if packed then table.insert(listed, { key, packed, redis.call('PTTL', key) }) end
+    call('DEL', KEYS[2])
+    if ARGV[2] then
+      local count = tonumber(string.match(call('GET', KEYS[3]) or '0', '^%d+'))
+      call('SET', KEYS[3], (count + 1) .. ':' .. ARGV[2], 'PX', ${NOTES_KEPT_MS})
     end
-    return listed`,
-
-  // A thousand at a time, so that Redis is never held for long. Answers how many are left.
-  clearSome: `
-    local keys = redis.call('ZRANGE', KEYS[3], 0, 999)
-    if #keys > 0 then
-      redis.call('DEL', unpack(keys))
-      redis.call('ZREM', KEYS[3], unpack(keys))
-    end
-    return redis.call('ZCARD', KEYS[3])`,
+    return 1`,
 };

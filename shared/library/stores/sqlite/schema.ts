@@ -14,6 +14,11 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS stampede_entries_by_drop ON stampede_entries (prefix, drop_at);
   CREATE TABLE IF NOT EXISTS stampede_leases (
     prefix TEXT NOT NULL, key TEXT NOT NULL, owner TEXT NOT NULL, until REAL NOT NULL, PRIMARY KEY (prefix, key));
+  CREATE INDEX IF NOT EXISTS stampede_leases_by_end ON stampede_leases (prefix, until);
+  CREATE TABLE IF NOT EXISTS stampede_notes (
+    prefix TEXT NOT NULL, key TEXT NOT NULL, notes INTEGER NOT NULL, last_note TEXT NOT NULL, until REAL NOT NULL,
+    PRIMARY KEY (prefix, key));
+  CREATE INDEX IF NOT EXISTS stampede_notes_by_end ON stampede_notes (prefix, until);
   CREATE TABLE IF NOT EXISTS stampede_sizes (prefix TEXT PRIMARY KEY, entries INTEGER NOT NULL);
   CREATE TRIGGER IF NOT EXISTS stampede_count_in AFTER INSERT ON stampede_entries BEGIN
     INSERT INTO stampede_sizes VALUES (new.prefix, 1) ON CONFLICT DO UPDATE SET entries = entries + 1;

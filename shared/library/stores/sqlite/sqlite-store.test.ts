@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { closedAfterTest, scratchDirectory } from '../../../../test/processes.ts';
@@ -9,17 +10,64 @@ import { SqliteStore } from './sqlite-store.ts';
 test('a file in format 1 opens whole', () => {
   const path = join(scratchDirectory(), 'cache.db');
   new Database(path).exec(readFileSync(new URL('format-1.sql', import.meta.url), 'utf8')).close();
-  const store = closedAfterTest(new SqliteStore(path));
+  const store = closedAfterTest(new SqliteStore(path, { prefix: 'stampede:' }));
   expect(store.get('k').value).toEqual({ name: 'é', when: new Date(0) });
   store.set('other', store.get('k'));
   expect(store.entries()).toHaveLength(2);
 });
 
-test('a value that cannot be stored is still returned, reported, and harms no other key', async () => {
+test('caches in one file need prefixes, which keep them apart', async () => {
+  const path = join(scratchDirectory(), 'cache.db');
+  expect(() => new SqliteStore(path)).toThrow(/prefix must be.*"stampede:"/);
+  const open = (prefix) => createCache({ ttlMs: 60_000, store: closedAfterTest(new SqliteStore(path, { prefix })) });
+  expect([await open('users:').get('7', () => 'user'), await open('orders:').get('7', () => 'order')]).toEqual([
+    'user',
+    'order',
+  ]);
+});
+
+class Money {
+  #cents = 1;
+  get cents() {
+    return this.#cents;
+  }
+}
+
+function cacheOnFile() {
   const errors = [];
-  const store = closedAfterTest(new SqliteStore(join(scratchDirectory(), 'cache.db')));
-  const cache = createCache({ ttlMs: 60_000, store, onError: (_error, key) => errors.push(key) });
-  expect(await cache.get('function', () => Math.abs)).toBe(Math.abs);
+  const store = closedAfterTest(new SqliteStore(join(scratchDirectory(), 'cache.db'), { prefix: 'test:' }));
+  return {
+    errors,
+    cache: createCache({ ttlMs: 60_000, store, onError: (error, key) => errors.push([key, error.message]) }),
+  };
+}
+
+test.each([
+  ['could not be cloned', Math.abs],
+  ['URL', new URL('http://example.com/')],
+  ['Headers', new Headers({ a: 'b' })],
+  ['Response', new Response('body')],
+  ['Money', new Money()],
+  ['Money', { lines: [{ price: new Money() }] }],
+  ['URLSearchParams', new Map([['query', new Set([new URLSearchParams('a=b')])]])],
+])('a value that cannot be stored (%s) is returned, reported, and harms no other key', async (reason, value) => {
+  const { cache, errors } = cacheOnFile();
+  expect(await cache.get('odd', () => value)).toBe(value);
   await cache.get('k', () => 'stored');
-  expect([errors, await cache.get('k', () => 'again')]).toEqual([['function'], 'stored']);
+  expect(errors).toEqual([['odd', expect.stringContaining(reason)]]);
+  expect([await cache.get('odd', () => 'again'), await cache.get('k', () => 'again')]).toEqual(['again', 'stored']);
+  await expect(cache.set('odd', value)).rejects.toThrow(reason);
+});
+
+test('empty, circular and foreign values are stored, and an instance as its public fields', async () => {
+  const { cache, errors } = cacheOnFile();
+  const circle = { bytes: Buffer.from('a'), empty: [{}, [], new Map(), /x/, runInNewContext('({})'), new Error('e')] };
+  circle.self = circle;
+  await cache.set('k', {
+    circle,
+    row: new (class Row {
+      id = 7;
+    })(),
+  });
+  expect([await cache.peek('k'), errors]).toEqual([{ circle, row: { id: 7 } }, []]);
 });

@@ -1,10 +1,19 @@
 import Database from 'better-sqlite3';
+import { checkOptions, is, optional } from '../../options.ts';
+import { liveClock } from '../../time/live-clock.ts';
 import { uniqueId } from '../../time/random.ts';
-import { StoreUnavailableError } from '../fail-open.ts';
-import { checkKey, type SharedStoreOptions, sharedStoreSettings } from '../options.ts';
+import { StoreUnavailableError } from '../errors.ts';
 import { pack, unpack } from '../packed-entry.ts';
-import type { Entry, Lease, ListableStore } from '../store.ts';
+import { checkKey, SHARED_STORE_RULES, type SharedStoreOptions } from '../shared-store.ts';
+import { type Entry, type Lease, type LeaseStatus, type ListableStore, NOTES_KEPT_MS } from '../store.ts';
 import { NOW, openStoreFile } from './schema.ts';
+
+export interface SqliteStoreOptions extends SharedStoreOptions {
+  /** Beyond it, the entries nearest to expiry are dropped. Default 100,000. */
+  maxEntries?: number;
+}
+
+const RULES = { ...SHARED_STORE_RULES, maxEntries: optional(is.count) };
 
 const THIS_KEY = 'prefix = :prefix AND key = :key';
 const LISTED = `SELECT key, packed, drop_at - ${NOW} AS remaining FROM stampede_entries WHERE drop_at > ${NOW}`;
@@ -21,11 +30,16 @@ const SQL = {
                  LIMIT max(0, (SELECT entries FROM stampede_sizes WHERE prefix = :prefix) - :maxEntries))`,
   remove: `DELETE FROM stampede_entries WHERE ${THIS_KEY}`,
   clear: 'DELETE FROM stampede_entries WHERE prefix = :prefix',
-  isLeased: `SELECT 1 FROM stampede_leases WHERE ${THIS_KEY} AND until > ${NOW}`,
+  holder: `SELECT owner FROM stampede_leases WHERE ${THIS_KEY} AND until > ${NOW}`,
   dropOldLeases: `DELETE FROM stampede_leases WHERE prefix = :prefix AND until <= ${NOW}`,
   acquire: `INSERT OR IGNORE INTO stampede_leases VALUES (:prefix, :key, :owner, ${NOW} + :leaseMs)`,
   renew: `UPDATE stampede_leases SET until = ${NOW} + :leaseMs WHERE ${THIS_KEY} AND owner = :owner AND until > ${NOW}`,
   release: `DELETE FROM stampede_leases WHERE ${THIS_KEY} AND owner = :owner`,
+  notes: `SELECT notes, last_note AS lastNote FROM stampede_notes WHERE ${THIS_KEY} AND until > ${NOW}`,
+  dropOldNotes: `DELETE FROM stampede_notes WHERE prefix = :prefix AND until <= ${NOW}`,
+  note: `INSERT INTO stampede_notes SELECT prefix, key, 1, :note, ${NOW} + ${NOTES_KEPT_MS} FROM stampede_leases
+         WHERE ${THIS_KEY} AND owner = :owner AND until > ${NOW}
+         ON CONFLICT DO UPDATE SET notes = notes + 1, last_note = excluded.last_note, until = excluded.until`,
   voidLease: `DELETE FROM stampede_leases WHERE ${THIS_KEY}`,
 };
 
@@ -40,12 +54,15 @@ interface Row {
 /** A store in a SQLite file, for the processes of one machine. Keep the file on a local disk. */
 export class SqliteStore<V = unknown> implements ListableStore<V> {
   readonly #database: Database.Database;
-  readonly #settings: Required<SharedStoreOptions>;
+  readonly #settings: Required<SqliteStoreOptions>;
+  readonly #transaction: Database.Transaction<(work: () => unknown) => unknown>;
   readonly #statements: Record<keyof typeof SQL, Database.Statement>;
 
-  constructor(path: string, options: SharedStoreOptions = {}) {
-    this.#settings = sharedStoreSettings(options);
+  constructor(path: string, options: SqliteStoreOptions) {
+    const { prefix, maxEntries = 100_000, clock = liveClock } = checkOptions('SqliteStore', options ?? {}, RULES);
+    this.#settings = { prefix, maxEntries, clock };
     this.#database = openStoreFile(path);
+    this.#transaction = this.#database.transaction((work) => work());
     const prepared = Object.entries(SQL).map(([name, sql]) => [name, this.#database.prepare(sql)]);
     this.#statements = Object.fromEntries(prepared);
   }
@@ -55,7 +72,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
   }
 
   set(key: string, entry: Entry<V>): void {
-    const packed = pack(entry, this.#settings.clock.now(), this.#settings.keepExpiredMs);
+    const packed = pack(entry, this.#settings.clock.now());
     this.#write(['dropExpired', 'put', 'dropExcess'], { key, ...packed });
   }
 
@@ -65,7 +82,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
 
   lease(key: string, leaseMs: number): Lease<V> | undefined {
     // Looking first keeps those who poll from competing for the file's write lock.
-    if (this.#read('isLeased', { key }).length > 0) return undefined;
+    if (this.#read('holder', { key }).length > 0) return undefined;
     const mine = { key, leaseMs, owner: uniqueId() };
     if (!this.#write(['dropOldLeases', 'acquire'], mine)) return undefined;
     const renew = () => this.#write(['renew'], mine);
@@ -77,8 +94,16 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
           if (isHeld) this.set(key, entry);
           return isHeld;
         }),
-      release: () => void this.#write(['release'], mine),
+      release: (note) =>
+        void this.#write(note === undefined ? ['release'] : ['dropOldNotes', 'note', 'release'], { ...mine, note }),
     };
+  }
+
+  leaseStatus(key: string): LeaseStatus {
+    // The holder first: one who is seen to have gone has already left its note.
+    const [lease] = this.#read('holder', { key }) as { owner: string }[];
+    const [noted] = this.#read('notes', { key }) as Omit<LeaseStatus, 'holder'>[];
+    return { holder: lease?.owner, notes: 0, lastNote: '', ...noted };
   }
 
   entries(): [string, Entry<V>][] {
@@ -114,7 +139,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
   }
 
   #atomically<T>(work: () => T): T {
-    return reachable(() => this.#database.transaction(work).immediate());
+    return reachable(() => this.#transaction.immediate(work) as T);
   }
 }
 

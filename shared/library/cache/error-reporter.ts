@@ -1,0 +1,16 @@
+import { TooManyLoadsError } from './load-limit.ts';
+
+type OnError = (error: unknown, key: string) => void;
+
+function warn(error: unknown, key: string): void {
+  process.emitWarning(`Cache key ${JSON.stringify(key)}: ${String(error)}`, 'StampedeCacheWarning');
+}
+
+/** These errors arise where no caller is waiting, so a handler that threw would crash the process. */
+export function errorReporter(onError: OnError = warn): OnError {
+  return (error, key) => {
+    // The limit is doing its job, and under overload each refusal would be a line in the log.
+    if (error instanceof TooManyLoadsError) return;
+    new Promise((resolve) => resolve(onError(error, key))).catch((handlerError) => warn(handlerError, key));
+  };
+}

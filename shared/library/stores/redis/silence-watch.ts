@@ -1,0 +1,65 @@
+import { Queue } from '../../../collections/queue.ts';
+import { every, type Timer } from '../../time/clock.ts';
+import { liveClock } from '../../time/live-clock.ts';
+
+const TICKS = 10;
+
+/**
+ * Fails the calls to one server when it has answered none of them for `timeoutMs`.
+ *
+ * A deadline for each call would blame the server for our own troubles: a thread that was blocked while the answer
+ * lay in its socket, or a long queue of our own calls. So only silence counts, and it is counted in ticks of a
+ * timer, of which a blocked thread gets one however long it was blocked.
+ */
+export class SilenceWatch {
+  readonly #waiting = new Queue<(error: Error) => void>();
+  #ticker: Timer | undefined;
+  #silentTicks = 0;
+  #outage: { error: Error; at: number } | undefined;
+
+  constructor(
+    private readonly timeoutMs: number,
+    private readonly onSilence: () => void,
+  ) {}
+
+  call<T>(send: () => Promise<T>): Promise<T> {
+    // During an outage one call finds out whether it is over, and the rest do not wait to hear how that went.
+    const outage = this.#outage;
+    if (outage && this.#waiting.size > 0 && liveClock.now() - outage.at < 2 * this.timeoutMs) {
+      return Promise.reject(outage.error);
+    }
+    return new Promise((resolve, reject) => {
+      const sent = send();
+      const place = this.#waiting.push(reject);
+      this.#ticker ??= every(liveClock, this.timeoutMs / TICKS, () => this.#tick());
+      const settle =
+        <A>(pass: (answer: A) => void) =>
+        (answer: A) => {
+          if (!this.#waiting.has(place)) return;
+          this.#waiting.remove(place);
+          this.#outage = undefined;
+          this.#silentTicks = 0;
+          pass(answer);
+        };
+      sent.then(settle(resolve), settle(reject));
+    });
+  }
+
+  #tick(): void {
+    // The timer stops here and not with the last answer, so that calls in quick succession share one.
+    if (this.#waiting.size === 0) this.#stop();
+    // The first tick may come just after the call.
+    if (this.#waiting.size === 0 || ++this.#silentTicks <= TICKS) return;
+    const error = new Error(`no answer within ${this.timeoutMs} ms`);
+    this.#outage = { error, at: liveClock.now() };
+    while (this.#waiting.oldest) this.#waiting.shift()?.(error);
+    this.#stop();
+    this.onSilence();
+  }
+
+  #stop(): void {
+    this.#ticker?.cancel();
+    this.#ticker = undefined;
+    this.#silentTicks = 0;
+  }
+}

@@ -1,0 +1,93 @@
+import { isIP } from 'node:net';
+import { createClient } from 'redis';
+import { StoreAddressError } from '../errors.ts';
+import { COMMAND_OPTIONS, type Link, type Word } from './link.ts';
+
+/** A link of our own. It connects on first use and again after a failure, and keeps no process alive. */
+export function urlLink(url: string): Link {
+  const address = addressOf(url);
+  let session: Session | undefined;
+
+  async function send(commands: Word[][]): Promise<unknown[]> {
+    if (!session || session.isLost) session = new Session(url);
+    const used = session;
+    try {
+      return await used.send(commands);
+    } catch (error) {
+      // After a failover the name leads to a new primary, while this socket still leads to the old one.
+      if (used === session && (error as Error).message?.includes('READONLY')) used.closeWhenAnswered();
+      throw error;
+    }
+  }
+
+  const drop = () => session?.close();
+  return {
+    isCluster: false,
+    keyPrefix: '',
+    serverOf: () => `Redis at ${address}`,
+    send: (_key, commands) => send(commands),
+    primaries: () => [{ name: `Redis at ${address}`, send }],
+    drop,
+    close: drop,
+  };
+}
+
+/** One socket, from its handshake until it is lost. It never connects again, so nothing is sent later or twice. */
+class Session {
+  readonly #client;
+  readonly #abandon = new AbortController();
+  readonly #connected: Promise<unknown>;
+
+  constructor(url: string) {
+    const { protocol, hostname } = new URL(url);
+    // Node sends no server name unless told to, and a host that routes by name needs one. An address is not a name.
+    const isName = !isIP(hostname.replace(/^\[|\]$/g, ''));
+    const tls = protocol === 'rediss:' && isName ? { tls: true as const, servername: hostname } : {};
+    // The client's `destroy` misses a socket that is still connecting, and its timeout would count our own stalls.
+    const socket = { reconnectStrategy: false as const, connectTimeout: 0, signal: this.#abandon.signal, ...tls };
+    this.#client = createClient({
+      url,
+      RESP: 2,
+      disableOfflineQueue: true,
+      disableClientInfo: true,
+      socket,
+    });
+    // Whoever is waiting gets the error through their call.
+    this.#client.on('error', () => {}).unref();
+    this.#connected = this.#client.connect();
+  }
+
+  get isLost(): boolean {
+    return !this.#client.isOpen;
+  }
+
+  send(commands: Word[][]): Promise<unknown[]> {
+    return this.#connected.then(() =>
+      Promise.all(commands.map((words) => this.#client.sendCommand(words, COMMAND_OPTIONS))),
+    );
+  }
+
+  closeWhenAnswered(): void {
+    if (!this.isLost) this.#client.close().catch(() => {});
+  }
+
+  close(): void {
+    if (!this.isLost) this.#client.destroy();
+    this.#abandon.abort();
+  }
+}
+
+/** The host and port alone: safe to show. */
+export function addressOf(url: string): string {
+  try {
+    // The client's own parser, so that whatever passes here can also connect.
+    createClient({ url });
+    const { hostname, port } = new URL(url);
+    if (hostname) return `${hostname}:${port || 6379}`;
+  } catch {
+    // The error would repeat the URL, with its password.
+  }
+  throw new StoreAddressError(
+    'The Redis URL must look like redis://[user:password@]host[:port][/db], with a password percent-encoded.',
+  );
+}
