@@ -15,6 +15,7 @@ COPY --from=build /lab/node_modules node_modules
 COPY --from=build /lab/dist dist
 COPY package.json LICENSE ./
 COPY bin bin
+COPY examples examples
 # Inside a container the server must listen on every address. Compose decides who can reach it.
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=8300
 USER node

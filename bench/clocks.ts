@@ -1,8 +1,8 @@
-import { Runner } from '../app/runs/runner.ts';
+import { Runner } from '../app/tools/runs/runner.ts';
 import { cases } from '../cases/index.ts';
-import type { Case } from '../shared/experiment/case.ts';
-import { planRun } from '../shared/experiment/plan.ts';
-import type { VariantResult } from '../shared/experiment/report.ts';
+import type { Case } from '../shared/engine/case.ts';
+import { planRun } from '../shared/engine/plan.ts';
+import type { VariantResult } from '../shared/engine/report.ts';
 import type { Bench, Figure } from './bench.ts';
 
 const RANDOM = 'random by nature';

@@ -1,8 +1,9 @@
-import { Runner } from '../app/runs/runner.ts';
+import { Runner } from '../app/tools/runs/runner.ts';
 import { caseById } from '../cases/index.ts';
-import { planRun } from '../shared/experiment/plan.ts';
+import { planRun } from '../shared/engine/plan.ts';
 import { sleep } from '../shared/library/time/clock.ts';
 import { VirtualClock } from '../shared/library/time/virtual-clock.ts';
+import { packageFile } from '../shared/system/package-file.ts';
 import { atLeast, atMost, type Bench, elapsedMs, type Figure, shown } from './bench.ts';
 import { measureRun } from './measure-run.ts';
 
@@ -10,24 +11,41 @@ const FLASH_SALE = { preset: 'flash-sale' };
 const FLASH_SALE_MS = 125_000;
 const FLASH_SALE_REQUESTS = 625_000;
 
-/** As many steps as the flash sale has requests, doing nothing. */
-function bareLoop(): Promise<void> {
-  const clock = new VirtualClock();
-  return clock.run(async () => {
-    for (let step = 0; step < FLASH_SALE_REQUESTS; step++) await sleep(clock, 0.2);
-  });
+/** The time of a loop that does nothing but take so many steps on the virtual clock: the best of three. */
+async function bareLoopMs(steps: number): Promise<number> {
+  const loop = () => {
+    const clock = new VirtualClock();
+    return clock.run(async () => {
+      for (let step = 0; step < steps; step++) await sleep(clock, 0.2);
+    });
+  };
+  return Math.min(await elapsedMs(loop), await elapsedMs(loop), await elapsedMs(loop));
+}
+
+async function blackFriday(): Promise<Figure[]> {
+  const { ms, metrics } = await measureRun(
+    packageFile('examples/black-friday.yaml'),
+    { variant: 'as-is' },
+    'events.0=null',
+  );
+  if (metrics.failed !== 0) throw new Error('Black Friday has failures even without its flush');
+  const requests = Number(metrics.requests);
+  return [
+    shown('Black Friday without its flush', (1000 * requests) / ms, ' requests a second'),
+    atMost('  time against the bare loop', ms / (await bareLoopMs(requests)), 8),
+  ];
 }
 
 async function flashSale(): Promise<Figure[]> {
   const hotKey = caseById('hot-key');
-  const bareMs = Math.min(await elapsedMs(bareLoop), await elapsedMs(bareLoop), await elapsedMs(bareLoop));
+  const bareMs = await bareLoopMs(FLASH_SALE_REQUESTS);
   const figures = [shown('a bare async loop of 625,000 steps', bareMs, ' ms')];
   let oneByOneMs = 0;
   for (const variant of Object.keys(hotKey.variants)) {
     const { ms } = await measureRun('hot-key', { ...FLASH_SALE, variant });
     oneByOneMs += ms;
     figures.push(atLeast(`flash sale, ${variant}: faster than real time`, FLASH_SALE_MS / ms, 40));
-    // With no cache each request is also a second timer and a SQLite query, which alone costs more than the loop.
+    // With no cache each request is also a computation, with a second step of its own.
     const ratio = ['  time against the bare loop', ms / bareMs] as const;
     figures.push(variant === 'no-cache' ? shown(...ratio, '×') : atMost(...ratio, 3));
   }
@@ -46,4 +64,4 @@ async function tenTimesLonger(): Promise<Figure[]> {
   ];
 }
 
-export const run: Bench = async () => [...(await flashSale()), ...(await tenTimesLonger())];
+export const run: Bench = async () => [...(await flashSale()), ...(await blackFriday()), ...(await tenTimesLonger())];

@@ -9,6 +9,7 @@ const benches: Record<string, () => Promise<{ run: Bench }>> = {
   startup: () => import('./startup.ts'),
   server: () => import('./server.ts'),
   engine: () => import('./engine.ts'),
+  reality: () => import('./real-stack/compare.ts'),
   scale: () => import('./scale.ts'),
   stores: () => import('./stores.ts'),
   diagnose: () => import('./diagnose.ts'),

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Metrics } from '../shared/experiment/report.ts';
+import type { Metrics } from '../shared/engine/report.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 
 export interface Measured {
@@ -12,7 +12,11 @@ export interface Measured {
 }
 
 /** Runs one variant in a fresh process, so that its time and peak memory are its own. */
-export async function measureRun(caseId: string, params: Record<string, string>): Promise<Measured> {
-  const args = ['--expose-gc', packageFile('bench/run-once.js'), caseId, JSON.stringify(params)];
+export async function measureRun(
+  caseOrFile: string,
+  params: Record<string, string>,
+  ...sets: string[]
+): Promise<Measured> {
+  const args = ['--expose-gc', packageFile('bench/run-once.js'), caseOrFile, JSON.stringify(params), ...sets];
   return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
 }

@@ -1,11 +1,15 @@
 // Plain JavaScript on the built code: a TypeScript loader would add its own memory to the figure.
 
+import { planFile } from '../dist/app/tools/scenario-file.js';
 import { caseById } from '../dist/cases/index.js';
-import { planRun } from '../dist/shared/experiment/plan.js';
-import { runJob, runPlan } from '../dist/shared/experiment/run.js';
+import { planRun } from '../dist/shared/engine/plan.js';
+import { runJob, runPlan } from '../dist/shared/engine/run.js';
 
-const declared = caseById(process.argv[2]);
-const plan = planRun(declared, JSON.parse(process.argv[3]));
+const [subject, params, sets] = [process.argv[2], JSON.parse(process.argv[3]), process.argv.slice(4)];
+const ofCase = (declared) => ({ declared, plan: planRun(declared, params) });
+const { declared, plan } = subject.endsWith('.yaml')
+  ? await planFile(subject, params, sets)
+  : ofCase(caseById(subject));
 const start = performance.now();
 let heapMb = 0;
 // Near the end of the run, whatever it keeps for good is still held.

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { burstVariantNames } from '../cases/burst/variants.ts';
+import { burstVariantNames } from '../app/lab/variants.ts';
 import { below, seededRandom } from '../shared/library/time/random.ts';
 import { sum, times } from '../shared/stats/numbers.ts';
 import { atMost, type Bench, shown } from './bench.ts';

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { COMMON_METRICS } from '../shared/experiment/metrics.ts';
-import { planRun } from '../shared/experiment/plan.ts';
-import { report as reportSchema } from '../shared/experiment/report.ts';
+import { planRun } from '../shared/engine/plan.ts';
+import { report as reportSchema } from '../shared/engine/report.ts';
+import { COMMON_METRICS } from '../shared/model/common-metrics.ts';
+import { ScenarioText, toYaml } from '../shared/model/scenario/scenario-text.ts';
 import { packageFile } from '../shared/system/package-file.ts';
-import { reportOf, total } from '../test/cases.ts';
+import { reportOf, scenarioReport, total } from '../test/cases.ts';
 import { findProgram } from '../test/processes.ts';
 import { cases } from './index.ts';
 
@@ -28,8 +29,25 @@ describe.each(cases.map((declared) => [declared.id, declared]))('%s', (id, decla
 
     // Its own parameters, typed back in, must give the same bytes.
     expect(JSON.stringify(await reportOf(declared, report.params))).toBe(JSON.stringify(report));
-    expect((await reportOf(declared, { seed: 2 })).variants).not.toEqual(report.variants);
+    // In replicas everyone comes at once and in turn, so nothing is left to chance.
+    const isSame = JSON.stringify((await reportOf(declared, { seed: 2 })).variants) === JSON.stringify(report.variants);
+    expect(isSame).toBe(id === 'replicas');
   });
+
+  if (declared.asScenario)
+    test('printed as a scenario file, it gives the same figures', async () => {
+      const plan = planRun(declared, {});
+      const text = toYaml(declared.asScenario(plan.settings[0].params, plan.variants));
+      const [asCase, asFile] = [await reportOf(declared), await scenarioReport(new ScenarioText(text).content)];
+      const figures = ({ variants }) =>
+        variants.map(({ variant, metrics }) => [
+          variant,
+          metrics.succeeded,
+          metrics.origin_computations,
+          metrics.p99_wait_ms,
+        ]);
+      expect(figures(asFile)).toEqual(figures(asCase));
+    });
 
   test('its defaults can run live, its presets are within the limits, and its lesson names them all', () => {
     planRun(declared, { clock: 'live' });

@@ -1,4 +1,4 @@
-import type { Case } from '../shared/experiment/case.ts';
+import type { Case } from '../shared/engine/case.ts';
 import { cacheCrash } from './cache-crash/case.ts';
 import { cacheTiers } from './cache-tiers/case.ts';
 import { cascade } from './cascade/case.ts';

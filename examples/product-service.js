@@ -51,7 +51,9 @@ app.get('/products/:id', async (request, response) => {
   const { status, body } = await local.get(request.params.id, fromShared, { onOutcome }).then(
     (product) => (product ? { status: 200, body: product } : { status: 404, body: { error: 'No such product' } }),
     (error) => {
-      if (!(error instanceof OverloadedError)) logError(error, request.params.id);
+      // Also for a request that only shared a refused one in the local tier.
+      if (error instanceof OverloadedError) outcome = 'refused';
+      else logError(error, request.params.id);
       return { status: 503, body: { error: 'Try again shortly' } };
     },
   );
@@ -64,9 +66,12 @@ app.get('/products/:id', async (request, response) => {
 
 app.put('/products/:id', express.json(), async (request, response) => {
   const { id } = request.params;
+  if (!request.body) return response.status(400).json({ error: 'Send the product as JSON' });
   rows.set(id, request.body);
   // After the write, and the shared tier first, or the local one could refill itself with the old value from there.
-  await shared.invalidate(id).finally(() => local.invalidate(id));
+  // If Redis is down the write still stands, and the old value may be served until its TTL.
+  await shared.invalidate(id).catch((error) => logError(error, id));
+  await local.invalidate(id);
   response.sendStatus(204);
 });
 

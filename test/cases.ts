@@ -1,22 +1,37 @@
 import { expect } from 'vitest';
-import { planRun } from '../shared/experiment/plan.ts';
-import { runJob, runPlan } from '../shared/experiment/run.ts';
+import { planChoices, planRun } from '../shared/engine/plan.ts';
+import { runJob, runPlan } from '../shared/engine/run.ts';
+import { fileCase } from '../shared/model/scenario/file-case.ts';
 
 const asTyped = (params) => Object.fromEntries(Object.entries(params).map(([name, value]) => [name, String(value)]));
 
-/** Runs a case on this thread, one variant after another, with parameters as a user would type them. */
-export async function reportOf(declared, params = {}) {
+/** Runs a plan on this thread, one variant after another. */
+async function reportOfPlan(declared, plan) {
   let previous = Promise.resolve();
   const inTurn = (job) => (previous = previous.then(() => runJob(declared, job)));
-  const [report] = await runPlan(declared, planRun(declared, asTyped(params)), inTurn);
+  const [report] = await runPlan(declared, plan, inTurn);
   return report;
 }
 
-/** Each variant's metrics, by name, with its `timeline` and `chart` beside them. */
-export async function run(declared, params) {
-  const { variants } = await reportOf(declared, params);
-  return Object.fromEntries(variants.map(({ variant, metrics, ...rest }) => [variant, { ...metrics, ...rest }]));
+/** With parameters as a user would type them. */
+export const reportOf = (declared, params = {}) => reportOfPlan(declared, planRun(declared, asTyped(params)));
+
+/** Of what a scenario file would hold. */
+export function scenarioReport(content, options = {}) {
+  const declared = fileCase(content);
+  return reportOfPlan(
+    declared,
+    planChoices(declared, [{ params: content, written: {} }], { seed: 1, clock: 'virtual', ...options }),
+  );
 }
+
+/** Each variant's metrics, by name, with its `timeline` and `chart` beside them. */
+const byVariant = ({ variants }) =>
+  Object.fromEntries(variants.map(({ variant, metrics, ...rest }) => [variant, { ...metrics, ...rest }]));
+
+export const run = async (declared, params) => byVariant(await reportOf(declared, params));
+
+export const runScenario = async (content, options) => byVariant(await scenarioReport(content, options));
 
 export function expectWithin(actual, expected, tolerance) {
   expect(actual).toBeGreaterThanOrEqual(expected * (1 - tolerance));

@@ -19,6 +19,7 @@ const squeezed = (text) => text.replace(/\s+/g, ' ');
 for (const [page, count] of [
   ['docs/workshop.md', 10],
   ['docs/incidents.md', 1],
+  ['docs/scenarios.md', 3],
 ]) {
   testWith('curl')(`the commands of ${page} show the figures that it says`, async () => {
     const { host } = new URL((await testServer()).url);

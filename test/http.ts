@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { startServer } from '../app/http/server.ts';
-import { labSettings } from '../cases/burst/settings.ts';
+import { labSettings } from '../app/lab/settings.ts';
 
 /** Sends the path exactly as written, on a connection of its own. */
 export function send(url, path, options = {}) {

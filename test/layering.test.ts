@@ -5,8 +5,15 @@ import { packageFile } from '../shared/system/package-file.ts';
 import { scratchDirectory, start } from './processes.ts';
 
 test.each([
-  ['shared/library/cache/x.ts', "import '../../../cases/burst/lab.ts';", 'one way'],
-  ['cases/one/x.ts', "import '../../app/version.ts';", 'one way'],
+  ['shared/library/cache/x.ts', "import '../../engine/run.ts';", 'one way'],
+  ['shared/engine/x.ts', "import '../model/origin.ts';", 'one way'],
+  ['shared/model/x.ts', "import '../../cases/index.ts';", 'one way'],
+  ['shared/stats/x.ts', "import '../library/index.ts';", 'one way'],
+  ['cases/one/x.ts', "import '../../app/tools/files.ts';", 'one way'],
+  ['app/tools/x.ts', "import '../http/server.ts';", 'one way'],
+  ['app/lab/x.ts', "import '../cli/main.ts';", 'one way'],
+  ['shared/model/x.ts', "import { setTimeout as delay } from 'node:timers/promises';\ndelay(1);", 'Take a Clock'],
+  ['shared/model/x.ts', "import { randomUUID } from 'node:crypto';\nrandomUUID();", 'or a Random'],
   ['cases/one/x.ts', "import '../two/case.ts';", 'never imports another case'],
   ['cases/one/x.ts', 'export const x = Date.now();', 'Take a Clock'],
   ['shared/library/cache/x.ts', 'setTimeout(() => {}, 1);', 'Take a Clock'],

@@ -1,5 +1,5 @@
-import { popularity } from '../shared/experiment/traffic.ts';
 import { exponential, seededRandom } from '../shared/library/time/random.ts';
+import { popularity } from '../shared/model/popularity.ts';
 
 export const START = Date.UTC(2026, 2, 1, 12);
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { check } from '../check/check.ts';
+import { check } from '../tools/check/check.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { printOutcome } from './print-outcome.ts';
 import { colour, table, withProgress } from './terminal.ts';

@@ -5,9 +5,9 @@ import { printable } from '../../shared/params/input-error.ts';
 import { parseParams } from '../../shared/params/parse.ts';
 import { formatDuration, formatMs, formatNumber, plural } from '../../shared/stats/format.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
-import { diagnoseLog } from '../diagnose/diagnose-log.ts';
-import { readLog } from '../diagnose/log/read-log.ts';
-import { diagnoseRedis } from '../diagnose/redis/diagnose-redis.ts';
+import { diagnoseLog } from '../tools/diagnose/diagnose-log.ts';
+import { readLog } from '../tools/diagnose/log/read-log.ts';
+import { diagnoseRedis } from '../tools/diagnose/redis/diagnose-redis.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
 import { printOutcome } from './print-outcome.ts';
@@ -75,7 +75,7 @@ async function ofLog(path: string, params: Params, json: boolean | undefined): P
 }
 
 async function ofRedis(url: string, { max_keys }: Params, json: boolean | undefined): Promise<void> {
-  const { surveyRedis } = await import('../diagnose/redis/survey.ts');
+  const { surveyRedis } = await import('../tools/diagnose/redis/survey.ts');
   const survey = await withProgress((show) => surveyRedis(url, max_keys, (keys) => show(plural(keys, 'key'))));
   const outcome = diagnoseRedis(survey);
   const { records, keys_without_ttl, expiry_histogram: bins, worst_spike, memory, replication, notes } = outcome;

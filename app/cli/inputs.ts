@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import type { Case, Inputs } from '../../shared/experiment/case.ts';
+import type { Case } from '../../shared/engine/case.ts';
+import type { Inputs } from '../../shared/engine/givens.ts';
 import { InputError } from '../../shared/params/input-error.ts';
-import { readTrace } from '../trace/read-trace.ts';
+import { readTrace } from '../tools/trace/read-trace.ts';
 import { redisOption } from './options.ts';
 
 /** Flags for what only the command line may name. The function that it returns reads what they point to. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { cases } from '../../cases/index.ts';
-import { describeCase } from '../runs/case-description.ts';
+import { describeCase } from '../tools/runs/case-description.ts';
 import { colour, printJson, wrap } from './terminal.ts';
 
 export function declare(command: Command): void {

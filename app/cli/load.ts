@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import type { BurstVariantName } from '../../cases/burst/variants.ts';
 import { duration, integer } from '../../shared/params/fields.ts';
 import { parseParams } from '../../shared/params/parse.ts';
 import { formatDuration, formatNumber, plural } from '../../shared/stats/format.ts';
-import { serversWithoutRedis } from '../load/lab-client.ts';
-import { type LoadPlan, type LoadResult, measure } from '../load/measure.ts';
-import { withOwnLab } from '../load/own-lab.ts';
+import type { BurstVariantName } from '../lab/variants.ts';
+import { serversWithoutRedis } from '../tools/load/lab-client.ts';
+import { type LoadPlan, type LoadResult, measure } from '../tools/load/measure.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
+import { withOwnLab } from './own-lab.ts';
 import { printJson, table, withProgress } from './terminal.ts';
 
 const loadParams = z.object({

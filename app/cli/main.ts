@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { VERSION } from '../version.ts';
+import { VERSION } from '../../shared/system/version.ts';
 
 interface Subcommand {
   summary: string;
@@ -10,7 +10,7 @@ interface Subcommand {
 const subcommands: Record<string, Subcommand> = {
   serve: { summary: 'serve the lab over HTTP', load: () => import('./serve.ts') },
   list: { summary: 'list the cases', load: () => import('./list.ts') },
-  run: { summary: 'run a case, and compare its variants', load: () => import('./run.ts') },
+  run: { summary: 'run a case or your own scenario, and compare its variants', load: () => import('./run.ts') },
   load: { summary: 'compare the variants under real HTTP load', load: () => import('./load.ts') },
   probe: { summary: 'test your HTTP cache from outside', load: () => import('./probe.ts') },
   diagnose: { summary: 'find failures in an access log, or risks in a Redis', load: () => import('./diagnose.ts') },

@@ -1,5 +1,5 @@
 import { cases } from '../../cases/index.ts';
-import type { Case } from '../../shared/experiment/case.ts';
+import type { Case } from '../../shared/engine/case.ts';
 import type { RawParams } from '../../shared/params/parse.ts';
 
 /** Leads through the case's presets, and then on to the next case. */

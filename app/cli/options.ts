@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { z } from 'zod';
 import { describeFields, type FieldInfo } from '../../shared/params/fields.ts';
 import type { RawParams } from '../../shared/params/parse.ts';
-import { flagOf } from '../command-line.ts';
+import { flagOf } from '../tools/command-line.ts';
 
 const PLACEHOLDERS: Record<FieldInfo['kind'], string> = {
   integer: '<n>',

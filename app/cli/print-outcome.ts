@@ -1,5 +1,5 @@
 import { printable, quote } from '../../shared/params/input-error.ts';
-import { EXIT_CODES, type Finding, type Outcome } from '../verdict.ts';
+import { EXIT_CODES, type Finding, type Outcome } from '../tools/verdict.ts';
 import { colour, printJson, wrap } from './terminal.ts';
 
 const TINTS = { fine: colour.green, finding: colour.red, inconclusive: colour.yellow };

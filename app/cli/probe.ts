@@ -4,9 +4,9 @@ import { duration, integer, requiredInteger, text } from '../../shared/params/fi
 import { InputError } from '../../shared/params/input-error.ts';
 import { parseParams } from '../../shared/params/parse.ts';
 import { formatNumber } from '../../shared/stats/format.ts';
-import { parseHttpUrl } from '../http-client.ts';
-import { statusList } from '../probe/judge.ts';
-import { isLoopback, probe } from '../probe/probe.ts';
+import { parseHttpUrl } from '../tools/http-client.ts';
+import { statusList } from '../tools/probe/judge.ts';
+import { isLoopback, probe } from '../tools/probe/probe.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
 import { printOutcome } from './print-outcome.ts';

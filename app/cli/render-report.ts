@@ -1,32 +1,51 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Case } from '../../shared/experiment/case.ts';
-import { formatMetric } from '../../shared/experiment/metrics.ts';
-import type { Report, VariantResult } from '../../shared/experiment/report.ts';
+import type { Case } from '../../shared/engine/case.ts';
+import { formatMetric } from '../../shared/engine/metrics.ts';
+import type { Report, VariantResult } from '../../shared/engine/report.ts';
 import { printable } from '../../shared/params/input-error.ts';
 import { formatMs, formatNumber } from '../../shared/stats/format.ts';
+import { caveatLines, expectationLines } from './render-notes.ts';
 import { sparklines } from './sparkline.ts';
 import { colour, table, width, wrap } from './terminal.ts';
 
 export function renderReports(declared: Case, reports: Report[], swept: string | undefined): string {
   const first = reports[0] as Report;
   const params = Object.entries(first.params).filter(([name]) => name !== swept);
+  const settings = params.map((pair) => pair.join('=')).join(' ');
   const heading = [
-    colour.bold(wrap(`${declared.id}: ${declared.question}`)),
-    colour.dim(
-      wrap(printable(`${first.clock} clock, seed ${first.seed}; ${params.map((pair) => pair.join('=')).join(' ')}`)),
-    ),
+    colour.bold(wrap(printable(`${declared.id}: ${declared.question}`))),
+    colour.dim(wrap(printable(`${first.clock} clock, seed ${first.seed}${settings && `; ${settings}`}`))),
+    ...assumed(reports, swept),
   ];
   const body = swept ? sweepSections(declared, reports, swept) : reportSections(declared, first);
   return [heading.join('\n'), ...body].join('\n\n');
 }
 
+/** What holds for every run is said once, and the rest beside its value of the sweep. */
+function assumed(reports: Report[], swept: string | undefined): string[] {
+  const isCommon = (sentence: string) => reports.every(({ assumptions }) => assumptions?.includes(sentence));
+  const own = reports.map((report) => {
+    const sentences = report.assumptions?.filter((sentence) => !isCommon(sentence)) ?? [];
+    return sentences.length > 0 ? `${settingOf(report, swept as string)}: ${sentences.join(' ')}` : '';
+  });
+  return [reports[0]?.assumptions?.filter(isCommon).join(' '), ...own].flatMap((text) => (text ? wrap(text) : []));
+}
+
+const settingOf = (report: Report, swept: string) => printable(`${swept}=${report.params[swept]}`);
+
+/** Of each traffic's own metrics, the table has room for these, and for those that something is expected of. */
+function isShown(metric: string, { variants, expectations = [] }: Report): boolean {
+  if (expectations.some((each) => each.metric === metric)) return true;
+  if (!metric.includes('.')) return variants.some(({ metrics }) => metrics[metric] !== 0 && metric in metrics);
+  const traffics = Object.keys(variants[0]?.metrics ?? {}).filter((name) => name.endsWith('.requests'));
+  return traffics.length > 1 && /\.(success_rate|p99_wait_ms)$/.test(metric);
+}
+
 function reportSections(declared: Case, report: Report): string[] {
   const { variants, verdict } = report;
   const headline = Object.keys(declared.headline);
-  const hasFigure = (metric: string) => variants.some((result) => result.metrics[metric] !== 0);
-  const others = Object.keys(variants[0]?.metrics ?? {}).filter(
-    (metric) => !headline.includes(metric) && hasFigure(metric),
-  );
+  const reported = new Set(variants.flatMap(({ metrics }) => Object.keys(metrics)));
+  const others = [...reported].filter((metric) => !headline.includes(metric) && isShown(metric, report));
   const rows = [...headline, ...others].map((metric) => {
     const cells = [metric, ...variants.map((result) => formatMetric(metric, result.metrics[metric]))];
     return headline.includes(metric) ? cells.map(colour.bold) : cells;
@@ -50,13 +69,17 @@ function reportSections(declared: Case, report: Report): string[] {
       ),
     );
   }
-  const caveat = variants[0]?.caveat;
-  return [...sections, wrap(verdict.sentence), ...(caveat ? [colour.yellow(wrap(caveat))] : [])];
+  return [
+    ...sections,
+    wrap(verdict.sentence),
+    caveatLines(report).join('\n'),
+    expectationLines(report).join('\n'),
+  ].filter(Boolean);
 }
 
 function sweepSections(declared: Case, reports: Report[], swept: string): string[] {
   const names = reports[0]?.variants.map((result) => result.variant) ?? [];
-  const setting = (report: Report) => `${swept}=${report.params[swept]}`;
+  const setting = (report: Report) => settingOf(report, swept);
   const tables = [...new Set([...Object.keys(declared.headline), 'origin_computations'])].flatMap((metric) =>
     sideBySide(
       [metric, ...names],
@@ -66,7 +89,11 @@ function sweepSections(declared: Case, reports: Report[], swept: string): string
       ]),
     ),
   );
-  return [...tables, reports.map((report) => wrap(`${setting(report)}: ${report.verdict.sentence}`)).join('\n')];
+  const conclusions = reports.flatMap((report) => [
+    wrap(`${setting(report)}: ${report.verdict.sentence}`),
+    ...[...caveatLines(report), ...expectationLines(report)].map((line) => line.replace(/^/gm, '  ')),
+  ]);
+  return [...tables, conclusions.join('\n')];
 }
 
 /** One table, or several where the terminal is too narrow for all the columns. */

@@ -1,7 +1,7 @@
 import { StoreAddressError, StoreUnavailableError } from '../../shared/library/stores/errors.ts';
 import { InputError, printable } from '../../shared/params/input-error.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
-import { flagOf } from '../command-line.ts';
+import { flagOf } from '../tools/command-line.ts';
 
 /** One line for what the user can mend; the whole stack for a fault of ours. */
 export function reportError(error: unknown): void {

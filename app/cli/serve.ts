@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { labSettings } from '../../cases/burst/settings.ts';
 import { choice, integer, text } from '../../shared/params/fields.ts';
 import { parseParams } from '../../shared/params/parse.ts';
 import { createLogger } from '../http/logger.ts';
 import { startServer } from '../http/server.ts';
+import { labSettings } from '../lab/settings.ts';
 import { addFlags, redisOption } from './options.ts';
 
 const serveParams = z.object({

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { labParams } from '../../cases/burst/schemas.ts';
 import { cases } from '../../cases/index.ts';
-import type { Case, Inputs } from '../../shared/experiment/case.ts';
-import { allParams, planRun } from '../../shared/experiment/plan.ts';
-import { type Report, report } from '../../shared/experiment/report.ts';
+import type { Case } from '../../shared/engine/case.ts';
+import type { Inputs } from '../../shared/engine/givens.ts';
+import { allParams, planRun } from '../../shared/engine/plan.ts';
+import { type Report, report } from '../../shared/engine/report.ts';
 import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
-import { caseDescription, describeCase } from '../runs/case-description.ts';
+import { labParams } from '../lab/schemas.ts';
+import { caseDescription, describeCase } from '../tools/runs/case-description.ts';
 import { JSON_LINES, sendLine } from './json.ts';
 import { type Route, route } from './route.ts';
 import type { RunQueue } from './run-queue.ts';

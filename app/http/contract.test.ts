@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { burstReply, stateReply, summaryReply } from '../../cases/burst/schemas.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import { figures, testServer } from '../../test/http.ts';
+import { burstReply, stateReply, summaryReply } from '../lab/schemas.ts';
 import { labName } from './lab-routes.ts';
 
 test.each([

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { identity, labParams } from '../../cases/burst/schemas.ts';
+import { identity, labParams } from '../lab/schemas.ts';
 import { IDENTITY } from './lab-routes.ts';
 import { openApiDocument } from './openapi.ts';
 import { methodsOf, PREFIX, type Route, route } from './route.ts';

@@ -1,17 +1,9 @@
 import type { Request } from 'express';
 import { z } from 'zod';
-import type { Labs } from '../../cases/burst/labs.ts';
-import {
-  burstParams,
-  burstReply,
-  identity,
-  labParams,
-  stateReply,
-  storeHealth,
-  summaryReply,
-} from '../../cases/burst/schemas.ts';
-import { describeState } from '../../cases/burst/state.ts';
-import { burstVariantNames, burstVariants } from '../../cases/burst/variants.ts';
+import type { Labs } from '../lab/labs.ts';
+import { burstParams, burstReply, identity, labParams, stateReply, storeHealth, summaryReply } from '../lab/schemas.ts';
+import { describeState } from '../lab/state.ts';
+import { burstVariantNames, burstVariants } from '../lab/variants.ts';
 import { type Route, route } from './route.ts';
 
 export const IDENTITY = { stack: `Node.js ${process.versions.node}`, case: '13 - cache stampede' };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { VERSION } from '../version.ts';
+import { VERSION } from '../../shared/system/version.ts';
 import { errorReply } from './errors.ts';
 import { methodsOf, PREFIX, type Route } from './route.ts';
 

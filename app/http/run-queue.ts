@@ -1,7 +1,7 @@
-import type { Plan } from '../../shared/experiment/plan.ts';
-import type { Report } from '../../shared/experiment/report.ts';
+import type { Plan } from '../../shared/engine/plan.ts';
+import type { Report } from '../../shared/engine/report.ts';
 import { boundedQueue, OverloadedError } from '../../shared/library/resilience/shedding.ts';
-import { Runner } from '../runs/runner.ts';
+import { Runner } from '../tools/runs/runner.ts';
 
 export const MAX_RUNS = 32;
 const hasRoom = boundedQueue(MAX_RUNS);

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { Logger } from 'pino';
-import { Labs } from '../../cases/burst/labs.ts';
-import { LAB_LIMITS, type LabSettings } from '../../cases/burst/settings.ts';
-import { memoryStorage } from '../../cases/burst/storage.ts';
 import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { unseededRandom } from '../../shared/library/time/random.ts';
-import { Catalogue } from '../../shared/origin/catalogue.ts';
-import { listen } from '../listen.ts';
+import { Catalogue } from '../../shared/model/catalogue.ts';
+import { Labs } from '../lab/labs.ts';
+import { LAB_LIMITS, type LabSettings } from '../lab/settings.ts';
+import { memoryStorage } from '../lab/storage.ts';
+import { listen } from '../tools/listen.ts';
 import { createApp } from './app.ts';
 import { caseRoutes } from './case-routes.ts';
 import { withIndex } from './index-routes.ts';
@@ -31,7 +31,7 @@ export interface RunningServer {
 
 export async function startServer({ host, port, settings, log, redisUrl }: ServerOptions): Promise<RunningServer> {
   const storage = redisUrl
-    ? (await import('../../cases/burst/redis-storage.ts')).redisStorage(redisUrl)
+    ? (await import('../lab/redis-storage.ts')).redisStorage(redisUrl)
     : memoryStorage(liveClock);
   const { error } = await storage.health();
   if (error) log.warn({ error }, 'the store is down, so nothing is cached until it is back');

@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { CaseDescription } from '../runs/case-description.ts';
+import type { CaseDescription } from '../tools/runs/case-description.ts';
 import { get } from './api.ts';
 import { BurstView } from './burst/burst-view.tsx';
 import { CaseList } from './cases/case-list.tsx';

@@ -16,3 +16,11 @@ test('the collapse follows from load: with connections to spare, unrelated pages
   expect(undefended).toMatchObject({ unrelated_success_rate: 1, refused_connections: 0 });
   expect(undefended.campaign_success_rate).toBeLessThan(1);
 });
+
+test('at ten times the duration the site is down undefended and with the filter alone, and up with a soft TTL', async () => {
+  const { 'soft-ttl': soft, ...down } = await run(cascade, { variant: 'undefended,bloom,soft-ttl', duration: '270s' });
+  for (const result of Object.values(down)) {
+    expect(total(result, 'successes', 200_000) / total(result, 'arrivals', 200_000)).toBeLessThan(0.1);
+  }
+  expect(soft.unrelated_success_rate).toBe(1);
+});

@@ -1,18 +1,8 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { degradeWhileOpen, markedBreaker, unguarded } from '../../shared/experiment/guards.ts';
-import { mustFallWithin, param, steadySize } from '../../shared/experiment/params.ts';
-import { type LoadPrice, Shop } from '../../shared/experiment/shop.ts';
-import { Tally } from '../../shared/experiment/tally.ts';
-import { popularity } from '../../shared/experiment/traffic.ts';
-import { BloomFilter, bloomGuard } from '../../shared/library/cache/bloom-filter.ts';
-import { negativeCache } from '../../shared/library/cache/negative-cache.ts';
-import { fixedTtl, jitterAround, type Ttl } from '../../shared/library/cache/ttl.ts';
-import { withDeadline } from '../../shared/library/resilience/deadline.ts';
-import { coalesced, coalescedServingStale, naive, type Strategy } from '../../shared/model/strategies.ts';
+import { mustFallWithin, param, written } from '../../shared/model/case-params.ts';
+import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
+import { flowOf } from '../../shared/model/system/metrics.ts';
 import { duration, integer } from '../../shared/params/fields.ts';
-import { times } from '../../shared/stats/numbers.ts';
-import { CacheConnections } from './cache-connections.ts';
 
 const params = z.object({
   rps: param.rps(300, 'Requests for the campaign page'),
@@ -31,43 +21,39 @@ const params = z.object({
   timeout: param.timeout('2s'),
 });
 
-type Defence = 'singleflight' | 'soft-ttl' | 'jitter' | 'bloom' | 'breaker';
+const SOFT_TTL = { shared_cache: { coalesce: 'replica', soft_ttl: '60%' } } as const;
+const JITTER = { traffic: { batch: { jitter: '50%' } } };
+const BLOOM = { bloom_filter: { false_positives: '1%' } };
+const breakerOf = ({ timeout }: z.output<typeof params>) => ({
+  timeout: written.time(timeout),
+  breaker: true,
+  fallback: true,
+});
 
-const variants: Record<string, Variant & { uses: Defence[] }> = {
-  undefended: { summary: 'No defence.', uses: [] },
-  singleflight: {
-    summary: 'Callers of one key share a computation, and hold their connections meanwhile.',
-    uses: ['singleflight'],
-  },
-  'soft-ttl': { summary: 'Stale pages are served while they refresh.', uses: ['soft-ttl'] },
-  jitter: { summary: "The batch's TTLs are spread by ± 50%.", uses: ['jitter'] },
-  bloom: { summary: 'A Bloom filter turns the bot away.', uses: ['bloom'] },
-  breaker: { summary: 'A deadline and a breaker guard the origin, with a degraded page.', uses: ['breaker'] },
-  all: { summary: 'All five together.', uses: ['singleflight', 'soft-ttl', 'jitter', 'bloom', 'breaker'] },
-};
-
-/** One kind of page: a range of ids, and the traffic for it. Those that exist start warm. */
-interface Pages {
-  name: string;
-  rps: number;
-  ttl: Ttl;
-  firstId: number;
-  count: number;
-}
-
-function strategyFor(uses: Defence[]): Strategy {
-  // A refresh fails only while the breaker is open, and the stale page is then the right answer.
-  if (uses.includes('soft-ttl')) return (cache) => coalescedServingStale(cache, { onError() {} });
-  return uses.includes('singleflight') ? coalesced : naive;
-}
-
-export const cascade = defineCase({
+export const cascade = scenarioCase({
   id: 'cascade',
   title: 'One page takes the others down',
   question: 'How does one expired page break pages that have nothing to do with it?',
   params,
   presets: {},
-  variants,
+  variants: {
+    undefended: { summary: 'No defence.' },
+    singleflight: {
+      summary: 'Callers of one key share a computation, and hold their connections meanwhile.',
+      patch: { shared_cache: { coalesce: 'replica' } },
+    },
+    'soft-ttl': { summary: 'Stale pages are served while they refresh.', patch: SOFT_TTL },
+    jitter: { summary: "The batch's TTLs are spread by ± 50%.", patch: JITTER },
+    bloom: { summary: 'A Bloom filter turns the bot away.', patch: { app: BLOOM } },
+    breaker: {
+      summary: 'A deadline and a breaker guard the origin, with a degraded page.',
+      patch: (params) => ({ app: breakerOf(params) }),
+    },
+    all: {
+      summary: 'All five together.',
+      patch: (params) => ({ ...SOFT_TTL, ...JITTER, app: { ...BLOOM, ...breakerOf(params) } }),
+    },
+  },
   metrics: {
     unrelated_success_rate: 'The share of requests for unrelated pages that succeeded.',
     campaign_success_rate: 'The share of requests for the campaign page that succeeded.',
@@ -75,61 +61,27 @@ export const cascade = defineCase({
     refused_connections: 'Requests that found the cache out of connections, and went straight to the origin.',
   },
   headline: { unrelated_success_rate: 'higher', success_rate: 'higher' },
-  size(params) {
+  scenario(params) {
     mustFallWithin(params.duration, 'campaign_ttl', params.campaign_ttl);
-    return steadySize({ ...params, rps: params.rps + params.unrelated_rps + params.batch_rps + params.bot_rps });
-  },
-
-  async run(experiment, params, { uses }) {
-    // Ids: the unrelated pages, then the batch, then the campaign page. Those above do not exist.
-    const campaignId = 2 * params.keys;
-    const products = campaignId + 1;
-    const shop = new Shop(experiment, { ...params, keys: products });
-    const filter = new BloomFilter(products);
-    const connections = new CacheConnections(params.connections, () => experiment.mark('connections run out'));
-    const guard = uses.includes('breaker') ? markedBreaker(experiment) : unguarded;
-    const load: LoadPrice = ({ key }) =>
-      guard(() => {
-        const price = shop.price(Number(key), Number(key) === campaignId ? params.campaign_cost : params.cost);
-        return uses.includes('breaker') ? withDeadline(experiment.clock, params.timeout, price) : price;
-      });
-
-    function pages({ name, rps, ttl, firstId, count }: Pages) {
-      const cache = shop.cache({ ttl: negativeCache(0, ttl), softFraction: uses.includes('soft-ttl') ? 0.6 : 1 });
-      const connected = connections.through(strategyFor(uses)(cache));
-      const getPrice = shop.front(uses.includes('bloom') ? bloomGuard(filter, null, connected) : connected, load);
-      const existing = Math.max(0, Math.min(count, products - firstId));
-      for (const id of times(existing, (offset) => firstId + offset)) {
-        filter.add(String(id));
-        shop.warm(cache, id);
-      }
-      const nextOffset = popularity(count, 0, experiment.random(name));
-      return {
-        schedule: experiment.schedule({ ...params, rps }, name),
-        tally: new Tally(),
-        serve: () => getPrice(firstId + nextOffset()).catch(degradeWhileOpen),
-      };
-    }
-
-    const { keys, batch_ttl } = params;
-    const forEver = fixedTtl(Infinity);
-    const batchTtl = uses.includes('jitter')
-      ? jitterAround(batch_ttl, 0.5, experiment.random('jitter'))
-      : fixedTtl(batch_ttl);
-    const campaignTtl = fixedTtl(params.campaign_ttl);
-    const unrelated = pages({ name: 'unrelated', rps: params.unrelated_rps, ttl: forEver, firstId: 0, count: keys });
-    const batch = pages({ name: 'batch', rps: params.batch_rps, ttl: batchTtl, firstId: keys, count: keys });
-    const campaign = pages({ name: 'campaign', rps: params.rps, ttl: campaignTtl, firstId: campaignId, count: 1 });
-    const bot = pages({ name: 'bot', rps: params.bot_rps, ttl: forEver, firstId: products, count: 1e9 });
-
-    experiment.mark('campaign expires', params.campaign_ttl);
-    experiment.mark('batch expires', params.batch_ttl);
-    await experiment.play(unrelated, batch, campaign, bot);
+    const { keys, connections } = params;
+    const page = written.traffic(params);
     return {
-      unrelated_success_rate: unrelated.tally.successRate,
-      campaign_success_rate: campaign.tally.successRate,
-      batch_success_rate: batch.tally.successRate,
-      refused_connections: connections.refused,
+      duration: written.time(params.duration),
+      traffic: {
+        unrelated: { ...page, rps: params.unrelated_rps, keys },
+        batch: { ...page, rps: params.batch_rps, keys, ttl: written.time(params.batch_ttl) },
+        campaign: { ...page, cost: written.time(params.campaign_cost), ttl: written.time(params.campaign_ttl) },
+        bot: { ...page, rps: params.bot_rps, keys: 'unlimited', absent: true },
+      },
+      shared_cache: { connections, start: 'together' },
+      origin: { pool: written.limit(params.pool) },
     };
   },
+  marks: ({ campaign_ttl, batch_ttl }) => ({ 'campaign expires': campaign_ttl, 'batch expires': batch_ttl }),
+  measure: (system) => ({
+    unrelated_success_rate: flowOf(system, 'unrelated').tally.successRate,
+    campaign_success_rate: flowOf(system, 'campaign').tally.successRate,
+    batch_success_rate: flowOf(system, 'batch').tally.successRate,
+    refused_connections: system.shared?.connections?.refused ?? 0,
+  }),
 });

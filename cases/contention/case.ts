@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { param } from '../../shared/experiment/params.ts';
-import { spreadOver } from '../../shared/experiment/traffic.ts';
+import { defineCase, type Variant } from '../../shared/engine/case.ts';
+import { spreadOver } from '../../shared/engine/schedule.ts';
 import {
   type Backoff,
   type BackoffOptions,
@@ -14,7 +13,9 @@ import {
 import { retry } from '../../shared/library/resilience/retry.ts';
 import { sleep } from '../../shared/library/time/clock.ts';
 import { normal } from '../../shared/library/time/random.ts';
-import { Ledger } from '../../shared/origin/ledger.ts';
+import { param } from '../../shared/model/case-params.ts';
+import { Ledger } from '../../shared/model/ledger.ts';
+import { recordedOrigin } from '../../shared/model/recorded-origin.ts';
 import { duration, integer } from '../../shared/params/fields.ts';
 import { mean, round, times } from '../../shared/stats/numbers.ts';
 
@@ -61,7 +62,7 @@ export const contention = defineCase({
   async run(experiment, { clients, runs, base, cap }, variant) {
     const { clock } = experiment;
     const ledger = experiment.own(new Ledger());
-    const origin = experiment.origin({ pool: Infinity });
+    const origin = recordedOrigin(experiment, { pool: Infinity });
     const network = experiment.random('network');
     const message = () => sleep(clock, Math.abs(normal(network, 10, 2)));
     const backoff = variant.backoff({ baseMs: base, capMs: cap, random: experiment.random('jitter') });

@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { RUN_LIMITS } from '../../shared/experiment/limits.ts';
-import { MAX_KEYS, param } from '../../shared/experiment/params.ts';
-import { type Price, Shop } from '../../shared/experiment/shop.ts';
-import { spreadOver } from '../../shared/experiment/traffic.ts';
-import { makeTrace, WORKLOADS, WORKLOADS_DESCRIPTION } from '../../shared/experiment/workloads.ts';
+import { defineCase, type Variant } from '../../shared/engine/case.ts';
+import { spreadOver } from '../../shared/engine/schedule.ts';
 import { cacheContext, entryFor } from '../../shared/library/cache/context.ts';
 import { fixedTtl } from '../../shared/library/cache/ttl.ts';
 import type { EvictionPolicy } from '../../shared/library/stores/eviction-policy.ts';
 import { lru } from '../../shared/library/stores/lru.ts';
 import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
 import type { Random } from '../../shared/library/time/random.ts';
+import { MAX_KEYS, param } from '../../shared/model/case-params.ts';
+import { ReadCounts, readMetrics } from '../../shared/model/read-counts.ts';
+import { recordedOrigin } from '../../shared/model/recorded-origin.ts';
+import { makeTrace, WORKLOADS, WORKLOADS_DESCRIPTION } from '../../shared/model/workloads.ts';
 import { choice, integer } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { fifo } from './policies/fifo.ts';
@@ -22,7 +22,7 @@ import { sieve } from './policies/sieve.ts';
 const params = z.object({
   capacity: integer('How many entries the cache holds.', 1000, 1, MAX_KEYS),
   workload: choice(`${WORKLOADS_DESCRIPTION} trace: a file, from the command line.`, [...WORKLOADS, 'trace']),
-  requests: integer('How many requests a made-up workload has.', 60_000, 1, RUN_LIMITS.requests),
+  requests: integer('How many requests a made-up workload has.', 60_000, 1, 10_000_000),
   keys: param.keys(10_000),
   skew: param.skew(0.9),
   rps: param.rps(3000),
@@ -86,18 +86,18 @@ export const eviction = defineCase({
       params.workload === 'trace'
         ? (experiment.inputs.trace as Int32Array)
         : makeTrace(params.workload, params, experiment.random('keys'));
-    const shop = new Shop(experiment, { ...params, pool: Infinity });
+    const origin = recordedOrigin(experiment, { pool: Infinity });
     const counts = { misses: 0, evictions: 0, expiries: 0 };
     let position = 0;
-    // An entry holds the promise of its price, so a miss is inserted at once and the counts depend on the order alone.
-    const store = new MemoryStore<Promise<Price>>({
+    // An entry holds the promise of its value, so a miss is inserted at once and the counts depend on the order alone.
+    const store = new MemoryStore<Promise<number>>({
       clock,
       maxEntries: params.capacity,
       policy: variant.policy({ trace, position: () => position, random: experiment.random('eviction') }),
       onEvict: (entry) => counts[clock.now() < entry.expiresAt ? 'evictions' : 'expiries']++,
     });
     const cache = cacheContext({ clock, store, ttl: fixedTtl(params.ttl) });
-    const onShortcut = experiment.recorder.shortcutCounter();
+    const reads = new ReadCounts();
 
     await experiment.play({
       schedule: spreadOver(trace.length, (trace.length * 1000) / params.rps),
@@ -106,17 +106,17 @@ export const eviction = defineCase({
         const id = trace[index] as number;
         const entry = store.get(String(id));
         if (entry && cache.isFresh(entry, clock.now())) {
-          onShortcut('hit');
+          reads.onShortcut('hit');
           return entry.value;
         }
         counts.misses++;
         if (entry) counts.expiries++;
         store.delete(String(id));
-        const price = shop.price(id % params.keys);
-        store.set(String(id), entryFor(cache, price));
-        return price;
+        const value = origin.compute(params.cost, () => id);
+        store.set(String(id), entryFor(cache, value));
+        return value;
       },
     });
-    return counts;
+    return { ...readMetrics([reads], trace.length), ...counts };
   },
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expectWithin, run } from '../../test/cases.ts';
+import { expectWithin, run, total } from '../../test/cases.ts';
 import { hotKey } from './case.ts';
 
 test('the flash sale', async () => {
@@ -37,4 +37,9 @@ test.each([0.5, 1, 2])('xfetch averages e^(1/β) computations a round at β = %d
   const { xfetch } = await run(hotKey, { ...setUp, variant: 'xfetch' });
   expect(xfetch.rebuild_rounds).toBeGreaterThan(400);
   expectWithin(xfetch.origin_computations / xfetch.rebuild_rounds, Math.exp(1 / beta), 0.08);
+});
+
+test('a round under a lock with no second read ends after 80 s, and the next expiry starts another', async () => {
+  const { 'lock-no-recheck': result } = await run(hotKey, { variant: 'lock-no-recheck', duration: '250s' });
+  expect([total(result, 'origin_arrivals', 0, 100_000), result.rebuild_rounds]).toEqual([200, 3]);
 });

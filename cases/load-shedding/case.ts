@@ -1,18 +1,9 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { Goodput } from '../../shared/experiment/goodput.ts';
-import { param, steadySize } from '../../shared/experiment/params.ts';
-import { Shop } from '../../shared/experiment/shop.ts';
-import { Tally } from '../../shared/experiment/tally.ts';
-import {
-  type Admission,
-  boundedQueue,
-  heaviestFirst,
-  priorityFirst,
-  shed,
-  withinDeadline,
-} from '../../shared/library/resilience/shedding.ts';
+import { param, written } from '../../shared/model/case-params.ts';
+import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
+import { flowOf } from '../../shared/model/system/metrics.ts';
 import { decimal, integer } from '../../shared/params/fields.ts';
+import { round, share, sum } from '../../shared/stats/numbers.ts';
 
 const params = z.object({
   rps: param.rps(500),
@@ -28,57 +19,66 @@ const params = z.object({
   reserved_from: integer('The queue length from which low-priority or heavy requests are refused.', 50, 1, 1_000_000),
 });
 
-const variants: Record<string, Variant & { admission(settings: z.output<typeof params>): Admission }> = {
-  unbounded: { summary: 'Everything is admitted.', admission: () => boundedQueue(Infinity) },
-  'bounded-queue': { summary: 'A full queue refuses whoever comes.', admission: ({ queue }) => boundedQueue(queue) },
-  priority: {
-    summary: 'The back of the queue is kept for priority requests.',
-    admission: ({ queue, reserved_from }) => priorityFirst(queue, reserved_from),
-  },
-  'heaviest-first': {
-    summary: 'The back of the queue is kept for light requests.',
-    admission: ({ queue, reserved_from, heavy_cost }) => heaviestFirst(queue, reserved_from, heavy_cost),
-  },
-  deadline: { summary: 'What would finish too late is refused.', admission: ({ timeout }) => withinDeadline(timeout) },
-};
-
-export const loadShedding = defineCase({
+export const loadShedding = scenarioCase({
   id: 'load-shedding',
   title: 'Twice the load that the origin can take',
   question: 'When not everyone can be served, whom should the origin refuse?',
   params,
   presets: {},
-  variants,
+  variants: {
+    unbounded: { summary: 'Everything is admitted.' },
+    'bounded-queue': { summary: 'A full queue refuses whoever comes.', patch: ({ queue }) => ({ origin: { queue } }) },
+    priority: {
+      summary: 'The back of the queue is kept for priority requests.',
+      patch: ({ queue, reserved_from }) => ({ origin: { queue, reserve: { from: reserved_from } } }),
+    },
+    'heaviest-first': {
+      summary: 'The back of the queue is kept for light requests.',
+      patch: ({ queue, reserved_from, heavy_cost }) => ({
+        origin: { queue, reserve: { from: reserved_from, cheaper_than: written.time(heavy_cost) } },
+      }),
+    },
+    deadline: {
+      summary: 'What would finish too late is refused.',
+      patch: ({ timeout }) => ({ origin: { deadline: written.time(timeout) } }),
+    },
+  },
   metrics: {
     priority_success_rate: 'The share of priority requests that succeeded.',
     light_success_rate: 'The share of light requests without priority that succeeded.',
     heavy_success_rate: 'The share of heavy requests without priority that succeeded.',
   },
   headline: { goodput: 'higher', priority_success_rate: 'higher' },
-  size: steadySize,
-
-  async run(experiment, params, variant) {
-    const meanCost = params.heavy * params.heavy_cost + (1 - params.heavy) * params.cost;
-    const shop = new Shop(experiment, { keys: 1, pool: params.pool, cost: meanCost });
-    const admit = shed(variant.admission(params), shop.origin);
-    const goodput = new Goodput(experiment.clock, params.timeout);
-    const [urgent, light, heavy] = [new Tally(), new Tally(), new Tally()];
-
+  scenario(params) {
     function requests(priority: boolean, isHeavy: boolean) {
-      const share = (priority ? params.priority : 1 - params.priority) * (isHeavy ? params.heavy : 1 - params.heavy);
-      const costMs = isHeavy ? params.heavy_cost : params.cost;
+      const part = (priority ? params.priority : 1 - params.priority) * (isHeavy ? params.heavy : 1 - params.heavy);
+      const cost = isHeavy ? params.heavy_cost : params.cost;
       return {
-        schedule: experiment.schedule({ ...params, rps: params.rps * share }, `priority ${priority}, heavy ${isHeavy}`),
-        tally: priority ? urgent : isHeavy ? heavy : light,
-        serve: () => admit({ costMs, priority }, () => goodput.watch(costMs, shop.price(0, costMs))),
+        ...written.traffic({ ...params, cost, rps: round(params.rps * part, 6) }),
+        priority: priority || undefined,
       };
     }
-    await experiment.play(requests(true, false), requests(true, true), requests(false, false), requests(false, true));
     return {
-      goodput: goodput.share,
-      priority_success_rate: urgent.successRate,
-      light_success_rate: light.successRate,
-      heavy_success_rate: heavy.successRate,
+      duration: written.time(params.duration),
+      traffic: {
+        'priority-light': requests(true, false),
+        'priority-heavy': requests(true, true),
+        light: requests(false, false),
+        heavy: requests(false, true),
+      },
+      origin: { pool: written.limit(params.pool) },
+    };
+  },
+  measure(system) {
+    const urgent = system.flows.filter(({ settings }) => settings.priority).map(({ tally }) => tally);
+    return {
+      goodput: system.originMetrics.goodput,
+      priority_success_rate: share(
+        sum(urgent.map(({ endings }) => endings.succeeded)),
+        sum(urgent.map(({ requests }) => requests)),
+      ),
+      light_success_rate: flowOf(system, 'light').tally.successRate,
+      heavy_success_rate: flowOf(system, 'heavy').tally.successRate,
     };
   },
 });

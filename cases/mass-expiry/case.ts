@@ -1,14 +1,8 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { param, steadySize } from '../../shared/experiment/params.ts';
-import { Shop, unexpected } from '../../shared/experiment/shop.ts';
-import { popularity } from '../../shared/experiment/traffic.ts';
-import { fixedTtl, jitterAdded, jitterAround, type Ttl } from '../../shared/library/cache/ttl.ts';
-import { coalesced, coalescedServingStale, naive, type Strategy } from '../../shared/model/strategies.ts';
+import { param, written } from '../../shared/model/case-params.ts';
+import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
 import { choice, decimal, duration } from '../../shared/params/fields.ts';
-import { formatDuration } from '../../shared/stats/format.ts';
 import { histogram, roundStep } from '../../shared/stats/histogram.ts';
-import { times } from '../../shared/stats/numbers.ts';
 
 const params = z.object({
   rps: param.rps(2000),
@@ -26,19 +20,10 @@ const params = z.object({
   soft_fraction: param.softFraction(),
 });
 
-const variants: Record<string, Variant & { strategy: Strategy; jitter?: boolean; softTtl?: boolean }> = {
-  'fixed-ttl': { summary: 'Every entry has the same TTL.', strategy: naive },
-  singleflight: { summary: 'The same TTL, and callers of one key share a computation.', strategy: coalesced },
-  jitter: { summary: 'Each entry draws its own TTL.', strategy: naive, jitter: true },
-  'jitter-soft-ttl': {
-    summary: 'Jitter, and stale entries are served while they refresh.',
-    strategy: (cache) => coalescedServingStale(cache, { onError: unexpected }),
-    jitter: true,
-    softTtl: true,
-  },
-};
+const jitterOf = ({ jitter_mode, added_jitter, jitter }: z.output<typeof params>) =>
+  jitter_mode === 'added' ? written.time(added_jitter) : written.percent(jitter);
 
-export const massExpiry = defineCase({
+export const massExpiry = scenarioCase({
   id: 'mass-expiry',
   title: 'Many keys expire together',
   question: 'What happens when entries that were loaded together expire together?',
@@ -53,35 +38,43 @@ export const massExpiry = defineCase({
       params: { keys: '5000', rps: '2000', ttl: '300s', duration: '360s', pool: '20', jitter_mode: 'added' },
     },
   },
-  variants,
+  variants: {
+    'fixed-ttl': { summary: 'Every entry has the same TTL.' },
+    singleflight: {
+      summary: 'The same TTL, and callers of one key share a computation.',
+      patch: { shared_cache: { coalesce: 'replica' } },
+    },
+    jitter: {
+      summary: 'Each entry draws its own TTL.',
+      patch: (params) => ({ shared_cache: { jitter: jitterOf(params) } }),
+    },
+    'jitter-soft-ttl': {
+      summary: 'Jitter, and stale entries are served while they refresh.',
+      patch: (params) => ({
+        shared_cache: {
+          jitter: jitterOf(params),
+          coalesce: 'replica',
+          soft_ttl: written.percent(params.soft_fraction),
+        },
+      }),
+    },
+  },
   metrics: { peak_expiries: 'The most entries of the first load that expire in one bar of the histogram.' },
   headline: { peak_origin_rps: 'lower' },
-  size: steadySize,
-
-  async run(experiment, params, variant) {
-    const random = experiment.random('jitter');
-    const isAdded = params.jitter_mode === 'added';
-    const jittered: Ttl = isAdded
-      ? jitterAdded(params.ttl, params.added_jitter, random)
-      : jitterAround(params.ttl, params.jitter, random);
-    const shop = new Shop(experiment, params);
-    const cache = shop.cache({
-      ttl: variant.jitter ? jittered : fixedTtl(params.ttl),
-      softFraction: variant.softTtl ? params.soft_fraction : 1,
-    });
-    const getPrice = shop.front(variant.strategy(cache));
-    const nextId = popularity(params.keys, params.skew, experiment.random('keys'));
-
-    const expiries = times(params.keys, (id) => shop.warm(cache, id).expiresAt);
-    const longestTtl = params.ttl + (isAdded ? params.added_jitter : params.ttl * params.jitter);
-    const bins = histogram(expiries, roundStep(longestTtl, 80), longestTtl);
+  scenario: (params) => ({
+    duration: written.time(params.duration),
+    traffic: { visitors: { ...written.traffic(params), keys: params.keys, skew: params.skew } },
+    shared_cache: { ttl: written.time(params.ttl), start: 'together' },
+    origin: { pool: written.limit(params.pool) },
+  }),
+  marks: ({ ttl }) => ({ expiry: ttl }),
+  measure({ experiment, firstExpiries }, { ttl, jitter_mode, added_jitter, jitter }) {
+    const longestTtl = ttl + (jitter_mode === 'added' ? added_jitter : ttl * jitter);
+    const bins = histogram(firstExpiries, roundStep(longestTtl, 80), longestTtl);
     experiment.chart = {
       title: 'Entries by the time at which they expire',
-      bars: bins.map(({ from, count }) => ({ label: formatDuration(from), value: count })),
+      bars: bins.map(({ from, count }) => ({ label: written.time(from), value: count })),
     };
-
-    experiment.mark('expiry', params.ttl);
-    await experiment.play({ schedule: experiment.schedule(params), serve: () => getPrice(nextId()) });
     return { peak_expiries: Math.max(...bins.map((bin) => bin.count)) };
   },
 });

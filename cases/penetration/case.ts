@@ -1,18 +1,8 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { MAX_KEYS, param, steadySize } from '../../shared/experiment/params.ts';
-import { type Price, Shop } from '../../shared/experiment/shop.ts';
-import { Tally } from '../../shared/experiment/tally.ts';
-import { popularity, spreadOver } from '../../shared/experiment/traffic.ts';
-import { BloomFilter, bloomGuard } from '../../shared/library/cache/bloom-filter.ts';
-import { negativeCache } from '../../shared/library/cache/negative-cache.ts';
-import { fixedTtl } from '../../shared/library/cache/ttl.ts';
-import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
-import { naive } from '../../shared/model/strategies.ts';
+import { MAX_KEYS, param, written } from '../../shared/model/case-params.ts';
+import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
+import { flowOf, serverOf } from '../../shared/model/system/metrics.ts';
 import { choice, decimal, duration, integer } from '../../shared/params/fields.ts';
-
-/** Far above any id that the catalogue has or will get. */
-const FIRST_ABSENT_ID = 1_000_000_000;
 
 const params = z.object({
   rps: param.rps(200, "Shoppers' requests"),
@@ -35,13 +25,7 @@ const params = z.object({
   timeout: param.timeout('2s'),
 });
 
-const variants: Record<string, Variant & { remembersAbsence?: boolean; filters?: boolean }> = {
-  naive: { summary: 'Only what exists is cached.' },
-  'negative-cache': { summary: '"Not found" is cached too, briefly.', remembersAbsence: true },
-  bloom: { summary: 'A Bloom filter of all ids turns away those that cannot exist.', filters: true },
-};
-
-export const penetration = defineCase({
+export const penetration = scenarioCase({
   id: 'penetration',
   title: 'Requests for what does not exist',
   question: 'What protects the origin from a bot that asks for ids that the catalogue lacks?',
@@ -52,7 +36,17 @@ export const penetration = defineCase({
       params: { bot: 'scan', pool: '12' },
     },
   },
-  variants,
+  variants: {
+    naive: { summary: 'Only what exists is cached.' },
+    'negative-cache': {
+      summary: '"Not found" is cached too, briefly.',
+      patch: ({ negative_ttl }) => ({ shared_cache: { negative_ttl: written.time(negative_ttl) } }),
+    },
+    bloom: {
+      summary: 'A Bloom filter of all ids turns away those that cannot exist.',
+      patch: ({ false_positives }) => ({ app: { bloom_filter: { false_positives } } }),
+    },
+  },
   metrics: {
     missing_lookups: 'Origin calls for ids that do not exist.',
     shopper_success_rate: "The share of shoppers' requests that succeeded.",
@@ -62,65 +56,32 @@ export const penetration = defineCase({
     filter_bytes: 'The memory that the Bloom filter takes.',
   },
   headline: { missing_lookups: 'lower', shopper_success_rate: 'higher' },
-  size: (params) => ({
-    ...steadySize({ ...params, rps: params.rps + params.bot_rps }),
-    scaledBy: params.bot_rps > params.rps ? 'bot_rps' : 'rps',
-  }),
-
-  async run(experiment, params, variant) {
-    const { clock } = experiment;
-    const counts = { missing_lookups: 0, real_entries_evicted: 0, hidden_products: 0 };
-    const shop = new Shop(experiment, params);
-    const cache = shop.cache({
-      ttl: negativeCache(variant.remembersAbsence ? params.negative_ttl : 0, fixedTtl(params.ttl)),
-      store: new MemoryStore<Price>({
-        clock,
-        maxEntries: params.capacity,
-        onEvict({ value, expiresAt }) {
-          if (value !== null && clock.now() < expiresAt) counts.real_entries_evicted++;
-        },
-      }),
-    });
-    const filter = new BloomFilter(params.keys + params.new_products, params.false_positives);
-    const getPrice = shop.front(variant.filters ? bloomGuard(filter, null, naive(cache)) : naive(cache), (read) => {
-      if (Number(read.key) >= FIRST_ABSENT_ID) counts.missing_lookups++;
-      return shop.load(read);
-    });
-
-    const age = experiment.random('ages');
-    for (let id = 0; id < params.keys; id++) {
-      filter.add(String(id));
-      if (id < params.capacity) shop.warm(cache, id, age() * params.ttl);
-    }
-
-    const shoppers = new Tally();
-    async function browse(id: number): Promise<void> {
-      if ((await getPrice(id)) === null) counts.hidden_products++;
-    }
-    const nextRealId = popularity(params.keys, 0, experiment.random('shoppers'));
-    const nextBotId = popularity(params.bot_ids, 0, experiment.random('bot'));
-    await experiment.play(
-      { schedule: experiment.schedule(params), tally: shoppers, serve: () => browse(nextRealId()) },
-      {
-        schedule: experiment.schedule({ ...params, rps: params.bot_rps }, 'the bot'),
-        serve: (index) => getPrice(FIRST_ABSENT_ID + (params.bot === 'scan' ? index : nextBotId())),
-      },
-      {
-        schedule: spreadOver(params.new_products, params.duration),
-        tally: shoppers,
-        serve(index) {
-          const id = params.keys + index;
-          filter.add(String(id));
-          shop.catalogue.add(id);
-          return browse(id);
-        },
-      },
-    );
+  sizing: ({ bot_rps, rps }) => ({ scaledBy: bot_rps > rps ? 'bot_rps' : 'rps' }),
+  scenario(params) {
+    const each = written.traffic(params);
     return {
-      ...counts,
-      shopper_success_rate: shoppers.successRate,
-      shopper_p99_wait_ms: shoppers.waits.percentileMs(99),
-      filter_bytes: variant.filters ? filter.bytes : 0,
+      duration: written.time(params.duration),
+      traffic: {
+        shoppers: { ...each, keys: params.keys },
+        bot: { ...each, rps: params.bot_rps, keys: params.bot === 'scan' ? 'unlimited' : params.bot_ids, absent: true },
+        'new-products': {
+          ...each,
+          rps: undefined,
+          arrivals: undefined,
+          crowd: { size: params.new_products, within: written.time(params.duration) },
+          keys: 'unlimited',
+        },
+      },
+      shared_cache: { ttl: written.time(params.ttl), capacity: params.capacity },
+      origin: { pool: written.limit(params.pool) },
     };
   },
+  measure: (system) => ({
+    missing_lookups: flowOf(system, 'bot').computations,
+    real_entries_evicted: serverOf(system).evictions,
+    hidden_products: system.requests.hiddenKeys,
+    shopper_success_rate: flowOf(system, 'shoppers').tally.successRate,
+    shopper_p99_wait_ms: flowOf(system, 'shoppers').tally.waits.percentileMs(99),
+    filter_bytes: system.requests.filter?.bytes ?? 0,
+  }),
 });

@@ -41,14 +41,16 @@ function callAsThread({ build, mistakeSkipsBarrier }: ThreadPrimitive): void {
     finished.add(1);
     return value;
   };
-  const forms = build({ thread: who, threads: callers, cell, cache, compute });
+  const waitedForGil = () => tell({ type: 'waited for the GIL' });
+  const forms = build({ thread: who, threads: callers, cell, cache, compute, waitedForGil });
 
-  // Everyone has missed the cold cache by the time that the barrier opens.
+  // With a barrier, everyone has missed by the time that it opens. Without one, a late thread can find the value there.
+  const missed = !cache.get();
   const usesBarrier = !(form === 'mistake' && mistakeSkipsBarrier);
   if (usesBarrier) passBarrier(arrived, callers + 1);
   if (who < callers) {
     caller.released();
-    caller.answered(forms[form](), usesBarrier);
+    caller.answered(forms[form](), missed);
   } else if (forms.neighbour) {
     begun.sleepIf(0);
     forms.neighbour();

@@ -1,7 +1,7 @@
-import type { LoggedEvent } from '../../shared/experiment/event-log.ts';
 import { sleep } from '../../shared/library/time/clock.ts';
 import { liveClock } from '../../shared/library/time/live-clock.ts';
-import { Catalogue } from '../../shared/origin/catalogue.ts';
+import { Catalogue } from '../../shared/model/catalogue.ts';
+import type { LoggedEvent } from '../../shared/model/event-log.ts';
 
 export interface CallerSetUp {
   who: number;
@@ -10,7 +10,8 @@ export interface CallerSetUp {
   form: 'right' | 'mistake';
 }
 
-export type CallerMessage = LoggedEvent | { type: 'released'; at: number } | { type: 'blocked' };
+export type CallerMessage =
+  LoggedEvent | { type: 'released'; at: number } | { type: 'blocked' } | { type: 'waited for the GIL' };
 
 /** What one thread or process sees of the origin, and how it reports. The origin keeps a core busy in SQLite. */
 export class Caller {

@@ -18,7 +18,6 @@ test.each(Object.keys(primitives.variants))('%s gives 1 computation and 15 waite
 
 test.each([
   ['promise-map', { origin_computations: 16, stampede_depth: 16 }],
-  ['event', { origin_computations: 1, coalesced_waiters: 0, cache_hits: 15 }],
   ['atomic-compute', { origin_computations: 1, blocked_other_keys: 1 }],
   ['lazy', { origin_computations: 16, succeeded: 16 }],
   ['wait-group', { deadlocks: 1, failed: 16 }],
@@ -33,4 +32,10 @@ test('the right form of atomic-compute blocks no other key', async () => {
   expect((await run(primitives, { variant: 'atomic-compute', cost: 1000 }))['atomic-compute'].blocked_other_keys).toBe(
     0,
   );
+});
+
+test("Python's trap computes once because its callers wait for the interpreter, and those are no hits", async () => {
+  const { event } = await run(primitives, { variant: 'event', cost: 3000, mistake: true });
+  expect([event.origin_computations, event.cache_hits + event.coalesced_waiters]).toEqual([1, 15]);
+  expect(event.gil_waiters).toBeGreaterThan(event.cache_hits);
 });

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { EventLog } from '../../shared/experiment/event-log.ts';
-import { param } from '../../shared/experiment/params.ts';
+import { defineCase, type Variant } from '../../shared/engine/case.ts';
 import { sleep } from '../../shared/library/time/clock.ts';
 import { liveClock } from '../../shared/library/time/live-clock.ts';
+import { param } from '../../shared/model/case-params.ts';
+import { EventLog } from '../../shared/model/event-log.ts';
 import { integer, onOff } from '../../shared/params/fields.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
 import { conclude } from './conclude.ts';
@@ -32,6 +32,7 @@ export const primitives = defineCase({
   presets: {},
   variants,
   metrics: {
+    gil_waiters: 'Callers that waited for the interpreter lock while another computed, and so could not even look.',
     deadlocks: '1 if every thread came to wait for another.',
     blocked_other_keys: '1 if a thread that wanted another key had to wait for this computation.',
   },
@@ -51,19 +52,26 @@ export const primitives = defineCase({
     const log = crew.onOneThread ? new EventLog(1, concurrency) : new EventLog(concurrency, 1);
     let releasedAt = Infinity;
     let blocked = 0;
+    let gilWaiters = 0;
     const running = crew.run(
       experiment,
       { callers: concurrency, cost, form: mistake ? 'mistake' : 'right' },
       (message) => {
         if (message.type === 'released') releasedAt = Math.min(releasedAt, message.at);
         else if (message.type === 'blocked') blocked++;
+        else if (message.type === 'waited for the GIL') gilWaiters++;
         else log.add(message);
       },
     );
     const outcome = await Promise.race([running, sleep(experiment.clock, timeout)]);
 
     if (outcome === 'deadlock') log.add({ type: 'mark', who: 0, at: liveClock.now(), label: 'deadlock' });
-    log.replay(experiment.recorder, releasedAt, liveClock.now());
-    return { deadlocks: outcome === 'deadlock' ? 1 : 0, blocked_other_keys: blocked };
+    const readMetrics = log.replay(experiment.recorder, releasedAt, liveClock.now());
+    return {
+      ...readMetrics,
+      gil_waiters: gilWaiters,
+      deadlocks: outcome === 'deadlock' ? 1 : 0,
+      blocked_other_keys: blocked,
+    };
   },
 });

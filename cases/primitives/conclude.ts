@@ -1,4 +1,4 @@
-import type { Metrics, VariantResult } from '../../shared/experiment/report.ts';
+import type { Metrics, VariantResult } from '../../shared/engine/report.ts';
 import { plural } from '../../shared/stats/format.ts';
 
 function fault({
@@ -7,11 +7,13 @@ function fault({
   origin_computations,
   blocked_other_keys,
   coalesced_waiters,
+  gil_waiters,
 }: Metrics): string | undefined {
   if (deadlocks) return 'deadlocked';
   if (failed) return `left ${plural(failed, 'caller')} without a value`;
   if (origin_computations !== 1) return `made ${plural(origin_computations ?? 0, 'computation')}`;
   if (blocked_other_keys) return 'blocked another key';
+  if (gil_waiters) return `only looked right, for ${plural(gil_waiters, 'caller')} queued for the interpreter lock`;
   return coalesced_waiters ? undefined : 'only looked right, for nobody overlapped';
 }
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { Experiment } from '../../shared/experiment/experiment.ts';
+import type { Experiment } from '../../shared/engine/experiment.ts';
 import { every } from '../../shared/library/time/clock.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import { startChild } from '../../shared/system/child.ts';

@@ -9,6 +9,8 @@ export interface Kit {
   cache: Cell;
   /** Asks the origin. Never 0. */
   compute(): number;
+  /** Reports that this thread stood at the interpreter lock while another computed. */
+  waitedForGil(): void;
 }
 
 /** What one caller does after its first read has missed. Each form returns the value that the caller got. */

@@ -11,3 +11,9 @@ test('dialling together never ends; jitter or batches bring everyone back with o
   }
   expect(rolling.max_wait_ms).toBeLessThan(jittered.max_wait_ms / 10);
 });
+
+test('at ten times the duration, no more clients have got back', async () => {
+  const back = async (duration) =>
+    (await run(reconnect, { variant: 'all-at-once', duration }))['all-at-once'].succeeded;
+  expect(await back('250s')).toBe(await back('25s'));
+});

@@ -1,14 +1,8 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { mustFallWithin, param } from '../../shared/experiment/params.ts';
-import { Shop } from '../../shared/experiment/shop.ts';
-import { atTimes } from '../../shared/experiment/traffic.ts';
-import { fixedBackoff, fullJitter } from '../../shared/library/resilience/backoff.ts';
-import { withDeadline } from '../../shared/library/resilience/deadline.ts';
-import { retry } from '../../shared/library/resilience/retry.ts';
-import { sleep } from '../../shared/library/time/clock.ts';
+import { mustFallWithin, param, written } from '../../shared/model/case-params.ts';
+import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
 import { duration, integer } from '../../shared/params/fields.ts';
-import { round, times } from '../../shared/stats/numbers.ts';
+import { round } from '../../shared/stats/numbers.ts';
 
 /** Clients do not all notice a dropped connection in the same instant. */
 const NOTICE_WITHIN_MS = 50;
@@ -25,48 +19,52 @@ const params = z.object({
   duration: duration('How long to wait for the clients to come back.', '25s', '100ms'),
 });
 
-const variants: Record<string, Variant & { jitter?: boolean; rolling?: boolean }> = {
-  'all-at-once': { summary: 'Every connection drops, and every client dials at once.' },
-  jittered: { summary: 'Every connection drops, and each client waits a random time.', jitter: true },
-  rolling: { summary: 'Instances restart in batches, and their clients dial at once.', rolling: true },
-};
-
-export const reconnect = defineCase({
+export const reconnect = scenarioCase({
   id: 'reconnect',
   title: 'A deploy drops every connection',
   question: 'How do thousands of clients get back in when each handshake is costly?',
   params,
   presets: {},
-  variants,
+  variants: {
+    'all-at-once': { summary: 'Every connection drops, and every client dials at once.' },
+    jittered: {
+      summary: 'Every connection drops, and each client waits a random time.',
+      patch(params) {
+        const window = written.time(params.window);
+        // The first try needs the jitter most: that is when everyone is in step.
+        return {
+          traffic: { clients: { delay: window, retry: { backoff: 'full-jitter', base: window, cap: window } } },
+        };
+      },
+    },
+    rolling: {
+      summary: 'Instances restart in batches, and their clients dial at once.',
+      patch: ({ batches, batch_every }) => ({
+        traffic: { clients: { crowd: { batches, every: written.time(batch_every) } } },
+      }),
+    },
+  },
   metrics: { all_back_ms: 'From the start of the deploy until the last client is connected; null if one never is.' },
   headline: { success_rate: 'higher', p99_wait_ms: 'lower' },
-  size({ clients, duration, timeout, batches, batch_every }) {
-    mustFallWithin(duration, 'batch_every', (batches - 1) * batch_every + NOTICE_WITHIN_MS);
-    return { duration, timeout, requests: clients * Math.ceil(1 + duration / timeout), scaledBy: 'clients' };
-  },
-
-  async run(experiment, params, variant) {
-    const { clock } = experiment;
-    const shop = new Shop(experiment, { ...params, keys: 1 });
-    const backoff = variant.jitter
-      ? fullJitter({ baseMs: params.window, capMs: params.window, random: experiment.random('jitter') })
-      : fixedBackoff({ baseMs: params.retry_after });
-    const notice = experiment.random('notice');
-    const droppedAt = (client: number) => (variant.rolling ? (client % params.batches) * params.batch_every : 0);
-    let offline = params.clients;
-
-    // One request is one client's time offline, so the waits in the report are what its user feels.
-    experiment.mark('deploy', 0);
-    await experiment.play({
-      schedule: atTimes(times(params.clients, (client) => droppedAt(client) + notice() * NOTICE_WITHIN_MS)),
-      timeout: Infinity,
-      async serve() {
-        // The first try needs the jitter most: that is when everyone is in step.
-        if (variant.jitter) await sleep(clock, backoff(0, 0));
-        await retry({ clock, retries: Infinity, backoff }, () => withDeadline(clock, params.timeout, shop.price(0)));
-        offline--;
+  sizing: () => ({ scaledBy: 'clients' }),
+  scenario(params) {
+    mustFallWithin(params.duration, 'batch_every', (params.batches - 1) * params.batch_every + NOTICE_WITHIN_MS);
+    return {
+      duration: written.time(params.duration),
+      traffic: {
+        // One request is one client's time offline, so the waits in the report are what its user feels.
+        clients: {
+          crowd: { size: params.clients, within: written.time(NOTICE_WITHIN_MS) },
+          cost: written.time(params.cost),
+          timeout: written.time(params.timeout),
+          retry: { times: 'unlimited', backoff: 'fixed', base: written.time(params.retry_after) },
+        },
       },
-    });
-    return { all_back_ms: offline > 0 ? null : round(clock.now()) };
+      origin: { pool: written.limit(params.pool) },
+    };
   },
+  marks: () => ({ deploy: 0 }),
+  measure: ({ experiment: { recorder, clock } }) => ({
+    all_back_ms: recorder.tally.endings.failed > 0 ? null : round(clock.now()),
+  }),
 });

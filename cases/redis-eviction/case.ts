@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { hash } from '../../shared/collections/hash.ts';
-import { defineCase } from '../../shared/experiment/case.ts';
-import { param, steadySize } from '../../shared/experiment/params.ts';
-import { Shop } from '../../shared/experiment/shop.ts';
-import { spreadOver } from '../../shared/experiment/traffic.ts';
-import { makeTrace, WORKLOADS, WORKLOADS_DESCRIPTION } from '../../shared/experiment/workloads.ts';
+import { defineCase } from '../../shared/engine/case.ts';
+import { spreadOver } from '../../shared/engine/schedule.ts';
 import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
+import { param, steadySize } from '../../shared/model/case-params.ts';
+import { ReadCounts, readMetrics } from '../../shared/model/read-counts.ts';
+import { recordedOrigin } from '../../shared/model/recorded-origin.ts';
+import { makeTrace, WORKLOADS, WORKLOADS_DESCRIPTION } from '../../shared/model/workloads.ts';
 import { choice, decimal, duration, integer } from '../../shared/params/fields.ts';
 import { redisInfo } from '../../shared/system/redis-info.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
@@ -71,17 +72,17 @@ export const redisEviction = defineCase({
     const redis = experiment.own(new RedisConnection(server.url, { timeoutMs: 2 * params.timeout }));
     await redis.command('PING');
 
-    const shop = new Shop(experiment, { keys: params.keys, pool: Infinity, cost: 1 });
+    const origin = recordedOrigin(experiment, { pool: Infinity });
     const requests = Math.ceil((params.rps * params.duration) / 1000);
     const trace = makeTrace(params.workload, { ...params, requests }, experiment.random('keys'));
     const hasTtl = (key: string) => hash(key) / 2 ** 32 < params.with_ttl;
-    const onShortcut = experiment.recorder.shortcutCounter();
+    const reads = new ReadCounts();
     let refusedWrites = 0;
 
     async function read(id: number): Promise<void> {
       const key = String(id);
-      if (await redis.command('GET', key)) return onShortcut('hit');
-      const value = String(await shop.price(id)).padEnd(params.value_bytes);
+      if (await redis.command('GET', key)) return reads.onShortcut('hit');
+      const value = await origin.compute(1, () => key.padEnd(params.value_bytes));
       await redis.command('SET', key, value, ...(hasTtl(key) ? ['PX', HOUR_MS + (hash(key, 1) % HOUR_MS)] : []));
     }
 
@@ -99,6 +100,7 @@ export const redisEviction = defineCase({
     const survivors = (await redis.command<Buffer[]>('KEYS', '*')).map(String);
     experiment.chart = survivalByLastUse(trace, new Set(survivors.map(Number)));
     return {
+      ...readMetrics([reads], requests),
       exact_lru_hit_rate: exactLruHitRate(trace, survivors.length),
       evictions,
       refused_writes: refusedWrites,

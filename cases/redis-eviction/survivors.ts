@@ -1,4 +1,4 @@
-import type { BarChart } from '../../shared/experiment/report.ts';
+import type { BarChart } from '../../shared/engine/report.ts';
 import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
 import { round, share, times } from '../../shared/stats/numbers.ts';
 

@@ -23,6 +23,11 @@ describe.each([
       expect(computations(await run(replicas, { ...setUp, seed }))).toEqual([200, 4, 1]);
   });
 
+  it('all replicas share one origin, so their queries queue for its pool', async () => {
+    const { singleflight } = await run(replicas, { ...setUp, variant: 'singleflight', pool: 1 });
+    expect(singleflight.max_wait_ms).toBeGreaterThanOrEqual(4 * 500);
+  });
+
   it('a killed holder costs one more computation, and only its own callers', async () => {
     const result = await run(replicas, { ...setUp, fault: 'holder-killed', variant: 'distributed-lock' });
     expect(result['distributed-lock']).toMatchObject({ origin_computations: 2, failed: 50, succeeded: 150 });

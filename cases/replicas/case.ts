@@ -1,92 +1,88 @@
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { EventLog } from '../../shared/experiment/event-log.ts';
-import { sleep } from '../../shared/library/time/clock.ts';
+import type { Case } from '../../shared/engine/case.ts';
+import { written } from '../../shared/model/case-params.ts';
+import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
+import type { WrittenScenario } from '../../shared/model/scenario/schema.ts';
+import { serverOf } from '../../shared/model/system/metrics.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
-import { startLiveFleet } from './live-fleet.ts';
-import { params } from './params.ts';
-import type { defences } from './replica.ts';
-import { startSimulatedFleet } from './simulated-fleet.ts';
+import { runProcesses } from './live-fleet.ts';
+import { faultTimes, type Params, params } from './params.ts';
+import type { Defence } from './replica.ts';
 
 const MAX_PROCESSES = 32;
 const MAX_CALLERS = 200_000;
 
-const variants: Record<string, Variant & { defence: keyof typeof defences }> = {
-  naive: { summary: 'Every caller computes.', defence: 'naive' },
-  singleflight: { summary: 'The callers of each replica share a computation.', defence: 'singleflight' },
-  'distributed-lock': { summary: 'Single-flight, and a leased lock in the shared store.', defence: 'distributed-lock' },
-};
+function eventsOf(params: Params): WrittenScenario['events'] {
+  const { strikesAt, frozenForMs } = faultTimes(params);
+  const [at, forGood] = [written.time(strikesAt), written.time(2 * params.timeout)];
+  const faults: Record<Params['fault'], WrittenScenario['events']> = {
+    none: undefined,
+    'holder-killed': [{ at, do: 'crash', target: 'replica', for: forGood }],
+    'holder-frozen': [{ at, do: 'stall', target: 'replica', for: written.time(frozenForMs) }],
+    'store-down': [{ at: '0s', do: 'crash', target: 'shared_cache', for: forGood }],
+    'store-frozen': [{ at: '0s', do: 'stall', target: 'shared_cache', for: forGood }],
+  };
+  // Every caller has left by then.
+  return params.fault.startsWith('holder-') && strikesAt >= params.timeout ? undefined : faults[params.fault];
+}
 
-export const replicas = defineCase({
+const simulated = scenarioCase({
   id: 'replicas',
   title: 'One cold key, many processes',
   question: 'How many computations does a whole fleet make for one cold key?',
   params,
   presets: { fleet: { summary: '20 replicas take 100 callers each.', params: { replicas: '20', concurrency: '100' } } },
-  variants,
+  variants: {
+    naive: { summary: 'Every caller computes.' },
+    singleflight: {
+      summary: 'The callers of each replica share a computation.',
+      patch: { shared_cache: { coalesce: 'replica' } },
+    },
+    'distributed-lock': {
+      summary: 'Single-flight, and a leased lock in the shared store.',
+      patch: ({ lease }) => ({ shared_cache: { coalesce: 'fleet', lease: written.time(lease) } }),
+    },
+  },
   metrics: { late_overwrites: '1 if a frozen holder woke and replaced a value that was computed after its own.' },
   headline: { origin_computations: 'lower' },
-  inputs: ['redis'],
-  startsProcesses: () => true,
-  size({ replicas, concurrency, timeout, cost }, live) {
+  sizing({ replicas, concurrency, cost }, live) {
     if (live && replicas > MAX_PROCESSES) {
       throw new InputError('replicas', `accepts at most ${MAX_PROCESSES} in a live run, where each is a process.`);
     }
     if (replicas * concurrency > MAX_CALLERS) {
       throw new InputError('concurrency', `times replicas must be at most ${MAX_CALLERS}. Lower either.`);
     }
-    return {
-      duration: 0,
-      timeout,
-      // A waiting replica asks the store every 10 ms.
-      requests: replicas * (concurrency + Math.min(timeout, 3 * cost) / 10),
-      scaledBy: 'replicas',
-      interval: roundStep(cost, 25),
-    };
+    // Everyone comes at once, so the run is over within the timeout.
+    return { scaledBy: 'replicas', duration: 0, interval: roundStep(cost, 25) };
   },
-
-  async run(experiment, params, { defence }) {
-    const { clock } = experiment;
-    const log = new EventLog(params.replicas, params.concurrency);
-    const computers = new Set<number>();
-    let holder: number | undefined;
-
-    const fleet = await (experiment.live ? startLiveFleet : startSimulatedFleet)(
-      experiment,
-      { defence, params },
-      (event) => {
-        log.add(event);
-        if (event.type !== 'admitted') return;
-        computers.add(event.who);
-        if (holder === undefined && params.fault.startsWith('holder-')) {
-          holder = event.who;
-          strike(holder);
-        }
+  scenario: (params) => ({
+    duration: written.time(params.timeout),
+    traffic: {
+      callers: {
+        crowd: { size: params.replicas * params.concurrency },
+        cost: written.time(params.cost),
+        timeout: written.time(params.timeout),
       },
-    );
-
-    async function strike(who: number): Promise<void> {
-      const mark = (label: string) => log.add({ type: 'mark', who, at: fleet.now(), label });
-      await sleep(clock, params.cost / 4);
-      if (params.fault === 'holder-killed') {
-        mark('holder killed');
-        fleet.kill(who);
-        return log.giveUp(who, fleet.now());
-      }
-      mark('holder frozen');
-      fleet.freeze(who);
-      // Long enough for its lease to run out, and for a successor to finish.
-      await sleep(clock, 2 * params.lease + 1.5 * params.cost);
-      mark('holder wakes');
-      fleet.thaw(who);
-    }
-
-    const releasedAt = fleet.now();
-    fleet.release();
-    await Promise.race([log.complete, sleep(clock, params.timeout)]);
-    log.replay(experiment.recorder, releasedAt, fleet.now());
-
-    const hadSuccessor = params.fault === 'holder-frozen' && computers.size > 1;
-    return { late_overwrites: hadSuccessor && (await fleet.storedPage())?.by === holder ? 1 : 0 };
-  },
+    },
+    app: { replicas: params.replicas, balance: 'round-robin' },
+    shared_cache: { ttl: '10m', start: 'cold', latency: '0.5ms', pause: '250ms' },
+    origin: { pool: written.limit(params.pool) },
+    events: eventsOf(params),
+  }),
+  measure: (system, { fault }) => ({
+    late_overwrites: fault === 'holder-frozen' && serverOf(system).lateOverwrites > 0 ? 1 : 0,
+  }),
 });
+
+/** Live, the replicas are real processes on a real store, which no scenario can ask for. */
+export const replicas: Case = {
+  ...simulated,
+  // The assumptions are read off the simulated system.
+  annotate: (params, results) => (results[0]?.origin_demand_rps ? (simulated.annotate?.(params, results) ?? {}) : {}),
+  inputs: ['redis'],
+  startsProcesses: () => true,
+  run: (experiment, params, variant) =>
+    experiment.live
+      ? runProcesses(experiment, params as Params, variant.name as Defence)
+      : simulated.run(experiment, params, variant),
+};

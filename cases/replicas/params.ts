@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { param } from '../../shared/experiment/params.ts';
+import { param } from '../../shared/model/case-params.ts';
 import { choice, duration, integer } from '../../shared/params/fields.ts';
 
 export const params = z.object({
@@ -20,3 +20,8 @@ export const params = z.object({
 });
 
 export type Params = z.output<typeof params>;
+
+/** A holder is struck early in its computation. It stays frozen until its lease has run out and a successor has finished. */
+export function faultTimes({ cost, lease }: Params) {
+  return { strikesAt: cost / 4, frozenForMs: 2 * lease + 1.5 * cost };
+}

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import type { Experiment } from '../../shared/experiment/experiment.ts';
+import type { Experiment } from '../../shared/engine/experiment.ts';
 import { SqliteStore } from '../../shared/library/stores/sqlite/sqlite-store.ts';
 import type { ListableStore } from '../../shared/library/stores/store.ts';
 import { uniqueId } from '../../shared/library/time/random.ts';

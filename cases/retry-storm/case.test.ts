@@ -23,3 +23,19 @@ test('at 100 requests a second the same retries do no lasting harm', async () =>
   const { immediate } = await run(retryStorm, { preset: 'metastable', variant: 'immediate', rps: 100 });
   expect(immediate.recovery_ms).toBeGreaterThan(0);
 });
+
+test.each(['immediate', 'fixed', 'exponential', 'exponential-jitter', 'full-jitter'])(
+  '%s has still not recovered at ten times the duration',
+  async (variant) => {
+    const { [variant]: result } = await run(retryStorm, { preset: 'metastable', variant, duration: '3000s' });
+    expect([total(result, 'successes', 20_000), result.stopped_at_ms]).toEqual([0, undefined]);
+  },
+);
+
+test('the more separate breakers there are, the longer recovery takes', async () => {
+  const recoveryMs = async (breakers) =>
+    (await run(retryStorm, { preset: 'metastable', variant: 'breaker', breakers })).breaker.recovery_ms;
+  expect([await recoveryMs(1), await recoveryMs(20), await recoveryMs(100), await recoveryMs(1000)]).toEqual([
+    1000, 3000, 6000, 43_000,
+  ]);
+});

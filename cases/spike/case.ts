@@ -1,13 +1,8 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { param } from '../../shared/experiment/params.ts';
-import { Shop } from '../../shared/experiment/shop.ts';
-import { scatteredOver } from '../../shared/experiment/traffic.ts';
-import { boundedQueue, shed } from '../../shared/library/resilience/shedding.ts';
+import { param, written } from '../../shared/model/case-params.ts';
+import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
 import { duration, limit } from '../../shared/params/fields.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
-
-const PRODUCTS = 1000;
 
 const params = z.object({
   clients: param.clients(2000, 10_000_000),
@@ -19,12 +14,10 @@ const params = z.object({
   timeout: param.timeout('250ms'),
 });
 
-const variants: Record<string, Variant & { window: 'spread_over' | 'synchronized_within' }> = {
-  spread: { summary: 'The clients arrive over a second.', window: 'spread_over' },
-  synchronized: { summary: 'The same clients arrive within 50 ms.', window: 'synchronized_within' },
-};
+const longerWindow = ({ spread_over, synchronized_within }: z.output<typeof params>) =>
+  Math.max(spread_over, synchronized_within);
 
-export const spike = defineCase({
+export const spike = scenarioCase({
   id: 'spike',
   title: 'The same load, all at once',
   question: 'Why does an origin that can take the requests of a second fail when they come together?',
@@ -35,21 +28,27 @@ export const spike = defineCase({
       params: { clients: '2300000', pool: '25000', backlog: '100000' },
     },
   },
-  variants,
+  variants: {
+    spread: { summary: 'The clients arrive over a second.' },
+    synchronized: {
+      summary: 'The same clients arrive within 50 ms.',
+      patch: ({ synchronized_within }) => ({
+        traffic: { clients: { crowd: { within: written.time(synchronized_within) } } },
+      }),
+    },
+  },
   metrics: {},
   headline: { stampede_depth: 'lower', success_rate: 'higher' },
-  size({ clients, spread_over, synchronized_within, timeout }) {
-    const duration = Math.max(spread_over, synchronized_within);
-    return { duration, timeout, requests: clients, scaledBy: 'clients', interval: roundStep(duration, 100) };
-  },
-
-  async run(experiment, params, { window }) {
-    const shop = new Shop(experiment, { ...params, keys: PRODUCTS });
-    const admit = shed(boundedQueue(params.backlog), shop.origin);
-    await experiment.play({
-      schedule: scatteredOver(params.clients, params[window], experiment.random('arrivals')),
-      serve: (client) => admit({ costMs: params.cost }, () => shop.price(client % PRODUCTS)),
-    });
-    return {};
-  },
+  sizing: (params) => ({ scaledBy: 'clients', interval: roundStep(longerWindow(params), 100) }),
+  scenario: (params) => ({
+    duration: written.time(longerWindow(params)),
+    traffic: {
+      clients: {
+        crowd: { size: params.clients, within: written.time(params.spread_over) },
+        cost: written.time(params.cost),
+        timeout: written.time(params.timeout),
+      },
+    },
+    origin: { pool: written.limit(params.pool), queue: written.limit(params.backlog) },
+  }),
 });

@@ -24,3 +24,9 @@ test('a lost invalidation lasts until the TTL', async () => {
   expect(leased.max_staleness_ms).toBeGreaterThan(4000);
   expect(leased.max_staleness_ms).toBeLessThanOrEqual(5000);
 });
+
+test('write-back pays a query for each row that it saves', async () => {
+  const { 'write-back': back } = await run(writePolicy, { variant: 'write-back', writes: 1, keys: 50, skew: 0 });
+  // Twelve flushes, each of all 50 rows.
+  expect(back.origin_computations).toBe(12 * 50);
+});

@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { defineCase, type Variant } from '../../shared/experiment/case.ts';
-import { mustFallWithin, param, steadySize } from '../../shared/experiment/params.ts';
-import { VersionedRows } from '../../shared/experiment/versioned-rows.ts';
+import { defineCase, type Variant } from '../../shared/engine/case.ts';
 import { cacheContext } from '../../shared/library/cache/context.ts';
 import { fixedTtl } from '../../shared/library/cache/ttl.ts';
 import { MemoryStore } from '../../shared/library/stores/memory-store.ts';
+import { mustFallWithin, param, steadySize } from '../../shared/model/case-params.ts';
 import { fixedLatency, remote } from '../../shared/model/remote.ts';
 import { duration } from '../../shared/params/fields.ts';
 import {
@@ -17,6 +16,7 @@ import {
   writeBack,
   writeThrough,
 } from './policies.ts';
+import { VersionedRows } from './versioned-rows.ts';
 
 const params = z.object({
   rps: param.rps(1000),
@@ -86,7 +86,7 @@ export const writePolicy = defineCase({
       policy.onCrash?.();
     });
 
-    const onShortcut = experiment.recorder.shortcutCounter();
+    const { onShortcut } = rows.shortcuts;
     const justWritten = new Set<number>();
     let missesAfterWrite = 0;
     const judged = await rows.play({

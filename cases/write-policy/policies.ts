@@ -1,4 +1,3 @@
-import type { VersionedRows } from '../../shared/experiment/versioned-rows.ts';
 import { type CacheContext, entryFor } from '../../shared/library/cache/context.ts';
 import { keyedMutex } from '../../shared/library/cache/keyed-mutex.ts';
 import { loadAndStore } from '../../shared/library/cache/load-and-store.ts';
@@ -6,6 +5,7 @@ import { lookUp, secondRead } from '../../shared/library/cache/look-up.ts';
 import type { Reader } from '../../shared/library/cache/reader.ts';
 import { every } from '../../shared/library/time/clock.ts';
 import { coalesced, leased, naive } from '../../shared/model/strategies.ts';
+import type { VersionedRows } from './versioned-rows.ts';
 
 export interface Kit {
   cache: CacheContext<number>;
@@ -73,16 +73,25 @@ export function writeThrough({ cache, rows }: Kit): Policy {
 export function writeBack({ cache, rows, flushEveryMs }: Kit): Policy {
   // Acknowledged, and so far only in the cache's memory.
   const dirty = new Map<number, { version: number; count: number }>();
-  function flush(): void {
-    for (const [id, { version, count }] of dirty) rows.ledger.write(id, version, count);
-    dirty.clear();
+  const saving = new Set<number>();
+  function save(id: number): void {
+    const row = dirty.get(id);
+    if (row) rows.ledger.write(id, row.version, row.count);
+    dirty.delete(id);
+    saving.delete(id);
   }
-  every(cache.clock, flushEveryMs, () => dirty.size > 0 && rows.query(flush));
+  // Each row is a query. What write-back saves is the repeated writes of one row between two flushes.
+  every(cache.clock, flushEveryMs, () => {
+    for (const id of [...dirty.keys()].filter((each) => !saving.has(each))) {
+      saving.add(id);
+      rows.query(() => save(id));
+    }
+  });
 
   return {
     ...takingWrites(cache, async (id, version) => dirty.set(id, { version, count: (dirty.get(id)?.count ?? 0) + 1 })),
     load: async (id) => dirty.get(id)?.version ?? rows.load(id),
     onCrash: () => dirty.clear(),
-    onShutdown: flush,
+    onShutdown: () => [...dirty.keys()].forEach(save),
   };
 }

@@ -7,19 +7,22 @@ const cache = createCache({ ttlMs: 1000 });
 const load = () => 'v';
 
 test.each([
-  ['cache.get: ttl must be one of the options ttlMs', () => cache.get('k', load, { ttl: 20 })],
+  ['cache.get: the option name ttl must be one of ttlMs', () => cache.get('k', load, { ttl: 20 })],
   ['cache.get: the options must be an object, not 20', () => cache.get('k', load, 20)],
   ['ttlMs must be a finite number', () => cache.get('k', load, { ttlMs: '20' })],
   ['its result must be a finite number', () => cache.get('k', load, { ttlMs: () => undefined })],
   ['signal must be an AbortSignal', () => cache.get('k', load, { signal: new AbortController() })],
   ['needs a function that loads', () => cache.get('k')],
-  ['cache.set: ttl must be one of', () => cache.set('k', 1, { ttl: 20 })],
+  ['cache.set: the option name ttl must be one of', () => cache.set('k', 1, { ttl: 20 })],
   ['maxLoads must be a whole number', () => createCache({ ttlMs: 1000, maxLoads: 0 })],
-  ['MemoryStore: max must be one of', () => new MemoryStore({ max: 5 })],
-  ['exponentialBackoff: base must be one of', () => library.exponentialBackoff({ base: 10 })],
+  ['MemoryStore: the option name max must be one of', () => new MemoryStore({ max: 5 })],
+  ['exponentialBackoff: the option name base must be one of', () => library.exponentialBackoff({ base: 10 })],
   ['fullJitter: baseMs must be', () => library.fullJitter({})],
   ['retry: backoff must be a function', () => library.retry({}, load)],
-  ['retry: attempts must be one of', () => library.retry({ backoff: library.immediate(), attempts: 2 }, load)],
+  [
+    'retry: the option name attempts must be one of',
+    () => library.retry({ backoff: library.immediate(), attempts: 2 }, load),
+  ],
   ['breaker: failures must be', () => library.breaker({ failures: Number.NaN })],
   ['withDeadline: ms must be', () => library.withDeadline(clock, undefined, Promise.resolve())],
   ['xfetch: costMs must be', () => library.xfetch({ beta: 1 })],

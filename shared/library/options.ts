@@ -51,7 +51,7 @@ export function checkOptions<Options extends object>(
 ): Options {
   for (const name in check(owner, 'the options', options, anObject)) {
     if (Object.hasOwn(rules, name)) continue;
-    throw new RangeError(`${owner}: ${name} must be one of the options ${Object.keys(rules).join(', ')}`);
+    throw new RangeError(`${owner}: the option name ${name} must be one of ${Object.keys(rules).join(', ')}`);
   }
   for (const name in rules) check(owner, name, options[name], rules[name]);
   return options;

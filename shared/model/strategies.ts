@@ -30,7 +30,7 @@ export function coalescedServingStale<V>(cache: CacheContext<V>, options: SoftTt
 
 /** Cache-aside in which an invalidation also voids the load under way. Its holders cannot die, so leases never end. */
 export function leased<V>(cache: CacheContext<V>) {
-  const { read, invalidate } = assemble(cache, { lock: { leaseMs: Infinity, maxWaitMs: Infinity }, onError() {} });
+  const { read, invalidate } = assemble(cache, { sharing: { leaseMs: Infinity, maxWaitMs: Infinity }, onError() {} });
   return { reader: read, invalidate };
 }
 

@@ -1,5 +1,5 @@
-import type { BurstReply } from '../../../cases/burst/schemas.ts';
 import { formatNumber } from '../../../shared/stats/format.ts';
+import type { BurstReply } from '../../lab/schemas.ts';
 import { Callers } from './callers.tsx';
 
 const FIGURES = ['origin_computations', 'stampede_depth', 'coalesced_waiters'] as const;

@@ -1,5 +1,5 @@
-import type { BurstReply } from '../../../cases/burst/schemas.ts';
-import { shellWord } from '../../command-line.ts';
+import type { BurstReply } from '../../lab/schemas.ts';
+import { shellWord } from '../../tools/command-line.ts';
 import { apiUrl, get, type Query } from '../api.ts';
 import { Field, OtherError, useDraft } from '../controls/field.tsx';
 import { Reproduce } from '../controls/reproduce.tsx';

@@ -1,7 +1,7 @@
-import type { CallerDetail } from '../../../cases/burst/schemas.ts';
 import { formatMs, plural } from '../../../shared/stats/format.ts';
 import { roundStep } from '../../../shared/stats/histogram.ts';
 import { sum, times } from '../../../shared/stats/numbers.ts';
+import type { CallerDetail } from '../../lab/schemas.ts';
 
 const STATES = {
   queued: 'queued for a connection',

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { EntryState, StateReply } from '../../../cases/burst/schemas.ts';
+import type { EntryState, StateReply } from '../../lab/schemas.ts';
 import { asErrorReply, get } from '../api.ts';
 
 const POLL_MS = 1000;

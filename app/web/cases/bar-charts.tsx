@@ -1,4 +1,4 @@
-import type { Report } from '../../../shared/experiment/report.ts';
+import type { Report } from '../../../shared/engine/report.ts';
 import { formatNumber } from '../../../shared/stats/format.ts';
 import { VariantName } from './scoreboard.tsx';
 

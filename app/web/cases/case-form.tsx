@@ -1,5 +1,5 @@
 import type { FieldInfo } from '../../../shared/params/fields.ts';
-import type { CaseDescription } from '../../runs/case-description.ts';
+import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import type { Query } from '../api.ts';
 import { type Draft, Field, OtherError, useDraft } from '../controls/field.tsx';
 import { visit } from '../use-place.ts';

@@ -1,4 +1,4 @@
-import type { CaseDescription } from '../../runs/case-description.ts';
+import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { linkTo } from '../use-place.ts';
 
 export function CaseList({ cases }: { cases: CaseDescription[] }) {

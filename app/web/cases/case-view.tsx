@@ -1,6 +1,6 @@
-import type { Report } from '../../../shared/experiment/report.ts';
-import { flagOf, shellWord } from '../../command-line.ts';
-import type { CaseDescription } from '../../runs/case-description.ts';
+import type { Report } from '../../../shared/engine/report.ts';
+import { flagOf, shellWord } from '../../tools/command-line.ts';
+import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { apiUrl, getWithProgress, type Query } from '../api.ts';
 import { Reproduce } from '../controls/reproduce.tsx';
 import type { Place } from '../use-place.ts';

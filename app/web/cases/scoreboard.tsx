@@ -1,6 +1,7 @@
-import { formatMetric, isShare, metricLabel } from '../../../shared/experiment/metrics.ts';
-import type { Report } from '../../../shared/experiment/report.ts';
-import type { CaseDescription } from '../../runs/case-description.ts';
+import { formatMetric, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
+import type { Report } from '../../../shared/engine/report.ts';
+import { caveatsOf } from '../../../shared/engine/report-caveats.ts';
+import type { CaseDescription } from '../../tools/runs/case-description.ts';
 
 interface Props {
   description: CaseDescription;
@@ -31,7 +32,6 @@ export function Scoreboard({ description, report }: Props) {
       <p class="verdict" role="status">
         {verdict.sentence}
       </p>
-      {variants[0]?.caveat && <p class="error">{variants[0].caveat}</p>}
       <table>
         <thead>
           <tr>
@@ -64,6 +64,12 @@ export function Scoreboard({ description, report }: Props) {
           ))}
         </tbody>
       </table>
+      {caveatsOf(report).map((caveat) => (
+        <p key={caveat} class="error">
+          {caveat}
+        </p>
+      ))}
+      {report.assumptions && <p class="muted">{report.assumptions.join(' ')}</p>}
     </section>
   );
 }

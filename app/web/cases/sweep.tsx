@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { formatMetric, metricLabel } from '../../../shared/experiment/metrics.ts';
-import type { Report } from '../../../shared/experiment/report.ts';
-import type { CaseDescription } from '../../runs/case-description.ts';
+import { formatMetric, metricLabel } from '../../../shared/engine/metrics.ts';
+import type { Report } from '../../../shared/engine/report.ts';
+import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { axis, type Palette, Plot, type PlotSpec } from './plot.tsx';
 
 /** Lines differ in dash as well as in colour. */

@@ -1,5 +1,5 @@
 import type uPlot from 'uplot';
-import type { Report, TimelinePoint, VariantResult } from '../../../shared/experiment/report.ts';
+import type { Report, TimelinePoint, VariantResult } from '../../../shared/engine/report.ts';
 import { formatDuration, formatMs } from '../../../shared/stats/format.ts';
 import { axis, compact, type Palette, Plot, type PlotSpec } from './plot.tsx';
 import { VariantName } from './scoreboard.tsx';

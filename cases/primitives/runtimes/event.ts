@@ -4,7 +4,7 @@ import { Event, Mutex } from '../sync.ts';
 /** Python: a dict of flights under a `threading.Lock`, with a `threading.Event` for each. */
 export const event: ThreadPrimitive = {
   mistakeSkipsBarrier: true,
-  build({ cell, cache, compute }) {
+  build({ cell, cache, compute, waitedForGil }) {
     const lock = new Mutex(cell());
     const inFlight = cell();
     const landed = new Event(cell());
@@ -28,11 +28,14 @@ export const event: ThreadPrimitive = {
 
       // No defence at all, and it computes once: with no barrier, and work that keeps the GIL, the first thread
       // finishes before the second looks. The test passes, and production stampedes.
-      mistake: () =>
-        interpreterLock.hold(() => {
+      mistake() {
+        const wasCold = !cache.get();
+        return interpreterLock.hold(() => {
           if (!cache.get()) cache.set(compute());
+          else if (wasCold) waitedForGil();
           return cache.get();
-        }),
+        });
+      },
     };
   },
 };

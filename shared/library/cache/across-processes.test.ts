@@ -153,13 +153,24 @@ describe('exact timing, over a simulated 1 ms network', () => {
       expect(ends.slice(3).map(({ value }) => value)).toEqual(['v', 'v']);
     }));
 
-  test.each([0, 5])('20 processes do not queue up for a value whose TTL is %i ms', (ttlMs) =>
+  test('20 processes do not queue up for a value that is not stored', () =>
     onVirtualClock(async (clock) => {
-      const { members } = caches(clock, {}, 20);
-      expect(await Promise.all(members.map((cache) => cache.get('k', slowLoad(clock, 2000, 'v'), { ttlMs })))).toEqual(
-        times(20, () => 'v'),
-      );
+      const load = slowLoad(clock, 2000, 'v');
+      expect(
+        await Promise.all(caches(clock, {}, 20).members.map((cache) => cache.get('k', load, { ttlMs: 0 }))),
+      ).toEqual(times(20, () => 'v'));
       expect(clock.now()).toBeLessThan(7000);
+    }));
+
+  test.each([
+    [5, 2000],
+    [100, 3000],
+    [500, 10_000],
+  ])('a value whose TTL of %i ms is over before the waiters look is still shared', (ttlMs, ms) =>
+    onVirtualClock(async (clock) => {
+      const load = slowLoad(clock, ms, 'v');
+      await Promise.all(caches(clock, { ttlMs }, 20).members.map((cache) => cache.get('k', load)));
+      expect(load.calls).toBe(1);
     }),
   );
 

@@ -33,6 +33,17 @@ describe('a TTL for one call', () => {
     await sleep(clock, 2);
     expect(await cache.peek('k')).toBeUndefined();
   });
+
+  virtualTest('and such a refresh does not remove what was set meanwhile', async (clock) => {
+    const cache = createCache({ ttlMs: 1000, softTtlMs: 500, jitter: 0, clock });
+    await cache.set('k', 'old');
+    await sleep(clock, 500);
+    await cache.get('k', slowLoad(clock, 10, null), { ttlMs: 0 });
+    await sleep(clock, 5);
+    await cache.set('k', 'new');
+    await sleep(clock, 10);
+    expect(await cache.peek('k')).toBe('new');
+  });
 });
 
 virtualTest('a value that is set is not replaced by an older load, and peek never loads or counts', async (clock) => {
@@ -72,6 +83,15 @@ describe('staleIfErrorMs', () => {
     await expect(cache.get('k', load)).rejects.toBe(down);
     expect(await cache.get('k', () => 'new')).toBe('new');
   });
+
+  virtualTest(
+    'never brings back a value that a later answer replaced, even if that one was not stored',
+    async (clock) => {
+      const { cache } = await expired(clock);
+      expect(await cache.get('k', () => null, { ttlMs: 0 })).toBeNull();
+      await expect(cache.get('k', slowLoad(clock, 0, down))).rejects.toBe(down);
+    },
+  );
 
   virtualTest('is off by default', async (clock) => {
     const { cache } = await expired(clock, { staleIfErrorMs: undefined, maxLoads: 5 });

@@ -59,3 +59,8 @@ export function entryFor<V>(cache: CacheContext<V>, value: V, ownTtl?: Ttl<V>, a
     hasOwnTtl: ownTtl !== undefined,
   };
 }
+
+/** A value whose TTL is 0 is not stored. */
+export function isWorthStoring(entry: Entry<unknown>): boolean {
+  return entry.expiresAt > entry.storedAt;
+}

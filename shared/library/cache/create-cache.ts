@@ -1,5 +1,6 @@
 import { check, checkOptions } from '../options.ts';
 import { abortable } from '../resilience/abortable.ts';
+import { StoreUnavailableError } from '../stores/errors.ts';
 import { failOpen } from '../stores/fail-open.ts';
 import { MemoryStore } from '../stores/memory-store.ts';
 import { liveClock } from '../time/live-clock.ts';
@@ -15,7 +16,7 @@ import {
   SET_RULES,
   type SetOptions,
 } from './cache-options.ts';
-import { cacheContext, type EntryRule, entryFor } from './context.ts';
+import { cacheContext, type EntryRule, entryFor, isWorthStoring } from './context.ts';
 import { errorReporter } from './error-reporter.ts';
 import { type Load, loadRunner } from './load-runner.ts';
 import type { Read, Shortcut } from './reader.ts';
@@ -64,16 +65,17 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
   // In a cache's own memory a holder cannot die without the store, so its lease need never run out.
   const leaseMs = options.store ? (options.leaseMs ?? 5000) : Infinity;
 
+  const guarded = options.store && failOpen(store, { clock, onError });
   const cache = cacheContext<V>({
     clock,
-    store: options.store ? failOpen(store, { clock, onError }) : store,
+    store: guarded ?? store,
     ttl: jitterBelow(ttlMs, jitter, random),
     softFraction: softTtlMs / ttlMs,
     keepExpiredMs: staleIfErrorMs,
     ...(options.store && noOlderThan(softTtlMs, ttlMs)),
   });
-  const { read, invalidate } = assemble(cache, {
-    lock: { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs },
+  const { read, forget, invalidate } = assemble(cache, {
+    sharing: { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs },
     fallsBack: staleIfErrorMs > 0 || maxLoads !== undefined,
     retryAfterMs: refreshRetryMs,
     onError,
@@ -84,6 +86,7 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
 
   const loadFor = (call: Read<V>) => runLoad(call.key, (call as Call<V>).source);
 
+  // The two that come in herds are spelt out, which is faster than looking a name up.
   function count(shortcut: Shortcut): void {
     if (shortcut === 'hit') stats.hits++;
     else if (shortcut === 'coalesced') stats.coalesced++;
@@ -132,9 +135,15 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
     async set(key, value, setOptions = {}) {
       if (typeof key !== 'string') throw notAKey(key);
       const entry = entryFor(cache, value, ttlOf(checkOptions('cache.set', setOptions, SET_RULES) as SetOptions<V>));
-      // Straight to the store, so that whoever sets a value hears if it was not stored.
-      const put = async () => entry.expiresAt > entry.storedAt && store.set(key, entry);
-      await Promise.all([invalidate(key), put()]);
+      if (!isWorthStoring(entry)) return invalidate(key);
+      forget(key);
+      try {
+        await (guarded ? guarded.setOrThrow(key, entry) : store.set(key, entry));
+      } catch (error) {
+        // The old value is outdated, even if the store cannot hold the new one.
+        if (!(error instanceof StoreUnavailableError)) await invalidate(key);
+        throw error;
+      }
     },
     async invalidate(key) {
       if (typeof key !== 'string') throw notAKey(key);

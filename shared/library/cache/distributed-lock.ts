@@ -1,8 +1,8 @@
 import { checkOptions, is, optional } from '../options.ts';
 import { TimeoutError } from '../resilience/deadline.ts';
-import type { Lease, LeaseStatus } from '../stores/store.ts';
+import { type Lease, type LeaseStatus, NOT_SHARED } from '../stores/store.ts';
 import { sleep } from '../time/clock.ts';
-import type { CacheContext } from './context.ts';
+import { type CacheContext, isWorthStoring } from './context.ts';
 import { LONGEST_POLL_MS, loadUnderLease } from './load-under-lease.ts';
 import { satisfies } from './look-up.ts';
 import type { Read, Reader } from './reader.ts';
@@ -38,14 +38,11 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
   const { clock, store } = cache;
   const statusOf = async (key: string) => (await store.leaseStatus?.(key)) ?? UNKNOWN;
 
-  /** An entry stored since the read began is as good as its own load would be, even if it is already stale. */
+  /** An entry that was stored since the read began is the load that it waited for, however short its TTL. */
   async function othersEntry(read: Read<V>, since: number) {
     const entry = await store.get(read.key);
-    const now = clock.now();
-    if (!entry) return undefined;
-    return satisfies(cache, read, entry, now) || (entry.storedAt > since && cache.isUsable(entry, now))
-      ? entry
-      : undefined;
+    const isNews = entry && entry.storedAt > since && isWorthStoring(entry);
+    return entry && (isNews || satisfies(cache, read, entry, clock.now())) ? entry : undefined;
   }
 
   async function hold(lease: Lease<V>, read: Read<V>, since: number): Promise<V> {
@@ -82,8 +79,8 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
         return entry.value;
       }
       if (fruitlessLoads >= LOADS_TO_WAIT_FOR) {
-        // With no error, the value is one that cannot be shared, and taking turns would only queue everyone up.
-        if (!status.lastNote) return read.load(read);
+        // Taking turns at a value that cannot be shared would only queue everyone up.
+        if (status.lastNote === NOT_SHARED) return read.load(read);
         throw giveUp(new LoadFailedElsewhereError(`The load failed in another process: ${status.lastNote}`));
       }
       const lease = status.holder === undefined && (await store.lease(read.key, leaseMs));

@@ -3,7 +3,7 @@
  * Nothing is kept once the call has ended.
  *
  * Invariant: there is no await between finding no flight and publishing one. JavaScript runs one caller at a
- * time, so that is all the locking it takes.
+ * time, so that is all the locking it takes. `work` must not ask for its own key.
  */
 export class FlightGroup<V = unknown> {
   readonly #flights = new Map<string, Promise<V>>();

@@ -1,6 +1,6 @@
-import type { Lease } from '../stores/store.ts';
+import { type Lease, NOT_SHARED } from '../stores/store.ts';
 import { every } from '../time/clock.ts';
-import type { CacheContext } from './context.ts';
+import { type CacheContext, isWorthStoring } from './context.ts';
 import { loadAndStore } from './load-and-store.ts';
 import { TooManyLoadsError } from './load-limit.ts';
 import type { Read } from './reader.ts';
@@ -19,10 +19,14 @@ export async function loadUnderLease<V>(cache: CacheContext<V>, lease: Lease<V>,
   // Three chances per lease, so that one slow or failed renewal does not lose it.
   const renew = async () => lease.renew();
   const renewals = every(cache.clock, leaseMs / 3, () => renew().catch(() => {}));
-  let note: string | undefined = '';
+  let note: string | undefined = NOT_SHARED;
   const fill = loadAndStore(cache, async (_key, entry) => {
-    // Waiters may never see an entry that is shorter-lived than their pauses.
-    if ((await lease.set(entry)) && entry.expiresAt - entry.storedAt > LONGEST_POLL_MS) note = undefined;
+    if (!isWorthStoring(entry)) return lease.set(entry);
+    // However short its TTL, the entry must still be there when those who wait for it next look.
+    const keepUntil = Math.max(entry.keepUntil ?? entry.expiresAt, entry.storedAt + 2 * LONGEST_POLL_MS);
+    const isStored = await lease.set({ ...entry, keepUntil });
+    if (isStored) note = undefined;
+    return isStored;
   });
   try {
     return await fill(read);

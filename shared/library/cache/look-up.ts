@@ -1,15 +1,17 @@
-import { type Entry, isPending } from '../stores/store.ts';
+import { type Entry, isPending, type MaybePromise } from '../stores/store.ts';
 import type { CacheContext } from './context.ts';
 import type { Read, Reader, Shortcut } from './reader.ts';
 
 /** Reads the store, then lets `decide` answer. A store that answers at once costs no promise of its own. */
 export function withEntry<V>(
   cache: CacheContext<V>,
-  decide: (read: Read<V>, entry: Entry<V> | undefined) => Promise<V>,
+  decide: (read: Read<V>, entry: Entry<V> | undefined) => MaybePromise<V>,
 ): Reader<V> {
   return (read) => {
     const found = cache.store.get(read.key);
-    return isPending(found) ? Promise.resolve(found).then((entry) => decide(read, entry)) : decide(read, found);
+    return isPending(found)
+      ? Promise.resolve(found).then((entry) => decide(read, entry))
+      : Promise.resolve(decide(read, found));
   };
 }
 
@@ -34,7 +36,7 @@ export function lookUp<V>(cache: CacheContext<V>, onMiss: Reader<V>, shortcut: S
     const now = cache.clock.now();
     if (!satisfies(cache, read, entry, now)) return onMiss(replacing(read, entry, now));
     read.onShortcut?.(shortcut);
-    return Promise.resolve(entry.value);
+    return entry.value;
   });
 }
 

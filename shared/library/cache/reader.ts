@@ -13,6 +13,8 @@ export interface Read<V> {
   readonly ttl?: Ttl<V>;
   /** Set on a refresh that no caller waits for. */
   readonly background?: boolean;
+  /** Set on a read that found an old entry which may yet be served, as stale or in place of an error. */
+  readonly hasOldEntry?: boolean;
   /** Set on a read that has chosen to replace an entry early: only one stored after this time will do. */
   readonly storedAfter?: number;
   /** Called at most once, and not for a caller that gets the value or the error of its own load. */

@@ -28,7 +28,7 @@ export function refreshAhead<V>(cache: CacheContext<V>, read: Read<V>, options: 
   return every(cache.clock, everyMs, async () => {
     try {
       const lease = await cache.store.lease(key, LEASE_MS);
-      if (lease) await loadUnderLease(cache, lease, LEASE_MS, { key, load, ttl, background: true });
+      if (lease) await loadUnderLease(cache, lease, LEASE_MS, { key, load, ttl, background: true, hasOldEntry: true });
     } catch (error) {
       onError(error, key);
     }

@@ -17,23 +17,27 @@ const RULES = { onError: is.function, retryAfterMs: optional(is.span) };
 /** Stale-while-revalidate: between the soft and the hard TTL, answers at once and refreshes in the background. */
 export function softTtl<V>(cache: CacheContext<V>, next: Reader<V>, options: SoftTtlOptions): Reader<V> {
   const { onError, retryAfterMs = 1000 } = checkOptions('softTtl', options, RULES);
-  const refreshingSince = new Map<string, number>();
-  const paused = new ExpiringMap<true>(retryAfterMs);
+  // When each key's refresh began: of those under way, and of those that ended a moment ago.
+  const underWay = new Map<string, number>();
+  const justEnded = new ExpiringMap<number>(retryAfterMs);
 
-  /** A refresh holds back others only for the entry that it began with, so one that hangs cannot outlast it. */
+  /**
+   * A refresh holds back others only for the entry that it began with. So one that hangs cannot outlast that entry,
+   * and one that failed, or stored nothing, is followed by a pause.
+   */
   function mayRefresh(key: string, entry: Entry<V>, now: number): boolean {
-    return entry.storedAt >= (refreshingSince.get(key) ?? -Infinity) && !paused.get(key, now);
+    return entry.storedAt >= (underWay.get(key) ?? justEnded.get(key, now) ?? -Infinity);
   }
 
   async function refresh(read: Read<V>, now: number): Promise<void> {
-    refreshingSince.set(read.key, now);
+    underWay.set(read.key, now);
     try {
-      await next({ ...read, background: true, onShortcut: undefined, onRefresh: undefined });
+      await next({ ...read, background: true, hasOldEntry: true, onShortcut: undefined, onRefresh: undefined });
     } catch (error) {
-      paused.set(read.key, true, cache.clock.now());
       onError(error, read.key);
     } finally {
-      if (refreshingSince.get(read.key) === now) refreshingSince.delete(read.key);
+      if (underWay.get(read.key) === now) underWay.delete(read.key);
+      justEnded.set(read.key, now, cache.clock.now());
     }
   }
 
@@ -42,15 +46,16 @@ export function softTtl<V>(cache: CacheContext<V>, next: Reader<V>, options: Sof
     const now = cache.clock.now();
     if (cache.isFresh(entry, now)) {
       read.onShortcut?.('hit');
-      return Promise.resolve(entry.value);
+      return entry.value;
     }
-    if (!cache.isUsable(entry, now)) return next(replacing(read, entry, now));
+    const onward = replacing(read, entry, now);
+    if (!cache.isUsable(entry, now)) return next(cache.keepExpiredMs > 0 ? { ...onward, hasOldEntry: true } : onward);
 
     read.onShortcut?.('stale');
     if (mayRefresh(read.key, entry, now)) {
-      const started = refresh(replacing(read, entry, now), now);
+      const started = refresh(onward, now);
       read.onRefresh?.(started);
     }
-    return Promise.resolve(entry.value);
+    return entry.value;
   });
 }

@@ -55,11 +55,13 @@ test.each([
     const controller = new AbortController();
     clock.at(at, () => controller.abort('left'));
     const load = slowLoad(clock, 10, new Error('down'));
-    const policy = { clock, backoff: exponentialBackoff({ baseMs: 100 }), signal: controller.signal };
+    const budget = new RetryBudget(1);
+    const policy = { clock, backoff: exponentialBackoff({ baseMs: 100 }), budget, signal: controller.signal };
     expect(await ending(clock, retry(policy, load))).toEqual({ error: 'left', at });
     await expect(retry(policy, load)).rejects.toBe('left');
     await sleep(clock, 10_000);
-    expect(load.calls).toBe(1);
+    // Only an attempt that failed by itself has paid for a retry.
+    expect([load.calls, budget.trySpend()]).toEqual([1, at < 10]);
   }),
 );
 

@@ -69,3 +69,13 @@ test("a store that answers with another realm's promises hits, and fails open", 
   memory.get = () => JSON.parse('{');
   expect(await cache.get('k', () => 'again')).toBe('again');
 });
+
+virtualTest('a store that takes no writes does not turn a stale key into a loop of refreshes', async (clock) => {
+  const store = new MemoryStore({ clock });
+  const cache = createCache({ ttlMs: 60_000, softTtlMs: 100, store, clock, onError() {} });
+  await cache.set('k', 'old');
+  store.lease = () => Promise.reject(new StoreUnavailableError('full'));
+  const load = slowLoad(clock, 1, 'new');
+  for (await sleep(clock, 100); clock.now() < 2000; await sleep(clock, 5)) await cache.get('k', load);
+  expect(load.calls).toBe(2);
+});

@@ -12,6 +12,11 @@ export interface FailOpenOptions {
 
 const RULES = { clock: is.clock, onError: is.function, pauseMs: optional(is.span) };
 
+export interface FailOpenStore<V> extends Store<V> {
+  /** For a caller that must know if its value was not stored. */
+  setOrThrow: Store<V>['set'];
+}
+
 type Kind = 'reads' | 'writes';
 
 /** Lets a caller load without a lock. What it loads is not stored: it may have missed an invalidation. */
@@ -19,9 +24,9 @@ const NO_LEASE: Lease<unknown> = { renew: () => false, set: () => false, release
 
 /**
  * Makes a broken store look like an empty one, so that an outage of the cache is not an outage of the site.
- * Only `delete` still fails: whoever invalidates must know that the old value may live on.
+ * But `delete` still fails: whoever invalidates must know that the old value may live on.
  */
-export function failOpen<V>(store: Store<V>, options: FailOpenOptions): Store<V> {
+export function failOpen<V>(store: Store<V>, options: FailOpenOptions): FailOpenStore<V> {
   const { clock, onError, pauseMs = 250 } = checkOptions('failOpen', options, RULES);
   // Reads and writes apart, because a store that is full or locked refuses writes and still has its hits to give.
   const pausedUntil = { reads: -Infinity, writes: -Infinity, reports: -Infinity };
@@ -70,6 +75,7 @@ export function failOpen<V>(store: Store<V>, options: FailOpenOptions): Store<V>
       if (await lease.set(entry)) return true;
       // A lease that was voided is the lock at work. One that ran out is worth hearing of.
       if (clock.now() - renewedAt < leaseMs) return false;
+      if (held.get(key) === lease) held.delete(key);
       throw new Error(`The value was not stored: its lease of ${leaseMs} ms was lost before the load ended`);
     }
 
@@ -93,6 +99,10 @@ export function failOpen<V>(store: Store<V>, options: FailOpenOptions): Store<V>
       // Even if the store never hears of this, our own load must not write what it read before.
       held.delete(key);
       return store.delete(key);
+    },
+    setOrThrow(key, entry) {
+      held.delete(key);
+      return store.set(key, entry);
     },
     async lease(key, leaseMs) {
       const askedAt = clock.now();

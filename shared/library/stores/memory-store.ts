@@ -1,10 +1,10 @@
-import { ExpiringMap } from '../../collections/expiring-map.ts';
 import { checkOptions, is, objectWith, optional } from '../options.ts';
 import type { Clock } from '../time/clock.ts';
 import { liveClock } from '../time/live-clock.ts';
 import type { EvictionPolicy } from './eviction-policy.ts';
+import { LeaseTable } from './lease-table.ts';
 import { lru } from './lru.ts';
-import { type Entry, type Lease, type LeaseStatus, type ListableStore, NOTES_KEPT_MS } from './store.ts';
+import type { Entry, Lease, LeaseStatus, ListableStore } from './store.ts';
 
 export interface MemoryStoreOptions<V> {
   maxEntries?: number;
@@ -23,14 +23,10 @@ const RULES = {
 /** A bounded store in this process. It sets no timers: an expired entry stays until it is replaced or evicted. */
 export class MemoryStore<V> implements ListableStore<V> {
   readonly #slots = new Map<string, { entry: Entry<V>; ticket: unknown }>();
-  // Apart from the entries, so that a full store cannot evict a load under way.
-  readonly #leases = new Map<string, { until: number; serial: number }>();
-  readonly #notes = new ExpiringMap<{ notes: number; lastNote: string }>(NOTES_KEPT_MS);
+  readonly #leases: LeaseTable<V>;
   readonly #maxEntries: number;
   readonly #policy: EvictionPolicy;
-  readonly #clock: Clock;
   readonly #onEvict: ((entry: Entry<V>) => void) | undefined;
-  #leasesGiven = 0;
 
   constructor(options: MemoryStoreOptions<V> = {}) {
     const {
@@ -41,7 +37,7 @@ export class MemoryStore<V> implements ListableStore<V> {
     } = checkOptions('MemoryStore', options, RULES);
     this.#maxEntries = maxEntries;
     this.#policy = policy;
-    this.#clock = clock;
+    this.#leases = new LeaseTable(clock, (key, entry) => this.#put(key, entry));
     this.#onEvict = onEvict;
   }
 
@@ -52,6 +48,32 @@ export class MemoryStore<V> implements ListableStore<V> {
   }
 
   set(key: string, entry: Entry<V>): void {
+    this.#leases.void(key);
+    this.#put(key, entry);
+  }
+
+  delete(key: string): void {
+    this.#drop(key);
+    this.#leases.void(key);
+  }
+
+  lease(key: string, leaseMs: number): Lease<V> | undefined {
+    return this.#leases.take(key, leaseMs);
+  }
+
+  leaseStatus(key: string): LeaseStatus {
+    return this.#leases.status(key);
+  }
+
+  entries(): [string, Entry<V>][] {
+    return Array.from(this.#slots, ([key, slot]) => [key, slot.entry]);
+  }
+
+  clear(): void {
+    for (const key of this.#slots.keys()) this.#drop(key);
+  }
+
+  #put(key: string, entry: Entry<V>): void {
     const slot = this.#slots.get(key);
     if (slot) {
       slot.entry = entry;
@@ -63,53 +85,6 @@ export class MemoryStore<V> implements ListableStore<V> {
       if (evicted) this.#onEvict?.(evicted);
     }
     this.#slots.set(key, { entry, ticket: this.#policy.add(key) });
-  }
-
-  delete(key: string): void {
-    this.#drop(key);
-    this.#leases.delete(key);
-  }
-
-  lease(key: string, leaseMs: number): Lease<V> | undefined {
-    const clock = this.#clock;
-    const current = this.#leases.get(key);
-    if (current && clock.now() < current.until) return undefined;
-    const mine = { until: clock.now() + leaseMs, serial: this.#leasesGiven++ };
-    this.#leases.set(key, mine);
-    const isHeld = () => this.#leases.get(key) === mine && clock.now() < mine.until;
-    return {
-      renew: () => {
-        if (!isHeld()) return false;
-        mine.until = clock.now() + leaseMs;
-        return true;
-      },
-      set: (entry) => {
-        if (!isHeld()) return false;
-        this.set(key, entry);
-        return true;
-      },
-      release: (lastNote) => {
-        if (lastNote !== undefined && isHeld()) {
-          this.#notes.set(key, { notes: this.leaseStatus(key).notes + 1, lastNote }, clock.now());
-        }
-        if (this.#leases.get(key) === mine) this.#leases.delete(key);
-      },
-    };
-  }
-
-  leaseStatus(key: string): LeaseStatus {
-    const now = this.#clock.now();
-    const lease = this.#leases.get(key);
-    const holder = lease && now < lease.until ? String(lease.serial) : undefined;
-    return { holder, notes: 0, lastNote: '', ...this.#notes.get(key, now) };
-  }
-
-  entries(): [string, Entry<V>][] {
-    return Array.from(this.#slots, ([key, slot]) => [key, slot.entry]);
-  }
-
-  clear(): void {
-    for (const key of this.#slots.keys()) this.#drop(key);
   }
 
   #drop(key: string): Entry<V> | undefined {

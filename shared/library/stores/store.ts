@@ -22,15 +22,18 @@ export interface Entry<V> {
   readonly hasOwnTtl?: boolean;
 }
 
-/** The right to fill one key. It is lost when its time runs out or the key is deleted, and a lost lease does nothing. */
+/** The right to fill one key. It is lost when its time runs out or the key is set or deleted, and a lost lease does nothing. */
 export interface Lease<V> {
   /** Starts the lease's time again. Answers whether it was still held. */
   renew(): MaybePromise<boolean>;
   /** Checks the lease and stores the entry in one atomic step. Answers whether it stored. */
   set(entry: Entry<V>): MaybePromise<boolean>;
-  /** A note tells waiters why there is no value for them: the load's error, or "" if its value cannot be shared. */
+  /** A note tells waiters why there is no value for them: the load's error as text, or NOT_SHARED. */
   release(note?: string): MaybePromise<void>;
 }
+
+/** The note of a load that went well, and whose value could not be stored. */
+export const NOT_SHARED = '';
 
 /** How long a store keeps a key's notes after the last: several times the longest pause of a waiter. */
 export const NOTES_KEPT_MS = 5000;
@@ -49,6 +52,7 @@ export interface LeaseStatus {
  */
 export interface Store<V> {
   get(key: string): MaybePromise<Entry<V> | undefined>;
+  /** Stores the entry and voids the key's lease, in one step. */
   set(key: string, entry: Entry<V>): MaybePromise<void>;
   /** Removes the entry and voids the key's lease, so that a load under way cannot store what it read earlier. */
   delete(key: string): MaybePromise<void>;

@@ -125,6 +125,7 @@ describe.each(backEnds)('%s', (name, it, backEnd) => {
   for (const [how, leaseMs, lose] of [
     ['ran out', 20, () => sleep(liveClock, 40)],
     ['was voided by a delete', LONG, (store) => store.delete('k')],
+    ['was voided by a set', LONG, (store) => store.set('k', entry('set'))],
   ]) {
     it(`a lease that ${how} can neither store, renew, nor release its successor's`, async () => {
       const store = await open();
@@ -171,6 +172,13 @@ describe.each(backEnds)('%s', (name, it, backEnd) => {
     const readAll = (value) => Promise.all(times(12_000, (index) => cache.get(`k${index}`, async () => value)));
     await readAll('stored');
     expect((await readAll('again')).filter((value) => value === 'stored')).toHaveLength(12_000);
+  });
+
+  it('shares a load whose TTL is shorter than the pauses of those who wait', async () => {
+    const store = await open();
+    let loads = 0;
+    const load = () => sleep(liveClock, 400).then(() => ++loads);
+    expect(await Promise.all(times(4, () => createCache({ ttlMs: 1, store }).get('k', load)))).toEqual([1, 1, 1, 1]);
   });
 
   it('never takes two halves of emoji for one key', async () => {

@@ -1,4 +1,5 @@
 import { checkOptions, is, optional } from '../../options.ts';
+import { sleep } from '../../time/clock.ts';
 import { liveClock } from '../../time/live-clock.ts';
 import { NodeUnavailableError, StoreUnavailableError } from '../errors.ts';
 import { clientLink, type NodeRedisClient } from './client-link.ts';
@@ -36,6 +37,8 @@ export interface ScriptOptions {
   /** Asked before a script is sent again. */
   isObsolete?(): boolean;
 }
+
+const RESHARDING_PAUSE_MS = 20;
 
 type Framed<T> = [serverNow: number, wasLate: number, reply: T];
 
@@ -79,11 +82,18 @@ export class RedisConnection {
    */
   async script<T>(lua: string, keys: string[], args: Argument[], options: ScriptOptions = {}): Promise<T | undefined> {
     const { hasDeadline = true, isObsolete } = options;
+    const giveUpAt = liveClock.now() + this.#timeoutMs;
     do {
       const askedAt = liveClock.now();
       const deadline = hasDeadline ? askedAt + this.#serverAheadMs + this.#timeoutMs : Number.MAX_SAFE_INTEGER;
       const words = ['EVAL', framed(lua), keys.length, ...keys, ...args, deadline];
-      const [serverNow, wasLate, reply] = await this.#send<Framed<T>>(keys[0], words);
+      const answer = await this.#send<Framed<T>>(keys[0], words).catch((error: Error) => {
+        // A Cluster turns a script away while its slot is moving to another node.
+        if (!error.message.includes('TRYAGAIN') || liveClock.now() > giveUpAt) throw error;
+        return sleep(liveClock, RESHARDING_PAUSE_MS);
+      });
+      if (!answer) continue;
+      const [serverNow, wasLate, reply] = answer;
       // This includes the time that the call took to get there, so a second try is allowed that much more.
       this.#serverAheadMs = serverNow > 0 ? serverNow + 1 - askedAt : 0;
       if (!wasLate) return reply;
@@ -122,7 +132,13 @@ export class RedisConnection {
       ? Promise.reject(new Error('the connection was closed'))
       : this.#watchOf(server).call(send);
     return answer.catch(({ message, code }: NodeJS.ErrnoException) => {
-      throw new (this.isCluster ? NodeUnavailableError : StoreUnavailableError)(`${server}: ${message || code}`);
+      // Someone else's data under one of our keys is no fault of the server's.
+      if (message?.includes('WRONGTYPE')) throw new TypeError(`${server}: ${message}`);
+      if (this.isCluster) throw new NodeUnavailableError(`${server}: ${message || code}`);
+      const hint = /^(MOVED|CROSSSLOT)/.test(message)
+        ? '. It is a node of a Cluster: pass a client from createCluster'
+        : '';
+      throw new StoreUnavailableError(`${server}: ${message || code}${hint}`);
     });
   }
 

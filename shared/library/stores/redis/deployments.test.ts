@@ -61,6 +61,23 @@ redisTest('on a Cluster, caches share a load, keys spread over the nodes, and sl
   expect(() => cacheOn(client, 'shop{')).toThrow('prefix must be');
 });
 
+redisTest('an invalidation waits for a slot that is moving, and a URL of one node says what is needed', async () => {
+  const { nodes, client } = await testCluster();
+  const { cache } = cacheOn(client);
+  await cache.set('k', 'old');
+  const slot = slotOf('test:entry:k');
+  const [owner, other] = (
+    await Promise.all(nodes.map(async (node) => ({ ...node, has: (await node.keys()).length })))
+  ).sort((a, b) => b.has - a.has);
+  await owner.redis.command('CLUSTER', 'SETSLOT', slot, 'MIGRATING', await other.redis.command('CLUSTER', 'MYID'));
+  const invalidated = cache.invalidate('k');
+  await eventually(async () => String(await owner.redis.command('INFO', 'errorstats')).includes('TRYAGAIN'));
+  await owner.redis.command('CLUSTER', 'SETSLOT', slot, 'STABLE');
+  await invalidated;
+  expect(await owner.keys()).toEqual([]);
+  await expect(cacheOn(other.url).cache.set('k', 1)).rejects.toThrow('createCluster');
+});
+
 for (const signal of ['SIGSTOP', 'SIGKILL']) {
   redisTest(`a Cluster node that gets ${signal} costs only its own keys`, async () => {
     const { nodes, client } = await testCluster();

@@ -65,6 +65,7 @@ redisTest('calls to a frozen Redis fail together, and while one then tries again
   expect(new Set(calls.map(({ reason }) => reason.message))).toEqual(
     new Set([expect.stringContaining('no answer within 1000 ms')]),
   );
+  await sleep(liveClock, 250);
   const order = [];
   await Promise.all(['trial', 'other'].map((name) => redis.command('PING').catch(() => order.push(name))));
   expect(order).toEqual(['other', 'trial']);
@@ -108,6 +109,19 @@ redisTest('entries of format 1 open whole, and clear() finds them with no index'
   expect(together).toMatchObject({ value: alone.value, storedAt: expect.closeTo(alone.storedAt, -4) });
   await store.clear();
   expect(await keys()).toEqual([]);
+});
+
+redisTest("someone else's data under one key harms no other, and is replaced", async () => {
+  const { url, redis } = await testRedis();
+  const { cache, errors } = await cacheOn(url);
+  await cache.set('k', 'stored');
+  await redis.command('LPUSH', 'test:entry:odd', 'junk');
+  await cache.get('odd', () => 'loaded');
+  expect([await cache.peek('k'), await cache.peek('odd'), errors[0].message]).toEqual([
+    'stored',
+    'loaded',
+    expect.stringContaining('WRONGTYPE'),
+  ]);
 });
 
 test('a store needs a prefix, and leaves eviction to Redis', () => {

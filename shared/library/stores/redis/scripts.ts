@@ -19,6 +19,7 @@ export function dropTimeOf(stored: Buffer): number | undefined {
 
 export const SCRIPTS = {
   set: `${put('ARGV[1]', 'ARGV[2]')}
+    call('DEL', KEYS[2])
     return 1`,
 
   // Sent bare, a DEL of several keys is split up by a Cluster client, and later calls overtake it.

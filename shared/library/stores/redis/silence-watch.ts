@@ -23,11 +23,7 @@ export class SilenceWatch {
   ) {}
 
   call<T>(send: () => Promise<T>): Promise<T> {
-    // During an outage one call finds out whether it is over, and the rest do not wait to hear how that went.
-    const outage = this.#outage;
-    if (outage && this.#waiting.size > 0 && liveClock.now() - outage.at < 2 * this.timeoutMs) {
-      return Promise.reject(outage.error);
-    }
+    if (this.#outage && this.#isKnownDown(liveClock.now() - this.#outage.at)) return Promise.reject(this.#outage.error);
     return new Promise((resolve, reject) => {
       const sent = send();
       const place = this.#waiting.push(reject);
@@ -43,6 +39,11 @@ export class SilenceWatch {
         };
       sent.then(settle(resolve), settle(reject));
     });
+  }
+
+  /** After a pause, one call finds out whether the outage is over, and the rest do not wait to hear how that went. */
+  #isKnownDown(sinceMs: number): boolean {
+    return sinceMs < this.timeoutMs / 5 || (this.#waiting.size > 0 && sinceMs < 2 * this.timeoutMs);
   }
 
   #tick(): void {

@@ -72,8 +72,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
   }
 
   set(key: string, entry: Entry<V>): void {
-    const packed = pack(entry, this.#settings.clock.now());
-    this.#write(['dropExpired', 'put', 'dropExcess'], { key, ...packed });
+    this.#put(key, entry, 'voidLease');
   }
 
   delete(key: string): void {
@@ -91,7 +90,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
       set: (entry) =>
         this.#atomically(() => {
           const isHeld = renew();
-          if (isHeld) this.set(key, entry);
+          if (isHeld) this.#put(key, entry);
           return isHeld;
         }),
       release: (note) =>
@@ -116,6 +115,10 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
 
   close(): void {
     this.#database.close();
+  }
+
+  #put(key: string, entry: Entry<V>, ...more: (keyof typeof SQL)[]): void {
+    this.#write(['dropExpired', 'put', 'dropExcess', ...more], { key, ...pack(entry, this.#settings.clock.now()) });
   }
 
   #entries(query: 'get' | 'list', values: Values): [string, Entry<V>][] {

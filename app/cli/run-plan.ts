@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import type { Case } from '../../shared/engine/case.ts';
+import type { Plan } from '../../shared/engine/plan.ts';
+import { Runner } from '../tools/runs/runner.ts';
+import { exitOnInterrupt } from './interrupt.ts';
+import { renderReports } from './render-report.ts';
+import { printJson, withProgress } from './terminal.ts';
+
+export interface RunFlags {
+  live?: boolean;
+  json?: boolean;
+}
+
+export function addRunFlags(command: Command): Command {
+  return command
+    .option('--live', 'Run in real time: short for --clock live.')
+    .option('--json', 'Print the whole report as JSON.');
+}
+
+/** Runs a plan and prints its reports. A missed expectation is a finding, so the exit code is then 1. */
+export async function runAndPrint(
+  declared: Case,
+  plan: Plan,
+  { json, next }: { json?: boolean; next?: string },
+): Promise<void> {
+  // Not before now: a handler could not run while a long trace is being parsed.
+  exitOnInterrupt();
+  const runner = new Runner();
+  const reports = await withProgress((show) =>
+    runner.run(plan, { onProgress: (done) => show(`${declared.id}: ${Math.floor(done * 100)}%`) }),
+  ).finally(() => runner.close());
+  if (json) printJson(plan.swept ? reports : reports[0]);
+  else console.log(renderReports(declared, reports, plan.swept) + (next ? `\n\nNext: ${next}` : ''));
+  if (reports.some(({ expectations = [] }) => expectations.some(({ met }) => !met))) process.exitCode = 1;
+}

@@ -1,0 +1,63 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { sum, times } from '../../../shared/stats/numbers.ts';
+import { demand, freshKey } from './candidate.ts';
+import type { Check } from './core-checks.ts';
+
+const LONGEST_WAIT_MS = 10_000;
+
+/** What this lab does beyond the public core. Lacking one is advice, never a failure. */
+export const extraChecks: Check[] = [
+  {
+    name: 'separate requests',
+    expects: 'separate requests share a flight',
+    fix: 'Keep the map of flights for the whole server, and count per request.',
+    async run(candidate) {
+      const key = freshKey();
+      const bursts = await Promise.all(times(8, () => candidate.burst('singleflight', key, 1, { cost: 400 })));
+      const computations = sum(bursts.map((burst) => burst.origin_computations));
+      demand(
+        computations === 1,
+        `8 requests at once, of one caller each, reported ${computations} computations in all.`,
+      );
+    },
+  },
+  {
+    name: 'background refresh',
+    expects: 'a stale entry is served to all while it refreshes',
+    fix: 'Start the refresh without awaiting it, so that the first stale caller does not wait either.',
+    async run(candidate) {
+      const key = freshKey();
+      await candidate.burst('singleflight', key, 1);
+      const entry = (await candidate.entries())[key];
+      const staleAfterMs = 0.75 * Number(entry?.soft_ttl_ms) + 0.25 * Number(entry?.hard_ttl_ms);
+      demand(staleAfterMs <= LONGEST_WAIT_MS, 'This was not tried: no entry goes stale within 10 s.');
+      await delay(Math.max(0, staleAfterMs));
+      const { served_stale = 'missing', origin_computations } = await candidate.burst('singleflight', key, 16);
+      const figures = `served_stale ${served_stale} and origin_computations ${origin_computations}`;
+      demand(served_stale === 16 && origin_computations === 1, `16 callers on a stale key gave ${figures}.`);
+    },
+  },
+  {
+    name: 'labs',
+    expects: 'each lab has a cache of its own',
+    fix: 'Keep a cache per `lab` parameter, so that a room can share one server.',
+    async run(candidate) {
+      const [key, one, other] = times(3, freshKey) as [string, string, string];
+      await candidate.burst('singleflight', key, 1, { lab: one });
+      const { origin_computations } = await candidate.burst('singleflight', key, 1, { lab: other });
+      for (const lab of [one, other]) await candidate.reset({ lab });
+      demand(origin_computations === 1, 'A key that was computed in one lab was warm in another.');
+    },
+  },
+  {
+    name: 'bad input',
+    expects: 'bad input gets 400',
+    fix: 'Refuse it with 400 and an error that names the parameter. A clamped value gives figures that nobody asked for.',
+    async run(candidate) {
+      for (const concurrency of ['many', '0']) {
+        const { status } = await candidate.send('cache-naive', { key: freshKey(), concurrency, cost: 1 });
+        demand(status === 400, `concurrency=${concurrency} got HTTP ${status}.`);
+      }
+    },
+  },
+];

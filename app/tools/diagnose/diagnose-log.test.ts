@@ -1,0 +1,220 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { seededRandom } from '../../../shared/library/time/random.ts';
+import { times } from '../../../shared/stats/numbers.ts';
+import { expectWithin } from '../../../test/cases.ts';
+import { send } from '../../../test/http.ts';
+import { formats, START, simulateLog } from '../../../test/logs.ts';
+import { cli, cliJson, scratchDirectory, testWith } from '../../../test/processes.ts';
+import { mockServer, startProxy } from '../../../test/proxies.ts';
+import { diagnoseLog } from './diagnose-log.ts';
+import { readLog } from './log/read-log.ts';
+
+function saved(content) {
+  const path = join(scratchDirectory(), 'access.log');
+  writeFileSync(path, content);
+  return path;
+}
+const diagnose = async (content, naming = { names: {} }) =>
+  diagnoseLog(await readLog(saved(content), naming, () => {}));
+const written = (requests, format = 'bare') => `${requests.map(formats[format]).join('\n')}\n`;
+const modes = ({ findings }) => findings.map(({ mode }) => mode);
+const secondsIn = ({ when }) => Math.floor((Date.parse(when.from) - START) / 1000);
+
+const hotKey = simulateLog({ keys: 1, costMs: 400, ttlMs: 30_000, together: true, seconds: 100 });
+
+describe.each(Object.keys(formats).filter((name) => name !== 'combined'))('in the %s format', (format) => {
+  const found = (requests) => diagnose(written(requests, format));
+
+  test('a busy, healthy log gives no finding, even through a fivefold surge', async () => {
+    const requests = simulateLog({ rps: (at) => (at > 60_000 && at < 70_000 ? 1000 : 200) });
+    expect(await found(requests)).toMatchObject({
+      verdict: 'fine',
+      records: requests.length,
+      skipped: 0,
+      cannot_tell: [],
+    });
+  });
+
+  test('a hot key is found, with its period, rate and cost', async () => {
+    const outcome = await found(hotKey);
+    expect(outcome.findings).toMatchObject([
+      { mode: 'hot-key', keys: ['/products/0'], episodes: 3, period_ms: 30_000 },
+    ]);
+    expect(outcome.findings[0].command).toMatch(/^stampede run hot-key --rps 2\d\d --cost 400$/);
+  });
+
+  test('mass expiry is found, with its period', async () => {
+    const outcome = await found(simulateLog({ together: true, skew: 0, keys: 500, ttlMs: 40_000, seconds: 140 }));
+    expect(outcome.findings).toMatchObject([{ mode: 'mass-expiry', episodes: 3, period_ms: 40_000 }]);
+  });
+
+  test('an emptied cache is found', async () => {
+    const outcome = await found(simulateLog({ flushAt: 50_000, skew: 0, keys: 2000, ttlMs: 600_000 }));
+    expect([modes(outcome), secondsIn(outcome.findings[0])]).toEqual([['cache-crash'], 50]);
+  });
+
+  test('a scanning bot is found', async () => {
+    const outcome = await found(simulateLog({ bot: (at) => at > 30_000 && at < 60_000 && `/products/x${at}` }));
+    expect([modes(outcome), secondsIn(outcome.findings[0])]).toEqual([['penetration'], 30]);
+    expect(outcome.findings[0].command).toContain('--bot scan');
+  });
+});
+
+test.each([
+  ['very busy', { rps: 3000, keys: 20_000, seconds: 40, costMs: 5 }],
+  ['quiet', { rps: 2, keys: 50, seconds: 7200, ttlMs: 300_000 }],
+  ['mostly missing', { rps: 100, keys: 50_000, ttlMs: 5000 }],
+])('a healthy site that is %s gives no finding', async (_kind, site) => {
+  for (const seed of [1, 2, 3]) {
+    // The simulated cache starts full, and takes a moment to reach its usual hit rate.
+    const settled = simulateLog({ ...site, seed }).filter(({ end }) => end > START + 10_000);
+    expect((await diagnose(written(settled))).findings).toEqual([]);
+  }
+});
+
+test('a one-second cache that coalesces is healthy', async () => {
+  const requests = times(200, (index) => ({
+    end: START + index * 50,
+    ms: 50,
+    path: '/',
+    status: 200,
+    cache: index % 20 ? 'HIT' : 'EXPIRED',
+  }));
+  for (const format of ['bare', 'json']) expect((await diagnose(written(requests, format))).findings).toEqual([]);
+});
+
+test('a hot key is found with exact times, no request time, and headers as lists', async () => {
+  const lines = hotKey.map((r) =>
+    JSON.stringify({ ts: r.end, uri: r.path, status: r.status, resp_headers: { 'X-Cache': [r.cache] } }),
+  );
+  expect((await diagnose(lines.join('\n'))).findings).toMatchObject([{ mode: 'hot-key', episodes: 3 }]);
+});
+
+test('a slow page with few readers stampedes too', async () => {
+  const slow = simulateLog({ keys: 1, rps: 2, costMs: 8000, ttlMs: 60_000, together: true });
+  expect(modes(await diagnose(written(slow)))).toEqual(['hot-key']);
+});
+
+test('a log that is mostly unreadable is no pass', async () => {
+  expect((await diagnose(written(hotKey.slice(0, 20)) + 'noise\n'.repeat(100))).verdict).toBe('inconclusive');
+});
+
+test("a crawler's misses are no crash and no expiry", async () => {
+  const crawl = times(10_000, (page) => ({
+    end: START + 60_000 + page,
+    ms: 20,
+    path: `/archive/${page}`,
+    status: 200,
+    cache: 'MISS',
+  }));
+  expect((await diagnose(written([...simulateLog(), ...crawl]))).findings).toEqual([]);
+});
+
+test('order, line ends, a BOM, gzip and standard input change nothing', async () => {
+  const clean = await diagnose(written(hotKey));
+  const random = seededRandom(1, 'shuffle');
+  const shuffled = hotKey
+    .map((request) => [random(), request])
+    .sort(([a], [b]) => a - b)
+    .map(([, request]) => request);
+  const messy = `\uFEFF${written(shuffled).replaceAll('\n', '\r\n')}\r\n`;
+  expect(await diagnose(messy)).toEqual(clean);
+  expect(await diagnose(gzipSync(messy))).toEqual(clean);
+  expect(await cliJson(['diagnose', '-'], { input: gzipSync(messy) })).toEqual(clean);
+});
+
+test('lines that are cut short are skipped and counted, and so is the end of a broken gzip file', async () => {
+  const cut = ['bare', 'json', 'cloudfront'].map((format) => formats[format](hotKey[0]).slice(0, 40));
+  const outcome = await diagnose(`${cut.join('\n')}\n${'x'.repeat(500_000)}\n${written(hotKey)}`);
+  expect([outcome.skipped, outcome.records, modes(outcome)]).toEqual([4, hotKey.length, ['hot-key']]);
+  const broken = await diagnose(gzipSync(written(hotKey)).subarray(0, -2000));
+  expect([modes(broken), broken.notes[0]]).toEqual([['hot-key'], expect.stringContaining('ends too early')]);
+});
+
+test('a log with no cache status says what it cannot tell, and which field to log', async () => {
+  const outcome = await diagnose(written(hotKey, 'combined'));
+  expect(outcome).toMatchObject({ findings: [], cannot_tell: ['hot-key', 'mass-expiry', 'cache-crash'] });
+  expect(outcome.advice.map(({ fix }) => fix).join()).toMatch(/\$upstream_cache_status.*\$request_time/);
+});
+
+test('flags name unusual fields; a key stays text; the suggested command runs', async () => {
+  const path = saved(
+    hotKey
+      .map((r) =>
+        JSON.stringify({ at: r.end, page: { key: `${r.path}\u001B[2J` }, outcome: r.cache, took: r.ms * 1000 }),
+      )
+      .join('\n'),
+  );
+  const flags = [
+    '--time-field',
+    'at',
+    '--path-field',
+    'page.key',
+    '--cache-field',
+    'outcome',
+    '--duration-field',
+    'took',
+    '--duration-unit',
+    'us',
+  ];
+  const { code, stdout } = await cli(['diagnose', path, ...flags]);
+  expect([code, stdout.includes('\u001B')]).toEqual([1, false]);
+  const report = await cliJson(/Try: stampede (.*)/.exec(stdout)[1].split(' '));
+  expect(report.params.cost).toBe(400);
+  expect((await cli(['diagnose', path, ...flags, '--status-field', 'nope'])).stderr).toContain(
+    '--status-field is "nope"',
+  );
+});
+
+test.each([
+  ['', 'The log is empty'],
+  ['dear diary\n', 'No line is an access log record'],
+])('%j exits 2 with the reason', async (input, message) => {
+  expect(await cli(['diagnose', '-'], { input })).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  expect((await cli(['diagnose', 'no-such.log'])).stderr).toContain('does not exist');
+});
+
+describe('logs that real nginx wrote', () => {
+  async function logOf(example, traffic) {
+    const proxy = await startProxy(example);
+    const origin = async ({ url }, response) => {
+      await delay(url === '/hot' ? 500 : 10);
+      response
+        .writeHead(
+          url.startsWith('/absent') ? 404 : 200,
+          url.startsWith('/absent') ? {} : { 'Cache-Control': 'max-age=4' },
+        )
+        .end('page');
+    };
+    await mockServer(origin, proxy.originPort);
+    await traffic((count, pathOf) => Promise.all(times(count, (index) => send(proxy.url, pathOf(index)))));
+    await proxy.stop();
+    return cliJson(['diagnose', proxy.accessLog]);
+  }
+  const herd = async (burst) => {
+    for (let round = 0; round < 2; round++) await burst(50, () => '/hot');
+  };
+
+  testWith('nginx')('a stampede is found, and the same herd behind a lock is not one', async () => {
+    expect((await logOf('nginx-plain.conf', herd)).findings).toMatchObject([{ mode: 'hot-key', keys: ['/hot'] }]);
+    expect(await logOf('nginx-lock.conf', herd)).toMatchObject({ verdict: 'fine', records: 100 });
+  });
+
+  testWith('nginx')('pages that were loaded together and expire together', async () => {
+    const outcome = await logOf('nginx-plain.conf', async (burst) => {
+      for (const until = Date.now() + 13_000; Date.now() < until; await delay(300))
+        await burst(100, (page) => `/page/${page}`);
+    });
+    expect(outcome.findings).toMatchObject([{ mode: 'mass-expiry', episodes: 2 }]);
+    expectWithin(outcome.findings[0].period_ms, 5000, 0.4);
+  });
+
+  testWith('nginx')('a flood of 404s', async () => {
+    const outcome = await logOf('nginx-plain.conf', (burst) => burst(300, (id) => `/absent/${id % 10}`));
+    expect(outcome.findings).toMatchObject([{ mode: 'penetration', key_count: 10 }]);
+  });
+});

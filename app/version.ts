@@ -1,4 +1,0 @@
-import { readFileSync } from 'node:fs';
-import { packageFile } from '../shared/system/package-file.ts';
-
-export const VERSION: string = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;

@@ -1,0 +1,43 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, existsSync, readdirSync } from 'node:fs';
+import { freePort } from '../../shared/system/free-port.ts';
+import { temporaryDirectory } from '../../shared/system/leave-nothing.ts';
+
+/** Debian keeps the server's programs off the PATH. */
+const DEBIAN = '/usr/lib/postgresql';
+/** PostgreSQL refuses to run as root. */
+const NOBODY = 65_534;
+
+/** A PostgreSQL of the bench's own, on loopback. */
+export async function startPostgres() {
+  const directory = temporaryDirectory();
+  const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => `${DEBIAN}/${version}/bin`) : [];
+  const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
+  if (user) chownSync(directory.path, user.uid, user.gid);
+  const options = { ...user, cwd: directory.path, env: { PATH: [process.env.PATH, ...versions].join(':') } };
+  execFileSync('initdb', ['--pgdata=data', '--username=bench', '--auth=trust', '--no-sync'], {
+    ...options,
+    stdio: 'pipe',
+  });
+
+  const port = await freePort();
+  const settings = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
+  const server = spawn('postgres', settings, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
+  // SIGKILL would leave its children behind.
+  const stop = () => server.kill('SIGQUIT');
+  process.once('exit', stop);
+  const ended = once(server, 'exit');
+  await new Promise((resolve, reject) => {
+    server.stderr.on('data', (line) => String(line).includes('ready to accept') && resolve(undefined));
+    ended.then(() => reject(new Error('PostgreSQL did not start')), reject);
+  });
+  return {
+    connection: { host: '127.0.0.1', port, user: 'bench', database: 'postgres' },
+    async close() {
+      stop();
+      await ended;
+      directory.close();
+    },
+  };
+}

@@ -1,0 +1,135 @@
+import { type Clock, every } from '../library/time/clock.ts';
+import { type Random, seededRandom } from '../library/time/random.ts';
+import type { Inputs, Size } from './givens.ts';
+import { RUN_LIMITS } from './limits.ts';
+import { Pile } from './pile.ts';
+import { Player, type Traffic } from './player.ts';
+import { Recorder } from './recorder.ts';
+import { Recovery } from './recovery.ts';
+import type { BarChart, VariantResult } from './report.ts';
+import { type Rate, type Schedule, steady } from './schedule.ts';
+
+export interface ExperimentOptions {
+  clock: Clock;
+  live: boolean;
+  seed: number;
+  size: Size;
+  inputs: Inputs;
+  intervalMs: number;
+  /** From 0 to 1. */
+  onProgress(done: number): void;
+}
+
+/** One variant's run: what a case builds its system on, and plays its traffic through. */
+export class Experiment {
+  readonly clock: Clock;
+  readonly live: boolean;
+  readonly inputs: Inputs;
+  readonly recorder: Recorder;
+  originCapacityRps: number | null = null;
+  originDemandRps: VariantResult['origin_demand_rps'];
+  chart: BarChart | undefined;
+  /** Since when the origin has been hopelessly behind, if it still was at the end. */
+  collapse: { at: number; behindMs: number } | undefined;
+  /** Set if the run was ended early. */
+  stop: { at: number; reason: string } | undefined;
+  readonly #marksToCome: [label: string, time: number][] = [];
+  #players: Player[] = [];
+  #endPlay = () => {};
+  readonly #cleanUps: (() => unknown)[] = [];
+  #over = false;
+
+  constructor(private readonly options: ExperimentOptions) {
+    this.clock = options.clock;
+    this.live = options.live;
+    this.inputs = options.inputs;
+    this.recorder = new Recorder(options.intervalMs);
+  }
+
+  /** Every variant gets the same stream for the same purpose. Give traffic and defences different purposes. */
+  random(purpose: string): Random {
+    return seededRandom(this.options.seed, purpose);
+  }
+
+  schedule(rate: Rate, of = 'requests'): Schedule {
+    return steady(rate, this.random(`arrivals of ${of}`));
+  }
+
+  /** When the run ends at the latest. */
+  get endsAt(): number {
+    return this.options.size.duration + this.options.size.timeout;
+  }
+
+  /** A count that ends the run early when it grows past what memory can hold. */
+  pile(what: string, most = RUN_LIMITS.pile): Pile {
+    return new Pile(what, most, (reason) => this.giveUp(reason));
+  }
+
+  /** Ends a hopeless run early. Requests that are still to come are counted, and not played. */
+  giveUp(reason: string): void {
+    if (this.stop) return;
+    this.stop = { at: this.clock.now(), reason };
+    this.mark('stopped');
+    this.#endPlay();
+  }
+
+  /** Puts an event on the timeline: now, or before the traffic is played, at a time to come. */
+  mark(label: string, time?: number): void {
+    if (time === undefined) this.recorder.mark(this.clock.now(), label);
+    // No timer yet, since the first one starts a live clock.
+    else this.#marksToCome.push([label, time]);
+  }
+
+  /** Adds `recovery_ms` to the report. */
+  measureRecoveryFrom(triggerEndsAt: number): void {
+    this.recorder.recovery = new Recovery(triggerEndsAt, this.options.size.duration);
+  }
+
+  /** Resolves when every request has ended, or at duration plus timeout, when those still open have failed. */
+  async play(...streams: Traffic[]): Promise<void> {
+    const { clock, recorder } = this;
+    const { size, onProgress } = this.options;
+    for (const [label, time] of this.#marksToCome) clock.at(time, () => this.mark(label));
+    await new Promise<void>((resolve, onFault) => {
+      const onIdle = () => this.#players.every((player) => player.isIdle) && resolve();
+      const stage = { timeout: size.timeout, clock, recorder, unfinished: this.pile('requests'), onIdle, onFault };
+      this.#players = streams.map((traffic) => new Player(traffic, stage));
+      this.#endPlay = () => {
+        for (const player of this.#players) player.stop();
+        resolve();
+      };
+      onIdle();
+      clock.at(this.endsAt, this.#endPlay);
+      const span = size.duration || size.timeout;
+      every(clock, Math.max(span / 200, size.timeout / 10_000), () => onProgress(Math.min(1, clock.now() / span)));
+    });
+    this.#countUnplayed();
+  }
+
+  /** In order of time, as the recorder needs them. */
+  #countUnplayed(): void {
+    const earlier = (a: Player, b: Player) => (b.nextArrival < a.nextArrival ? b : a);
+    while (this.#players.some((player) => player.nextArrival < Infinity)) this.#players.reduce(earlier).skip();
+  }
+
+  /** Closes the resource when the run ends, however it ends, or at once if it already has. */
+  own<T extends { close(): unknown }>(resource: T): T {
+    if (!this.#over) this.#cleanUps.push(() => resource.close());
+    else {
+      resource.close();
+      throw new Error('The run is over');
+    }
+    return resource;
+  }
+
+  async close(): Promise<void> {
+    this.#over = true;
+    const errors: unknown[] = [];
+    // One that fails must not keep the others from their turn.
+    for (const cleanUp of this.#cleanUps.reverse())
+      await Promise.resolve()
+        .then(cleanUp)
+        .catch((error) => errors.push(error));
+    if (errors.length > 0) throw errors[0];
+  }
+}

@@ -1,0 +1,22 @@
+// What a run is given beside its parameters.
+
+/** How big a run is, known before it starts. */
+export interface Size {
+  /** Requests arrive for this long. */
+  duration: number;
+  /** The run goes on for this long afterwards, and no request waits longer unless its traffic says so. */
+  timeout: number;
+  /** About how many requests, or other steps that are as much work. */
+  requests: number;
+  /** The parameter to lower when there are too many requests. */
+  scaledBy: string;
+  /** The timeline's interval, where the usual one would hide the point. */
+  interval?: number;
+}
+
+export interface Inputs {
+  /** The user's own Redis. It never appears in a report. */
+  redisUrl?: string;
+  /** Recorded requests, with each key replaced by a number. */
+  trace?: Int32Array;
+}

@@ -1,0 +1,35 @@
+import { formatMs, formatNumber } from '../stats/format.ts';
+
+/** The metrics that the recorder gives every run. A name's ending is its unit: `_ms`, or `_rate` for a share from 0 to 1. */
+export const RECORDED_METRICS: Record<string, string> = {
+  requests: 'Requests that arrived. Each ends in exactly one of the next four ways.',
+  succeeded: 'Got a true answer in time; stale and "not found" count.',
+  degraded: 'Got a fallback.',
+  rejected: 'Were refused at once.',
+  failed: 'Ended in an error or a timeout.',
+  success_rate: 'The share of requests that succeeded.',
+  origin_computations: 'Calls that the origin admitted.',
+  stampede_depth: 'The most computations at the origin at once, queued or running.',
+  peak_origin_rps: 'The most calls that reached the origin within any one second.',
+  p50_wait_ms: 'The median wait, over all requests.',
+  p99_wait_ms: 'The wait that 99% of all requests stayed within, failures included.',
+  max_wait_ms: 'The longest wait.',
+  recovery_ms:
+    "From the end of the trigger until 95% of each second's arrivals succeed for good, and for at least 10 s.",
+};
+
+export function isShare(metric: string): boolean {
+  return metric.endsWith('_rate') || metric === 'goodput';
+}
+
+export function metricLabel(metric: string): string {
+  return metric.replace(/_ms$/, '').replaceAll('_', ' ');
+}
+
+/** A null is a moment that never came. */
+export function formatMetric(metric: string, value: number | null | undefined): string {
+  if (value === undefined) return '-';
+  if (value === null) return 'never';
+  if (isShare(metric)) return `${formatNumber(value * 100)}%`;
+  return metric.endsWith('_ms') ? formatMs(value) : formatNumber(value);
+}

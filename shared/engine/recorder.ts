@@ -1,0 +1,88 @@
+import { PeakRate } from './peak-rate.ts';
+import type { Recovery } from './recovery.ts';
+import type { Metrics, TimelinePoint } from './report.ts';
+import { type Ending, Tally } from './tally.ts';
+import { Timeline } from './timeline.ts';
+
+/** Turns what happened, told in order of time, into metrics and a timeline. */
+export class Recorder {
+  readonly #timeline: Timeline;
+  recovery: Recovery | undefined;
+  /** Computations at the origin now. */
+  depth = 0;
+  readonly tally = new Tally();
+  readonly #originRate = new PeakRate(1000);
+  #requests = 0;
+  #computations = 0;
+  #peakDepth = 0;
+
+  constructor(intervalMs: number) {
+    this.#timeline = new Timeline(intervalMs, () => this.depth);
+  }
+
+  arrived(now: number): void {
+    this.#requests++;
+    this.#timeline.at(now).arrivals++;
+  }
+
+  ended(now: number, ending: Ending, arrivedAt: number): void {
+    const point = this.#timeline.at(now);
+    if (ending === 'succeeded') point.successes++;
+    this.#timeline.waits.record(now - arrivedAt);
+    this.tally.record(ending, now - arrivedAt);
+    this.recovery?.record(arrivedAt, ending === 'succeeded');
+  }
+
+  /** A request that was due after the run had been stopped. */
+  unplayed(dueAt: number): void {
+    this.arrived(dueAt);
+    this.tally.recordUnplayed();
+    this.recovery?.record(dueAt, false);
+  }
+
+  originAdmitted(now: number): void {
+    const point = this.#timeline.at(now);
+    this.#computations++;
+    this.#originRate.record(now);
+    this.depth++;
+    point.origin_arrivals++;
+    point.depth = Math.max(point.depth, this.depth);
+    this.#peakDepth = Math.max(this.#peakDepth, this.depth);
+  }
+
+  originFinished(now: number): void {
+    this.#timeline.at(now);
+    this.depth--;
+  }
+
+  mark(now: number, label: string): void {
+    addMark(this.#timeline.at(now), label);
+  }
+
+  /** The timeline, once the run is over. Only then can anyone tell when it recovered. */
+  finishTimeline(): TimelinePoint[] {
+    const points = this.#timeline.finish();
+    const recoveredAt = this.recovery?.at;
+    const point = recoveredAt === undefined ? undefined : points.findLast(({ t_ms }) => t_ms <= recoveredAt);
+    if (point) addMark(point, 'recovered');
+    return points;
+  }
+
+  metrics(): Metrics {
+    const { tally } = this;
+    if (tally.requests !== this.#requests)
+      throw new Error(`${this.#requests} requests arrived, and ${tally.requests} ended`);
+    return {
+      ...tally.outcomes(),
+      origin_computations: this.#computations,
+      stampede_depth: this.#peakDepth,
+      peak_origin_rps: this.#originRate.peak,
+      ...tally.waitMetrics(),
+      ...(this.recovery && { recovery_ms: this.recovery.ms }),
+    };
+  }
+}
+
+function addMark(point: TimelinePoint, label: string): void {
+  if (!point.marks?.includes(label)) point.marks = [...(point.marks ?? []), label];
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+
+export const timelinePoint = z.object({
+  t_ms: z.number().describe('When the interval begins.'),
+  arrivals: z.int(),
+  successes: z.int().describe('Requests that ended well in the interval.'),
+  origin_arrivals: z.int(),
+  depth: z.int().describe('The most computations at the origin at once.'),
+  p99_wait_ms: z.number().nullable().describe('Of the requests that ended in the interval; null if none did.'),
+  marks: z.array(z.string()).optional().describe('Events, such as an expiry or a crash.'),
+});
+
+export const barChart = z.object({
+  title: z.string(),
+  bars: z.array(z.object({ label: z.string(), value: z.number() })),
+});
+
+export const variantResult = z.object({
+  variant: z.string(),
+  metrics: z.record(z.string(), z.number().nullable()),
+  origin_capacity_rps: z.number().nullable().describe('null if the origin has no fixed capacity.'),
+  origin_demand_rps: z
+    .object({ calm: z.number(), peak: z.number() })
+    .optional()
+    .describe(
+      'Calls that the replicas wanted to make: the mean until the first event, and the most within any one second.',
+    ),
+  chart: barChart.optional().describe('A picture of its own, where the point of the case is not a timeline.'),
+  collapsed_at_ms: z.number().optional().describe('When it collapsed, if it did and stayed so.'),
+  stopped_at_ms: z.number().optional().describe('When it was ended early. Later requests count as failed.'),
+  caveat: z.string().optional().describe('Why a metric may mislead.'),
+  timeline: z.array(timelinePoint),
+});
+
+export const expectation = z.object({
+  variant: z.string(),
+  metric: z.string(),
+  bound: z.string().describe('As it was written, such as ">= 99%".'),
+  figure: z.number().nullable(),
+  met: z.boolean(),
+});
+
+export const report = z.object({
+  case: z.string(),
+  clock: z.enum(['virtual', 'live']),
+  seed: z.int(),
+  params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
+  interval_ms: z.number(),
+  assumptions: z.array(z.string()).optional().describe('What the figures rest on, as sentences.'),
+  expectations: z.array(expectation).optional().describe("How each variant did against a scenario's `expect`."),
+  verdict: z.object({ best: z.array(z.string()), sentence: z.string() }),
+  variants: z.array(variantResult),
+});
+
+export type TimelinePoint = z.output<typeof timelinePoint>;
+export type BarChart = z.output<typeof barChart>;
+export type VariantResult = z.output<typeof variantResult>;
+export type Expectation = z.output<typeof expectation>;
+export type Metrics = VariantResult['metrics'];
+export type Report = z.output<typeof report>;
+export type ClockKind = Report['clock'];

@@ -1,0 +1,30 @@
+import { firstWhere } from '../collections/search.ts';
+import { below, type Random } from '../library/time/random.ts';
+
+const SLICES = 4096;
+
+/** The nth most popular of `count` keys has weight 1 / n^skew, so a skew of 0 is uniform. These are the running totals. */
+export function cumulativeWeights(count: number, skew: number): Float64Array {
+  let total = 0;
+  return new Float64Array(count).map((_, id) => (total += (id + 1) ** -skew));
+}
+
+/** Draws ids from 0 to `count` − 1, by their weights. */
+export function popularity(count: number, skew: number, random: Random): () => number {
+  if (skew === 0) return () => below(random, count);
+  const cumulative = cumulativeWeights(count, skew);
+  const total = cumulative[count - 1] as number;
+  // The first id in each of some equal slices of the total. Between two of those, a straight line is a close guess.
+  const starts = new Int32Array(SLICES + 1).map((_, slice) =>
+    firstWhere(count - 1, (id) => (cumulative[id] as number) > (slice / SLICES) * total),
+  );
+  return () => {
+    const draw = random();
+    const slice = Math.floor(draw * SLICES);
+    const from = starts[slice] as number;
+    let id = from + Math.floor((draw * SLICES - slice) * ((starts[slice + 1] as number) - from));
+    while (id > from && (cumulative[id - 1] as number) > draw * total) id--;
+    while (id < count - 1 && (cumulative[id] as number) <= draw * total) id++;
+    return id;
+  };
+}

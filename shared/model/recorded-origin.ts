@@ -1,0 +1,22 @@
+import type { Experiment } from '../engine/experiment.ts';
+import { round } from '../stats/numbers.ts';
+import { Origin, type OriginWatcher } from './origin.ts';
+
+/** Calls a second, or null for a pool with no limit. */
+export function capacityRps(pool: number, meanCostMs: number): number | null {
+  return pool < Infinity && meanCostMs > 0 ? round((pool * 1000) / meanCostMs) : null;
+}
+
+/** An origin whose calls count in the run's report. `cost` is the mean, for drawing its capacity. */
+export function recordedOrigin(
+  experiment: Experiment,
+  { pool, cost = 0, mostQueued }: { pool: number; cost?: number; mostQueued?: number },
+): Origin {
+  const { clock, recorder, endsAt } = experiment;
+  experiment.originCapacityRps = capacityRps(pool, cost);
+  const watcher: OriginWatcher = {
+    admitted: () => recorder.originAdmitted(clock.now()),
+    finished: () => recorder.originFinished(clock.now()),
+  };
+  return new Origin({ clock, pool, watcher, endsAt, pile: experiment.pile('calls to the origin', mostQueued) });
+}

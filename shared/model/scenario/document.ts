@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { metricNames } from '../system/metrics.ts';
+import { triggerOf } from './events.ts';
+import { type Bound, readBound } from './expectations.ts';
+import { isGroup, patched } from './patch.ts';
+import { checkRules } from './rules.ts';
+import { parsed, ScenarioError } from './scenario-error.ts';
+import { type Scenario, scenarioSchema, systemKeys } from './schema.ts';
+import { group, named, value } from './values.ts';
+
+export const FORMAT_VERSION = 1;
+
+const version = value(
+  `${FORMAT_VERSION}, the newest format that this release knows`,
+  { const: FORMAT_VERSION },
+  (written) => (written === FORMAT_VERSION ? written : undefined),
+);
+const title = value('text of up to 200 characters', { type: 'string', maxLength: 200 }, (written) =>
+  typeof written !== 'object' && String(written).length <= 200 ? String(written) : undefined,
+);
+// A name with nothing after it is a variant that changes nothing.
+const patch = value('the keys that it changes', { type: ['object', 'null'] }, (written) =>
+  written === null ? {} : isGroup(written) ? written : undefined,
+);
+
+/** All that a scenario file holds. */
+export const documentSchema = group({
+  version: version.optional().describe("The format's version. Default 1."),
+  title: title.optional(),
+  ...systemKeys,
+  variants: named(patch, 20).optional().describe('Changes to try, each merged over the rest. null removes a key.'),
+  expect: z
+    .record(z.string(), z.unknown().meta({ type: 'string', pattern: '^\\s*(>=|<=|==|>|<)' }), 'needs metrics under it.')
+    .optional()
+    .describe("What each variant must achieve, as in success_rate: '>= 99%'."),
+});
+
+export interface ScenarioDocument {
+  title: string | undefined;
+  variants: Map<string, Scenario>;
+  bounds: Bound[];
+}
+
+/** Checks what a file or a case has written, and gives each variant its complete scenario. */
+export function readDocument(written: unknown): ScenarioDocument {
+  if (!isGroup(written))
+    throw new ScenarioError([], 'must be YAML or JSON with at least duration, traffic and origin.');
+  // A later format may have keys that this one lacks, so its version explains more than they would.
+  parsed(z.object({ version: version.optional() }), written);
+  const {
+    title,
+    variants: patches = { 'as-is': {} },
+    expect = {},
+    version: _,
+    ...base
+  } = parsed(documentSchema, written);
+  checkRules(base, { isVariant: false });
+
+  const system = patched(written, { version: null, title: null, variants: null, expect: null });
+  const variants = new Map(Object.entries(patches).map(([name, changes]) => [name, variantOf(system, name, changes)]));
+  const known = [
+    ...new Set([...variants.values()].flatMap((each) => metricNames(each, triggerOf(each) !== undefined))),
+  ];
+  return { title, variants, bounds: Object.entries(expect).map(([metric, bound]) => readBound(metric, bound, known)) };
+}
+
+function variantOf(system: unknown, name: string, changes: Record<string, unknown>): Scenario {
+  return inVariant(name, () => {
+    if ('duration' in changes)
+      throw new ScenarioError(['duration'], 'must be the same for all variants. Use --sweep to vary it.');
+    const scenario = parsed(scenarioSchema, patched(system, changes));
+    checkRules(scenario, { isVariant: true });
+    return scenario;
+  });
+}
+
+export function inVariant<T>(name: string, check: () => T): T {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof ScenarioError ? new ScenarioError(error.path, error.problem, name) : error;
+  }
+}

@@ -1,0 +1,53 @@
+import { isShare } from '../../engine/metrics.ts';
+import type { Expectation, VariantResult } from '../../engine/report.ts';
+import { quote, suggest } from '../../params/input-error.ts';
+import { ScenarioError } from './scenario-error.ts';
+import { readNumber, readPercent, readTime } from './values.ts';
+
+const COMPARISONS = {
+  '>=': (figure, bound) => figure >= bound,
+  '<=': (figure, bound) => figure <= bound,
+  '==': (figure, bound) => figure === bound,
+  '>': (figure, bound) => figure > bound,
+  '<': (figure, bound) => figure < bound,
+} satisfies Record<string, (figure: number, bound: number) => boolean>;
+
+export interface Bound {
+  metric: string;
+  written: string;
+  holds(figure: number): boolean;
+}
+
+export function readBound(metric: string, written: unknown, knownMetrics: string[]): Bound {
+  const path = ['expect', metric];
+  if (!knownMetrics.includes(metric)) {
+    const alike = knownMetrics.filter((name) => name.includes('.') === metric.includes('.'));
+    throw new ScenarioError(path, `is not a metric of this scenario. ${suggest(metric, alike)}`);
+  }
+  const [, sign, amount] = /^\s*(>=|<=|==|>|<)\s*(.*?)\s*$/.exec(String(written)) ?? [];
+  const withUnit = isShare(metric) ? readPercent(amount) : metric.endsWith('_ms') ? readTime(amount) : undefined;
+  const bound = withUnit ?? readNumber(amount);
+  if (bound === undefined || (isShare(metric) && bound > 1)) {
+    const example = isShare(metric) ? "'>= 99%'" : metric.endsWith('_ms') ? "'<= 500ms'" : "'<= 500'";
+    throw new ScenarioError(path, `accepts a comparison in quotes, such as ${example}, not ${quote(String(written))}.`);
+  }
+  // 99.9% must be the same number as 0.999.
+  const exact = Number(bound.toPrecision(12));
+  return {
+    metric,
+    written: `${sign} ${amount}`,
+    holds: (figure) => COMPARISONS[sign as keyof typeof COMPARISONS](figure, exact),
+  };
+}
+
+/** A variant that lacks a metric, such as the hit rate of a cache that it removed, is not judged on it. */
+export function judge(bounds: Bound[], results: VariantResult[]): Expectation[] {
+  return results.flatMap(({ variant, metrics, stopped_at_ms }) =>
+    bounds.flatMap(({ metric, written, holds }) => {
+      const figure = metrics[metric];
+      // The figures of a run that was stopped early can promise nothing.
+      const met = typeof figure === 'number' && holds(figure) && stopped_at_ms === undefined;
+      return figure === undefined ? [] : { variant, metric, bound: written, figure, met };
+    }),
+  );
+}

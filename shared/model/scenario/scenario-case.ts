@@ -1,0 +1,92 @@
+import type { z } from 'zod';
+import { type Case, defineCase, type Variant } from '../../engine/case.ts';
+import type { Experiment } from '../../engine/experiment.ts';
+import type { Size } from '../../engine/givens.ts';
+import type { Metrics } from '../../engine/report.ts';
+import { InputError } from '../../params/input-error.ts';
+import { cacheMetrics } from '../system/metrics.ts';
+import { runSystem, type System } from '../system/system.ts';
+import { assumptionsOf } from './assumptions.ts';
+import { FORMAT_VERSION, inVariant, readDocument, type ScenarioDocument } from './document.ts';
+import { type Patch, patched } from './patch.ts';
+import { ScenarioError } from './scenario-error.ts';
+import type { Scenario, WrittenScenario } from './schema.ts';
+import { largest, sizeOf } from './size.ts';
+
+export interface ScenarioVariant<Params> extends Variant {
+  patch?: Patch<WrittenScenario> | ((params: Params) => Patch<WrittenScenario>);
+}
+
+type Declared =
+  'id' | 'title' | 'question' | 'params' | 'presets' | 'metrics' | 'headline' | 'curve' | 'startsProcesses';
+
+/** A case that is a scenario: parameters, a function from those to the scenario, and variants as patches. */
+export interface ScenarioCase<Schema extends z.ZodObject, Params = z.output<Schema>>
+  extends Pick<Case<Schema>, Declared> {
+  variants: Record<string, ScenarioVariant<Params>>;
+  /** Also the place to refuse, with an InputError, parameters that do not fit together. */
+  scenario(params: Params): WrittenScenario;
+  /** What the scenario cannot tell of its size, such as the parameter to lower when it is too big. */
+  sizing?(params: Params, live: boolean): Partial<Size>;
+  /** Moments for the timeline, beside the scenario's events. */
+  marks?(params: Params): Record<string, number>;
+  /** Reads the case's own metrics off the system. */
+  measure?(system: System, params: Params): Metrics;
+}
+
+export function sizeOfAll({ variants }: ScenarioDocument, live: boolean): Size {
+  return largest(Array.from(variants, ([name, scenario]) => inVariant(name, () => sizeOf(scenario, live))));
+}
+
+export async function runVariant(
+  experiment: Experiment,
+  scenario: Scenario,
+  measure?: (system: System) => Metrics,
+): Promise<Metrics> {
+  const system = await runSystem(experiment, scenario);
+  return { ...cacheMetrics(system, system.flows), ...measure?.(system) };
+}
+
+export function scenarioCase<Schema extends z.ZodObject>(declared: ScenarioCase<Schema>): Case {
+  type Params = z.output<Schema>;
+  const { scenario, sizing, marks, measure, ...described } = declared;
+  const allVariants = Object.keys(declared.variants);
+
+  function asScenario(params: Params, names: string[]): object {
+    const patches = names.map((name) => {
+      const { patch = {} } = declared.variants[name] as ScenarioVariant<Params>;
+      return [name, typeof patch === 'function' ? patch(params) : patch];
+    });
+    // Merging it over nothing drops the keys that are undefined.
+    const system = patched({}, scenario(params)) as object;
+    return { version: FORMAT_VERSION, title: declared.title, ...system, variants: Object.fromEntries(patches) };
+  }
+
+  const documentOf = (params: Params) => readDocument(asScenario(params, allVariants));
+
+  return defineCase({
+    ...described,
+    asScenario,
+    size(params, live) {
+      const own = sizing?.(params, live);
+      try {
+        return { ...sizeOfAll(documentOf(params), live), ...own };
+      } catch (error) {
+        if (!(error instanceof ScenarioError)) throw error;
+        throw new InputError(
+          'keys' in params ? 'keys' : (own?.scaledBy ?? 'duration'),
+          `does not fit the other parameters: ${error.message}`,
+        );
+      }
+    },
+    annotate: (params, results) => ({ assumptions: assumptionsOf(documentOf(params).variants, results) }),
+    run(experiment, params, { name }) {
+      for (const [label, time] of Object.entries(marks?.(params) ?? {})) experiment.mark(label, time);
+      return runVariant(
+        experiment,
+        documentOf(params).variants.get(name) as Scenario,
+        (system) => measure?.(system, params) ?? {},
+      );
+    },
+  });
+}

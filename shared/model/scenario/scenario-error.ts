@@ -1,0 +1,39 @@
+import type { z } from 'zod';
+import { InputError } from '../../params/input-error.ts';
+import { isGroup, type Path } from './patch.ts';
+
+/** Something in a scenario is wrong. The path leads to it, so that a file's reader can find its line. */
+export class ScenarioError extends InputError {
+  constructor(
+    readonly path: Path,
+    problem: string,
+    /** The variant in which it is wrong, where the scenario without it is right. */
+    readonly variant?: string,
+  ) {
+    super(path.join('.') || 'The scenario', problem);
+  }
+}
+
+export function valueAt(written: unknown, path: Path): unknown {
+  return path.reduce<unknown>((inner, step) => (inner as Record<string, unknown> | undefined)?.[step], written);
+}
+
+/** Parses, or throws a ScenarioError for the fault that best explains the others. */
+export function parsed<Schema extends z.ZodType>(schema: Schema, written: unknown): z.output<Schema> {
+  const result = schema.safeParse(written);
+  if (result.success) return result.data;
+  throw errorFor(result.error.issues, written, []);
+}
+
+function errorFor(issues: z.core.$ZodIssue[], root: unknown, above: Path): ScenarioError {
+  // A misspelt key also shows as a missing one.
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
+  const path = [...above, ...(issue.path as Path)];
+  if (issue.code === 'unrecognized_keys') {
+    return new ScenarioError([...path, issue.keys[0] as string], `is not a key here. ${issue.message}`);
+  }
+  // Each union is of a short form and a long one.
+  if (issue.code === 'invalid_union')
+    return errorFor(issue.errors[isGroup(valueAt(root, path)) ? 1 : 0] ?? [], root, path);
+  return new ScenarioError(path, issue.message);
+}

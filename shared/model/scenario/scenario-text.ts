@@ -1,0 +1,84 @@
+import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import type { Path } from './patch.ts';
+
+export const MAX_SCENARIO_BYTES = 100_000;
+
+export class ScenarioSyntaxError extends Error {
+  override name = 'ScenarioSyntaxError';
+
+  constructor(
+    message: string,
+    readonly line: number | undefined,
+  ) {
+    super(message);
+  }
+}
+
+/** A value such as 200,000. Between braces YAML would end it at the comma. */
+const GROUPED_NUMBER = /(?<=(?:^|:)[ \t]*)[1-9]\d{0,2}(?:,\d{3})+(?=(?:\.\d+)? ?(?:ms|s|m|h|d)?[ \t]*(?:[,}#\r]|$))/gm;
+
+/** A scenario's YAML or JSON, which knows the line of each key. */
+export class ScenarioText {
+  readonly content: unknown;
+  readonly #document: Document;
+  readonly #lines = new LineCounter();
+
+  constructor(text: string) {
+    const source = text.replace(GROUPED_NUMBER, (number) => number.replaceAll(',', '_'));
+    this.#document = parseDocument(source, {
+      lineCounter: this.#lines,
+      merge: true,
+      prettyErrors: false,
+      logLevel: 'silent',
+    });
+    const [fault] = [...this.#document.errors, ...this.#document.warnings];
+    if (fault)
+      throw new ScenarioSyntaxError(
+        `${fault.message}.${this.#hintFor(source, fault.pos[0])}`,
+        this.#lines.linePos(fault.pos[0]).line,
+      );
+    try {
+      // Through JSON, which refuses an alias that contains itself.
+      this.content = JSON.parse(
+        JSON.stringify(this.#document.toJS({ maxAliasCount: 100 }), (_key, member) =>
+          member === Infinity ? 'unlimited' : member,
+        ),
+      );
+    } catch (error) {
+      throw new ScenarioSyntaxError(`${(error as Error).message.split('\n')[0]}.`, undefined);
+    }
+  }
+
+  /** The line of the last key of the path that the text has, and how many steps of the path that is. */
+  locate(path: Path): { line: number; depth: number } {
+    let node: unknown = this.#document.contents;
+    let [offset, depth] = [isNode(node) ? (node.range?.[0] ?? 0) : 0, 0];
+    for (const step of path) {
+      const pair = isMap(node)
+        ? node.items.find(({ key }) => isScalar(key) && String(key.value) === String(step))
+        : undefined;
+      const named = isSeq(node) ? node.items[Number(step)] : pair?.key;
+      if (!isNode(named)) break;
+      offset = named.range?.[0] ?? offset;
+      node = pair ? pair.value : named;
+      depth++;
+    }
+    return { line: this.#lines.linePos(offset).line, depth };
+  }
+
+  #hintFor(source: string, offset: number): string {
+    const line = source.split('\n')[this.#lines.linePos(offset).line - 1] ?? '';
+    return /:\s*>/.test(line) ? " Put a comparison in quotes, as in '>= 99%'." : '';
+  }
+}
+
+/** As a person would write it: a short group of plain values goes on one line. */
+export function toYaml(content: object): string {
+  const document = new Document(content, { aliasDuplicateObjects: false });
+  visit(document, {
+    Map(_key, map, parents) {
+      if (parents.length > 2 && JSON.stringify(map).length <= 72) map.flow = true;
+    },
+  });
+  return document.toString({ lineWidth: 0 });
+}

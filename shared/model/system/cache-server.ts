@@ -1,0 +1,145 @@
+import { hash } from '../../collections/hash.ts';
+import type { Experiment } from '../../engine/experiment.ts';
+import { StoreUnavailableError } from '../../library/stores/errors.ts';
+import type { Entry, MaybePromise, Store } from '../../library/stores/store.ts';
+import { sleep, sleepUntil } from '../../library/time/clock.ts';
+import { times } from '../../stats/numbers.ts';
+import { Origin } from '../origin.ts';
+import { fixedLatency, type Hop, remote } from '../remote.ts';
+import type { SharedCacheSettings } from '../scenario/schema.ts';
+import { originalOf, type Value } from './flow.ts';
+import { PackedStore } from './packed-store.ts';
+
+/** Where one cache keeps its entries, and what can happen to it. */
+export interface CacheServer {
+  /** What a replica talks to. */
+  readonly store: Store<Value>;
+  /** Puts entries there before the run, the most recently used last. */
+  fill(entries: Iterable<[string, Entry<Value>, ...unknown[]]>): MaybePromise<void>;
+  flush(): MaybePromise<void>;
+  crash(): void;
+  /** Back empty, or as the standby that holds what it held. */
+  recover(): MaybePromise<void>;
+}
+
+/** A store that follows `current`, as a client that reconnects follows its server through a restart. */
+export function following(current: () => Store<Value>): Store<Value> {
+  return {
+    get: (key) => current().get(key),
+    set: (key, entry) => current().set(key, entry),
+    delete: (key) => current().delete(key),
+    lease: (key, leaseMs) => current().lease(key, leaseMs),
+    leaseStatus: (key) => current().leaseStatus?.(key),
+  };
+}
+
+const DOWN = new StoreUnavailableError('The cache does not answer');
+
+type Network = Partial<Pick<SharedCacheSettings, 'latency' | 'timeout' | 'standby' | 'nodes' | 'node_rps'>>;
+
+/** A cache's memory, with no more between it and its replicas than its settings and its events call for. */
+export class SimulatedServer implements CacheServer {
+  readonly store: Store<Value>;
+  /** Commands that each node was sent. */
+  readonly commands: number[];
+  /** Valid entries of keys that exist, dropped to make room. */
+  evictions = 0;
+  /** Values that replaced one that the origin had read later. Counted only where a replica can freeze. */
+  lateOverwrites = 0;
+  #memory: PackedStore;
+  #outages = 0;
+  #stalledUntil = 0;
+
+  constructor(
+    private readonly experiment: Experiment,
+    private readonly settings: Network & {
+      room: number;
+      isLru: boolean;
+      hasEvents: boolean;
+      canFail: boolean;
+      hasFrozenWriters?: boolean;
+    },
+  ) {
+    const { latency, nodes = 1, node_rps = Infinity, hasEvents, canFail } = settings;
+    this.#memory = this.#emptyMemory();
+    this.commands = times(nodes, () => 0);
+    const hops = [
+      canFail && this.#faults,
+      (nodes > 1 || node_rps < Infinity) && this.#nodes(nodes, node_rps),
+      latency && fixedLatency(experiment.clock, latency),
+    ];
+    const memory = hasEvents ? following(() => this.#memory) : this.#memory;
+    const watched = settings.hasFrozenWriters ? this.#watchingWrites(memory) : memory;
+    this.store = hops.reduce<Store<Value>>((store, hop) => (hop ? remote(store, hop) : store), watched);
+  }
+
+  get size(): number {
+    return this.#memory.size;
+  }
+
+  fill(entries: Iterable<[string, Entry<Value>, ...unknown[]]>): void {
+    for (const [key, entry] of entries) this.#memory.set(key, entry);
+    this.evictions = 0;
+  }
+
+  /** Leases go too, as they do in Redis. */
+  flush(): void {
+    this.#memory = this.#emptyMemory();
+  }
+
+  crash(): void {
+    this.#outages++;
+  }
+
+  /** Replication is taken to be instant. */
+  recover(): void {
+    this.#outages--;
+    if (!this.settings.standby) this.flush();
+  }
+
+  stallUntil(time: number): void {
+    this.#stalledUntil = Math.max(time, this.#stalledUntil);
+  }
+
+  #watchingWrites(store: Store<Value>): Store<Value> {
+    return {
+      ...following(() => store),
+      set: (key, entry) => {
+        if ((entry.value ?? 0) < (this.#memory.get(key)?.value ?? 0)) this.lateOverwrites++;
+        return store.set(key, entry);
+      },
+    };
+  }
+
+  readonly #faults: Hop = (call) => {
+    const { clock } = this.experiment;
+    const { timeout = 0 } = this.settings;
+    if (this.#outages > 0) throw DOWN;
+    const stalledMs = this.#stalledUntil - clock.now();
+    if (stalledMs <= 0) return call();
+    return stalledMs < timeout
+      ? sleepUntil(clock, this.#stalledUntil).then(call)
+      : sleep(clock, timeout).then(() => Promise.reject(DOWN));
+  };
+
+  /** Each node, like Redis, serves one command at a time. A key's copies lie on consecutive nodes. */
+  #nodes(count: number, nodeRps: number): Hop {
+    const { clock, endsAt } = this.experiment;
+    const pile = this.experiment.pile('commands to the cache');
+    const nodes = times(count, () => new Origin({ clock, pool: 1, endsAt, pile }));
+    return async (call, key) => {
+      const [original, copy] = originalOf(key);
+      const node = (hash(original) + copy) % count;
+      this.commands[node] = (this.commands[node] as number) + 1;
+      await (nodes[node] as Origin).compute(1000 / nodeRps, () => {});
+      return await call();
+    };
+  }
+
+  #emptyMemory(): PackedStore {
+    const { clock } = this.experiment;
+    return new PackedStore(this.settings.room, this.settings.isLru, clock, (value, expiresAt) => {
+      if (value !== null && clock.now() < expiresAt) this.evictions++;
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import type { Experiment } from '../../engine/experiment.ts';
+import { withDeadline } from '../../library/resilience/deadline.ts';
+import { RedisConnection, RedisStore } from '../../library/stores/redis/index.ts';
+import { sleep } from '../../library/time/clock.ts';
+import { liveClock } from '../../library/time/live-clock.ts';
+import { redisInfo } from '../../system/redis-info.ts';
+import { startRedis } from '../../system/redis-server.ts';
+import { type CacheServer, following } from './cache-server.ts';
+import type { Value } from './flow.ts';
+
+/** A real Redis, with a real replica as its standby, that the run starts and kills itself. */
+export async function realServer(experiment: Experiment, hasStandby: boolean): Promise<CacheServer> {
+  async function start(settings = {}) {
+    const running = experiment.own(await startRedis({ 'repl-diskless-sync-delay': 0, ...settings }));
+    const redis = experiment.own(new RedisConnection(running.url));
+    return { running, redis, store: new RedisStore<Value>(redis, { prefix: 'lab:', clock: experiment.clock }) };
+  }
+
+  async function startStandby() {
+    const replica = await start({ replicaof: `127.0.0.1 ${primary.running.port}` });
+    const linked = async () => {
+      while ((await redisInfo(replica.redis, 'replication')).master_link_status !== 'up') await sleep(liveClock, 20);
+    };
+    await withDeadline(liveClock, 20_000, linked());
+    return replica;
+  }
+
+  let primary = await start();
+  let standby = hasStandby ? await startStandby() : undefined;
+  return {
+    store: following(() => primary.store),
+    fill: async (entries) =>
+      void (await Promise.all(Array.from(entries, ([key, entry]) => primary.store.set(key, entry)))),
+    flush: async () => void (await primary.redis.command('FLUSHALL')),
+    crash: () => void primary.running.close(),
+    async recover() {
+      await standby?.redis.command('REPLICAOF', 'NO', 'ONE');
+      primary = standby ?? (await start());
+      standby = undefined;
+    },
+  };
+}

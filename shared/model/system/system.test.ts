@@ -1,0 +1,268 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { expectWithin, runScenario, total } from '../../../test/cases.ts';
+import { MemoryStore, VirtualClock } from '../../library/index.ts';
+import { readDocument } from '../scenario/document.ts';
+import { triggerOf } from '../scenario/events.ts';
+import { patched } from '../scenario/patch.ts';
+import { ScenarioError } from '../scenario/scenario-error.ts';
+import { WorkQueue } from '../work-queue.ts';
+import { metricNames } from './metrics.ts';
+import { PackedStore } from './packed-store.ts';
+
+const BASE = {
+  duration: '10s',
+  traffic: { api: { rps: 100, arrivals: 'even', cost: '10ms' } },
+  origin: { pool: 'unlimited' },
+};
+const one = async (changes, options) => (await runScenario(patched(BASE, changes), options))['as-is'];
+const api = (settings) => ({ traffic: { api: settings } });
+
+test.each(['even', 'poisson'])(
+  'a rate runs in straight lines between its times, and holds the last: %s',
+  async (arrivals) => {
+    const result = await one({
+      duration: '40s',
+      ...api({ arrivals, rps: { '10s': 1000, '20s': 5000, '25s': 0, '30s': 2000 } }),
+    });
+    const expected = [5000, 5000, 10_000, 20_000, 12_500, 5000, 10_000, 10_000];
+    for (const [index, count] of expected.entries()) {
+      expectWithin(
+        total(result, 'arrivals', 5000 * index, 5000 * (index + 1)),
+        count,
+        arrivals === 'even' ? 0.001 : 0.05,
+      );
+    }
+  },
+);
+
+test('a cost keeps its percentiles', async () => {
+  const result = await one({ duration: '1000s', ...api({ cost: { p50: '20ms', p99: '200ms' } }) });
+  expectWithin(result.p50_wait_ms, 20, 0.02);
+  expectWithin(result.p99_wait_ms, 200, 0.04);
+});
+
+test('a herd makes a load per caller, per replica, or one in all', async () => {
+  const herd = {
+    ...api({ rps: null, crowd: { size: 600 }, cost: '100ms' }),
+    app: { replicas: 6 },
+    shared_cache: { latency: '1ms' },
+    start: 'cold',
+  };
+  const loads = async (coalesce) => (await one({ ...herd, coalesce })).origin_computations;
+  expect([await loads('none'), await loads('replica'), await loads('fleet')]).toEqual([600, 6, 1]);
+});
+
+test("a limit on loads and a pool are each replica's own", async () => {
+  const crowd = api({ rps: null, crowd: { size: 100 } });
+  const app = { replicas: 4, balance: 'round-robin' };
+  expect(await one({ ...crowd, app: { ...app, max_loads: 10 } })).toMatchObject({ succeeded: 40, rejected: 60 });
+  expect(await one({ ...crowd, app: { ...app, pool: 5 } })).toMatchObject({
+    stampede_depth: 20,
+    max_wait_ms: 50,
+    origin_capacity_rps: 2000,
+    origin_demand_rps: { peak: 100 },
+  });
+});
+
+test('a late answer is stored, unless the replica has a timeout of its own', async () => {
+  const slow = { ...api({ cost: '500ms', timeout: '100ms' }), shared_cache: { start: 'cold' } };
+  expect((await one(slow)).failed).toBe(50);
+  expect((await one({ ...slow, app: { timeout: '100ms' } })).succeeded).toBe(0);
+});
+
+test('a tier stores what the one behind it answered, and each has its own hit rate', async () => {
+  const result = await one({
+    start: 'cold',
+    ...api({ cost: '1ms' }),
+    app: { local_cache: { ttl: '995ms' } },
+    shared_cache: {},
+  });
+  expect(result).toMatchObject({
+    origin_computations: 1,
+    local_hit_rate: 0.99,
+    shared_hit_rate: 0.9,
+    hit_rate: 0.999,
+    'api.cache_hits': 999,
+  });
+});
+
+test('a deploy empties the local caches, a batch at a time', async () => {
+  const events = [{ at: '2s', do: 'deploy', batch: 2, every: '3s' }];
+  const result = await one({
+    ...api({ cost: '1ms' }),
+    app: { replicas: 5, balance: 'round-robin', local_cache: {} },
+    events,
+  });
+  expect([0, 2, 5, 8].map((from) => total(result, 'origin_arrivals', 1000 * from, 1000 * (from + 1)))).toEqual([
+    0, 2, 2, 1,
+  ]);
+  expect([result.origin_computations, result.failed]).toEqual([5, 0]);
+});
+
+test.each([
+  [{ do: 'flush' }, 1],
+  [{ do: 'crash', for: '1s' }, 101],
+])('%j of a cache sends %i calls to the origin, whether it is shared or local', async (event, calls) => {
+  const changes = { ...api({ cost: '1ms' }), events: [{ at: '2005ms', ...event }] };
+  expect((await one({ ...changes, shared_cache: {} })).origin_computations).toBe(calls);
+  expect((await one({ ...changes, app: { local_cache: {} } })).origin_computations).toBe(calls);
+});
+
+test('a slow origin takes longer for a while, and a stalled one starts nothing', async () => {
+  const during = (event) => one({ events: [{ at: '2s', for: '3s', ...event }] });
+  expect(await during({ do: 'slow', factor: 20 })).toMatchObject({ max_wait_ms: 200, p50_wait_ms: 10 });
+  expect((await during({ do: 'stall' })).max_wait_ms).toBe(3010);
+});
+
+test('an overload that lasts is called a collapse, from when it began, and one that passes is not', async () => {
+  const overloaded = { duration: '60s', origin: { pool: 1 }, ...api({ timeout: '1s', rps: 200 }) };
+  expectWithin((await one(overloaded)).collapsed_at_ms, 1000, 0.02);
+  expect((await one(patched(overloaded, api({ rps: { '5s': 200, '6s': 10 } })))).collapsed_at_ms).toBeUndefined();
+});
+
+test('a live run takes the same path', async () => {
+  const result = await one(
+    { duration: '300ms', start: 'cold', coalesce: 'fleet', app: { replicas: 3 }, shared_cache: { latency: '1ms' } },
+    { clock: 'live' },
+  );
+  expect(result).toMatchObject({ succeeded: 30, origin_computations: 1 });
+});
+
+test('the work that a queue does not keep could never have started', () => {
+  const costs = fc.array(fc.integer({ min: 1, max: 50 }), { maxLength: 100, size: 'max' });
+  const property = fc.property(costs, fc.integer({ min: 1, max: 5 }), fc.nat(300), (costsMs, pool, endsAt) => {
+    const queue = new WorkQueue({ pool, endsAt });
+    for (const costMs of costsMs) queue.push({ costMs }, 0);
+    expect(queue.size).toBe(costsMs.length);
+    const freeAt = new Array(pool).fill(0);
+    for (const costMs of costsMs) {
+      freeAt.sort((a, b) => a - b);
+      if (!queue.shift()) expect(freeAt[0]).toBeGreaterThan(endsAt);
+      freeAt[0] += costMs;
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("the run's packed store behaves as the library's MemoryStore", () => {
+  const step = fc.tuple(
+    fc.constantFrom('get', 'set', 'set', 'delete'),
+    fc.constantFrom('0', '1', '2', '8', '16', '16.25', '24', '40'),
+    fc.option(fc.nat(9)),
+  );
+  const property = fc.property(
+    fc.integer({ min: 1, max: 6 }),
+    fc.array(step, { maxLength: 200, size: 'max' }),
+    (room, steps) => {
+      const evicted = [[], []];
+      const stores = [
+        new PackedStore(room, true, new VirtualClock(), (value) => evicted[0].push(value)),
+        new MemoryStore({ maxEntries: room, onEvict: ({ value }) => evicted[1].push(value) }),
+      ];
+      for (const [index, [method, key, value]] of steps.entries()) {
+        const entry = { value, storedAt: index, staleAt: index + 0.5, expiresAt: Infinity, hasOwnTtl: true };
+        expect(stores[0][method](key, entry)).toEqual(stores[1][method](key, entry));
+      }
+      expect([evicted[0], stores[0].size]).toEqual([evicted[1], stores[1].entries().length]);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('any mix of features runs, ends each request once, and reports the metrics that it promised', async () => {
+  const some = (shape) =>
+    fc.record(
+      Object.fromEntries(
+        Object.entries(shape).map(([key, values]) => [
+          key,
+          Array.isArray(values) ? fc.constantFrom(...values) : values,
+        ]),
+      ),
+      { requiredKeys: [], noNullPrototype: true },
+    );
+  const cache = {
+    ttl: ['300ms'],
+    capacity: [1, 5],
+    jitter: ['50%', '100ms'],
+    soft_ttl: ['50%'],
+    negative_ttl: ['100ms'],
+    start: ['cold', 'together'],
+    refresh_ahead: [{ every: '200ms', keys: 2 }],
+  };
+  const coalesce = ['replica', 'lock', 'lock-no-recheck'];
+  const traffic = some({
+    keys: [20, 'unlimited'],
+    cacheable: [false, true, true],
+    skip_local: [true],
+    ttl: ['100ms', 'unlimited'],
+    writes: [0.2],
+    priority: [true],
+    timeout: ['30ms', '500ms'],
+    retry: [{ times: 2 }, { backoff: 'full-jitter', budget: true }],
+    breaker: [true],
+    delay: ['50ms'],
+    workers: [3],
+    crowd: [{ size: 40, at: '300ms' }],
+  });
+  const events = [
+    ...['shared_cache', 'local_cache'].map((target) => ({ do: 'flush', target })),
+    ...['shared_cache', 'local_cache', 'replica'].map((target) => ({ do: 'crash', target, for: '400ms' })),
+    ...['shared_cache', 'origin', 'replica'].map((target) => ({ do: 'stall', target, for: '400ms' })),
+    { do: 'slow', for: '300ms', factor: 9 },
+    { do: 'deploy', batch: 1, every: '100ms' },
+  ];
+  const changes = fc.record({
+    traffic: fc.record({ api: traffic }),
+    app: some({
+      replicas: [3],
+      pool: [1],
+      max_loads: [2],
+      timeout: ['40ms'],
+      breaker: [true],
+      fallback: [true],
+      bloom_filter: [{}],
+      local_cache: some({ ...cache, coalesce, invalidation: [{ delay: '5ms' }] }),
+    }),
+    shared_cache: fc.oneof(
+      some({
+        ...cache,
+        coalesce: [...coalesce, 'fleet'],
+        latency: ['2ms'],
+        timeout: ['100ms'],
+        lease: ['50ms'],
+        standby: [true],
+        connections: [3],
+        nodes: [2],
+        node_rps: [300],
+      }),
+      fc.constantFrom({ create_cache: true, ttl: '200ms', latency: '1ms' }, { xfetch: 1, ttl: '200ms' }),
+    ),
+    origin: some({ pool: [1, 3], queue: [4] }),
+    events: fc.array(
+      fc.tuple(fc.constantFrom(...events), fc.nat(900)).map(([event, ms]) => ({ ...event, at: `${ms}ms` })),
+      { maxLength: 3 },
+    ),
+  });
+  const base = patched(BASE, {
+    duration: '1s',
+    traffic: { api: { clients: 2 }, bot: { rps: 30, cost: { mean: '20ms' }, keys: 3, absent: true } },
+  });
+  const property = fc.asyncProperty(changes, async (patch) => {
+    const content = patched(base, patch);
+    const result = await runScenario(content).catch((error) =>
+      error instanceof ScenarioError ? fc.pre(false) : Promise.reject(error),
+    );
+    const { timeline, origin_capacity_rps, origin_demand_rps, caveat, ...metrics } = result['as-is'];
+    const scenario = readDocument(content).variants.get('as-is');
+    expect(Object.keys(metrics).sort()).toEqual(metricNames(scenario, triggerOf(scenario) !== undefined).sort());
+    expect(metrics.succeeded + metrics.degraded + metrics.rejected + metrics.failed).toBe(
+      metrics['api.requests'] + metrics['bot.requests'],
+    );
+    for (const [name, figure] of Object.entries(metrics)) {
+      if (figure !== null)
+        expect(figure >= 0 && figure <= (name.endsWith('_rate') ? 1 : 1e6), `${name} is ${figure}`).toBe(true);
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 600 });
+});
