@@ -21,7 +21,7 @@ export function scenarioReport(content, options = {}) {
   const declared = fileCase(content);
   return reportOfPlan(
     declared,
-    planChoices(declared, [{ params: content, written: {} }], { seed: 1, clock: 'virtual', ...options }),
+    planChoices(declared, [{ params: content, written: {} }], { seed: 1, seeds: 1, clock: 'virtual', ...options }),
   );
 }
 

@@ -1,24 +1,48 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Case } from '../../shared/engine/case.ts';
-import { formatMetric } from '../../shared/engine/metrics.ts';
+import { formatRange, formatResult } from '../../shared/engine/metrics.ts';
 import type { Report, VariantResult } from '../../shared/engine/report.ts';
+import { FILE_CASE_ID } from '../../shared/model/scenario/file-case.ts';
 import { printable } from '../../shared/params/input-error.ts';
-import { formatMs, formatNumber } from '../../shared/stats/format.ts';
-import { caveatLines, expectationLines } from './render-notes.ts';
+import { formatNumber } from '../../shared/stats/format.ts';
+import { originSparklines } from './origin-sparklines.ts';
+import { glance } from './render-glance.ts';
+import { caveatLines, expectationLines, shortCaveatLines } from './render-notes.ts';
 import { sparklines } from './sparkline.ts';
 import { colour, table, width, wrap } from './terminal.ts';
 
-export function renderReports(declared: Case, reports: Report[], swept: string | undefined): string {
+const SCREEN_LINES = 24;
+
+/** `all` gives every metric and every parameter. Without it a run fits one screen. */
+export function renderReports(declared: Case, reports: Report[], swept: string | undefined, all: boolean): string {
   const first = reports[0] as Report;
-  const params = Object.entries(first.params).filter(([name]) => name !== swept);
+  const params = Object.entries(first.params).filter(
+    ([name, value]) => name !== swept && reports.every((each) => each.params[name] === value),
+  );
   const settings = params.map((pair) => pair.join('=')).join(' ');
+  const seeds = first.seeds
+    ? `median and range of seeds ${first.seed} to ${first.seed + first.seeds - 1}`
+    : `seed ${first.seed}`;
+  const setUp = colour.dim(wrap(printable(`${first.clock} clock, ${seeds}${settings && all ? `; ${settings}` : ''}`)));
   const heading = [
     colour.bold(wrap(printable(`${declared.id}: ${declared.question}`))),
-    colour.dim(wrap(printable(`${first.clock} clock, seed ${first.seed}${settings && `; ${settings}`}`))),
-    ...assumed(reports, swept),
+    ...(all || first.seeds ? [setUp] : []),
   ];
-  const body = swept ? sweepSections(declared, reports, swept) : reportSections(declared, first);
-  return [heading.join('\n'), ...body].join('\n\n');
+  const page = (sections: string[], assumptions = assumed(reports, swept)) =>
+    [[...heading, ...assumptions].join('\n'), ...sections].join('\n\n');
+  if (swept) return page(sweepSections(declared, reports, swept));
+  const notes = [
+    wrap(first.verdict.sentence),
+    ...(all ? caveatLines : shortCaveatLines)(first),
+    ...expectationLines(first),
+  ].join('\n');
+  if (all) return page([...allFigures(declared, first), notes]);
+
+  const sections = [glance(declared, first), notes];
+  const fits = (text: string) => declared.id === FILE_CASE_ID || text.split('\n').length < SCREEN_LINES - 1;
+  // A case's lesson tells how it starts and what its origin takes, which are its first and last assumptions.
+  const fewer = first.assumptions?.slice(1, -1).join(' ');
+  return [page(sections), page(sections, fewer ? [wrap(fewer)] : [])].find(fits) ?? page(sections, []);
 }
 
 /** What holds for every run is said once, and the rest beside its value of the sweep. */
@@ -41,52 +65,49 @@ function isShown(metric: string, { variants, expectations = [] }: Report): boole
   return traffics.length > 1 && /\.(success_rate|p99_wait_ms)$/.test(metric);
 }
 
-function reportSections(declared: Case, report: Report): string[] {
+const withRange = (result: VariantResult, metric: string) =>
+  formatResult(result, metric) + formatRange(result, metric).replace(/.+/, ' ($&)');
+
+function allFigures(declared: Case, report: Report): string[] {
   const { variants, verdict } = report;
   const headline = Object.keys(declared.headline);
   const reported = new Set(variants.flatMap(({ metrics }) => Object.keys(metrics)));
   const others = [...reported].filter((metric) => !headline.includes(metric) && isShown(metric, report));
   const rows = [...headline, ...others].map((metric) => {
-    const cells = [metric, ...variants.map((result) => formatMetric(metric, result.metrics[metric]))];
+    const cells = [metric, ...variants.map((result) => withRange(result, metric))];
     return headline.includes(metric) ? cells.map(colour.bold) : cells;
   });
   const names = variants.map(({ variant }) => (verdict.best.includes(variant) ? colour.green(variant) : variant));
 
-  const originLoad = variants.map(({ timeline }) => timeline.map((point) => point.origin_arrivals));
-  const span = formatMs(Math.max(...originLoad.map((values) => values.length)) * report.interval_ms);
-  const sections = [
-    ...sideBySide(['', ...names], rows),
-    drawn((points) => `Origin calls per ${formatMs(points * report.interval_ms)}, over ${span}`, variants, originLoad),
-  ];
-  const chart = variants[0]?.chart;
-  if (chart) {
-    const title = () => `${chart.title}, from ${chart.bars[0]?.label} to ${chart.bars.at(-1)?.label}`;
-    sections.push(
-      drawn(
-        title,
-        variants,
-        variants.map((result) => result.chart?.bars.map((bar) => bar.value) ?? []),
-      ),
-    );
-  }
+  const labels = variants.map(({ variant }) => variant);
+  const indent = Math.max(...labels.map((label) => label.length)) + 2;
   return [
-    ...sections,
-    wrap(verdict.sentence),
-    caveatLines(report).join('\n'),
-    expectationLines(report).join('\n'),
-  ].filter(Boolean);
+    ...sideBySide(['', ...names], rows),
+    originSparklines(report, indent, labels).join('\n'),
+    ...barChart(variants, indent),
+  ];
+}
+
+function barChart(variants: VariantResult[], indent: number): string[] {
+  const chart = variants[0]?.chart;
+  if (!chart) return [];
+  const series = variants.map((result) => result.chart?.bars.map((bar) => bar.value) ?? []);
+  const { lines, top } = sparklines(series, Math.max(10, Math.min(width, 100) - indent));
+  const title = `${chart.title}, from ${chart.bars[0]?.label} to ${chart.bars.at(-1)?.label} (█ is ${formatNumber(top)})`;
+  const rows = variants.map(({ variant }, index) => variant.padEnd(indent) + colour.cyan(lines[index]));
+  return [[colour.dim(wrap(title)), ...rows].join('\n')];
 }
 
 function sweepSections(declared: Case, reports: Report[], swept: string): string[] {
   const names = reports[0]?.variants.map((result) => result.variant) ?? [];
   const setting = (report: Report) => settingOf(report, swept);
-  const tables = [...new Set([...Object.keys(declared.headline), 'origin_computations'])].flatMap((metric) =>
+  const hasFailures = reports.some(({ variants }) => variants.some(({ metrics }) => metrics.failed));
+  const tables = [
+    ...new Set([...Object.keys(declared.headline), ...(hasFailures ? ['failed'] : []), 'origin_computations']),
+  ].flatMap((metric) =>
     sideBySide(
       [metric, ...names],
-      reports.map((report) => [
-        setting(report),
-        ...report.variants.map((result) => formatMetric(metric, result.metrics[metric])),
-      ]),
+      reports.map((report) => [setting(report), ...report.variants.map((result) => withRange(result, metric))]),
     ),
   );
   const conclusions = reports.flatMap((report) => [
@@ -117,11 +138,4 @@ function sideBySide(head: string[], rows: string[][]): string[] {
       ),
     ];
   }
-}
-
-function drawn(title: (perColumn: number) => string, variants: VariantResult[], series: number[][]): string {
-  const nameWidth = Math.max(...variants.map(({ variant }) => variant.length));
-  const { lines, top, perColumn } = sparklines(series, Math.max(10, Math.min(width, 100) - nameWidth - 2));
-  const rows = variants.map(({ variant }, index) => `${variant.padEnd(nameWidth)}  ${colour.cyan(lines[index])}`);
-  return [colour.dim(wrap(`${title(perColumn)} (█ is ${formatNumber(top)})`)), ...rows].join('\n');
 }

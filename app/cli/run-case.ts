@@ -17,11 +17,11 @@ export function declareCase(command: Command, declared: Case): void {
     .description(declared.question)
     .option('--print-scenario', 'Run nothing, and print the case with these flags as a scenario file to start from.')
     .addHelpText('after', () => helpTables(declared))
-    .action(async ({ live, json, printScenario }: RunFlags & { printScenario?: boolean }) => {
+    .action(async ({ live, json, all, printScenario }: RunFlags & { printScenario?: boolean }) => {
       const inputs = await readInputs();
       const typed = { ...(live && { clock: 'live' }), ...(inputs.trace && { workload: 'trace' }), ...flags() };
       const plan = planRun(declared, typed, inputs);
-      if (!printScenario) await runAndPrint(declared, plan, { json, next: nextCommand(declared, typed) });
+      if (!printScenario) await runAndPrint(declared, plan, { json, all, next: nextCommand(declared, typed) });
       else if (json) printJson(scenarioOf(declared, plan));
       else process.stdout.write(`# ${declared.question}\n${toYaml(scenarioOf(declared, plan))}`);
     });

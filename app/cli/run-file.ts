@@ -22,11 +22,11 @@ export function declareFile(command: Command): void {
     // So that a misspelt case is named as such, and not by the first of its flags.
     .allowUnknownOption()
     .allowExcessArguments()
-    .action(async (file: string | undefined, { live, json, set = [] }: RunFlags & { set?: string[] }) => {
+    .action(async (file: string | undefined, { live, json, all, set = [] }: RunFlags & { set?: string[] }) => {
       if (file === undefined) return command.parent?.help({ error: true });
       refuseStrays(command, file);
       const { declared, plan } = await planFile(file, { ...(live && { clock: 'live' }), ...flags() }, set);
-      await runAndPrint(declared, plan, { json });
+      await runAndPrint(declared, plan, { json, all });
     });
 }
 

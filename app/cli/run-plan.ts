@@ -4,16 +4,18 @@ import type { Plan } from '../../shared/engine/plan.ts';
 import { Runner } from '../tools/runs/runner.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { renderReports } from './render-report.ts';
-import { printJson, withProgress } from './terminal.ts';
+import { printJson, width, withProgress } from './terminal.ts';
 
 export interface RunFlags {
   live?: boolean;
   json?: boolean;
+  all?: boolean;
 }
 
 export function addRunFlags(command: Command): Command {
   return command
     .option('--live', 'Run in real time: short for --clock live.')
+    .option('--all', 'Print every metric, as for a pipe, and not only what fits one screen.')
     .option('--json', 'Print the whole report as JSON.');
 }
 
@@ -21,7 +23,7 @@ export function addRunFlags(command: Command): Command {
 export async function runAndPrint(
   declared: Case,
   plan: Plan,
-  { json, next }: { json?: boolean; next?: string },
+  { json, all, next }: RunFlags & { next?: string },
 ): Promise<void> {
   // Not before now: a handler could not run while a long trace is being parsed.
   exitOnInterrupt();
@@ -30,6 +32,13 @@ export async function runAndPrint(
     runner.run(plan, { onProgress: (done) => show(`${declared.id}: ${Math.floor(done * 100)}%`) }),
   ).finally(() => runner.close());
   if (json) printJson(plan.swept ? reports : reports[0]);
-  else console.log(renderReports(declared, reports, plan.swept) + (next ? `\n\nNext: ${next}` : ''));
+  else {
+    const isWhole = all || !process.stdout.isTTY;
+    const hints = [next && `Next: ${next}`, !isWhole && !plan.swept && 'Every metric: --all'].filter(Boolean);
+    const hint = hints.join(hints.join('    ').length > width ? '\n' : '    ');
+    console.log(
+      [renderReports(declared, reports, plan.swept, isWhole), hint].filter(Boolean).join(isWhole ? '\n\n' : '\n'),
+    );
+  }
   if (reports.some(({ expectations = [] }) => expectations.some(({ met }) => !met))) process.exitCode = 1;
 }

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { caseById, cases } from '../../cases/index.ts';
 import { reportOf } from '../../test/cases.ts';
-import { cli, cliJson, startCli } from '../../test/processes.ts';
+import { cli, cliJson, STAMPEDE, start, startCli, testWith } from '../../test/processes.ts';
 
 test('list names every case', async () => {
   const { stdout } = await cli(['list']);
@@ -16,9 +17,28 @@ test('run prints a table, sparklines, a verdict and a next command, with no colo
   expect([code, stderr]).toEqual([0, '']);
   expect(stdout).toMatch(/^stampede_depth +200 +1$/m);
   expect(stdout).toMatch(/^naive +·+█/m);
-  expect(stdout).toContain('singleflight does best, with stampede depth 1');
+  expect(stdout).toContain('singleflight does best: it peaked at 1 call at the origin');
   expect(stdout).toMatch(/Next: stampede run hot-key --preset flash-sale\n$/);
   expect(stdout).not.toContain('\u001B');
+});
+
+testWith('script')('on a terminal of 80 by 24, a default run fits the screen, and --all has the rest', async () => {
+  const shown = async (args) => {
+    const command = `stty cols 80 rows 24; ${process.execPath} ${STAMPEDE} run ${args} 2>/dev/null`;
+    const { stdout } = await start('script', ['-qec', command, '/dev/null']).ended;
+    return stripVTControlCharacters(stdout).trimEnd().split('\r\n');
+  };
+  for (const { id } of cases.filter(({ liveOnly }) => !liveOnly)) {
+    const lines = await shown(id);
+    expect([id, lines.length < 24, lines.filter((line) => line.length > 80)]).toEqual([id, true, []]);
+  }
+  const screen = (await shown('hot-key')).join('\n');
+  expect(screen).toMatch(/^lock-no-recheck +1 +5,000 ms +188 /m);
+  expect(screen).toMatch(/0 ─{10}▲─+ 26s\n.*▲ first expiry due at 10s/);
+  expect([screen, (await shown('hot-key --all')).join('\n')].map((text) => text.includes('rebuild_rounds'))).toEqual([
+    false,
+    true,
+  ]);
 });
 
 test('threads give the same report as a plain run, and a sweep gives one per value', async () => {

@@ -26,7 +26,12 @@ function scenarioOf({ coalesces, retries }: Defences): WrittenScenario {
 
 async function simulate(scenario: WrittenScenario, seed: number): Promise<Metrics> {
   const declared = fileCase(scenario);
-  const plan = planChoices(declared, [{ params: scenario, written: {} }], { seed, clock: 'virtual', interval: 0 });
+  const plan = planChoices(declared, [{ params: scenario, written: {} }], {
+    seed,
+    seeds: 1,
+    clock: 'virtual',
+    interval: 0,
+  });
   const [report] = await runPlan(declared, plan, (job) => runJob(declared, job));
   return report?.variants[0]?.metrics ?? {};
 }

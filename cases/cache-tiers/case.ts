@@ -42,6 +42,11 @@ export const cacheTiers = scenarioCase({
     invalidation_messages: 'Messages sent to other replicas.',
   },
   headline: { mean_read_wait_ms: 'lower', max_staleness_ms: 'lower' },
+  costs: { invalidation_messages: '{message} between replicas' },
+  wording: {
+    mean_read_wait_ms: ['took {} for a read'],
+    max_staleness_ms: ['served outdated values for up to {}', 'served no outdated value'],
+  },
   scenario(params) {
     const { keys, skew, writes, replicas } = params;
     const ttl = written.time(params.ttl);

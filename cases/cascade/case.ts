@@ -61,6 +61,7 @@ export const cascade = scenarioCase({
     refused_connections: 'Requests that found the cache out of connections, and went straight to the origin.',
   },
   headline: { unrelated_success_rate: 'higher', success_rate: 'higher' },
+  wording: { unrelated_success_rate: ['kept {} of the unrelated pages up'] },
   scenario(params) {
     mustFallWithin(params.duration, 'campaign_ttl', params.campaign_ttl);
     const { keys, connections } = params;

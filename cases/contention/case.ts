@@ -49,6 +49,7 @@ export const contention = defineCase({
     completion_ms: 'Until the last client of a contest has written, as a mean over the runs.',
   },
   headline: { attempts: 'lower', completion_ms: 'lower' },
+  wording: { attempts: ['took {attempt}'], completion_ms: ['finished in {}'] },
   curve: 'clients=10,25,50,100,150',
   // With no backoff, attempts grow as about a quarter of the square of the clients.
   size: ({ clients, runs, timeout }) => ({

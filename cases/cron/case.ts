@@ -41,6 +41,8 @@ export const cron = scenarioCase({
     max_job_late_ms: 'How much later the last job finished; null if the run ended first.',
   },
   headline: { stampede_depth: 'lower', user_success_rate: 'higher' },
+  wording: { user_success_rate: ['served {} of users'] },
+  costs: { max_job_late_ms: 'a last job that was {} late (up from {before})' },
   scenario(params) {
     mustFallWithin(params.duration, 'midnight', params.midnight);
     return {

@@ -70,6 +70,7 @@ export const eviction = defineCase({
     expiries: 'Entries that were found, or dropped, after their TTL.',
   },
   headline: { misses: 'lower' },
+  wording: { misses: ['missed {time}'] },
   curve: 'capacity=100,300,1000,3000,10000',
   inputs: ['trace'],
   size({ workload, requests: madeUp, rps, timeout }, _live, { trace }) {

@@ -61,6 +61,7 @@ export const hotKey = scenarioCase({
     background_refreshes: 'Computations that no caller waited for.',
   },
   headline: { stampede_depth: 'lower', max_wait_ms: 'lower' },
+  awaited: ({ ttl, cost, timeout }) => ({ what: "The key's expiry", at: ttl, overAt: ttl + cost + timeout }),
   scenario: (params) => ({
     duration: written.time(params.duration),
     traffic: { visitors: written.traffic(params) },

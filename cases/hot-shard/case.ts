@@ -47,6 +47,8 @@ export const hotShard = scenarioCase({
     max_near_age_ms: 'The oldest near copy that was served: how long a write could have gone unseen.',
   },
   headline: { busiest_node_rps: 'lower', success_rate: 'higher' },
+  wording: { busiest_node_rps: ['sent its busiest node {command} a second'] },
+  costs: { max_near_age_ms: 'answers up to {} old' },
   scenario(params) {
     const { rps, hot, keys, replicas, nodes, node_rps } = params;
     const part = (share: number) => written.traffic({ ...params, rps: round(rps * share, 6) });

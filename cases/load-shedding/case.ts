@@ -3,7 +3,7 @@ import { param, written } from '../../shared/model/case-params.ts';
 import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
 import { flowOf } from '../../shared/model/system/metrics.ts';
 import { decimal, integer } from '../../shared/params/fields.ts';
-import { round, share, sum } from '../../shared/stats/numbers.ts';
+import { rate, round, sum } from '../../shared/stats/numbers.ts';
 
 const params = z.object({
   rps: param.rps(500),
@@ -49,6 +49,10 @@ export const loadShedding = scenarioCase({
     heavy_success_rate: 'The share of heavy requests without priority that succeeded.',
   },
   headline: { goodput: 'higher', priority_success_rate: 'higher' },
+  wording: {
+    goodput: ["spent {} of the origin's time on answers that came in time"],
+    priority_success_rate: ['served {} of those with priority'],
+  },
   scenario(params) {
     function requests(priority: boolean, isHeavy: boolean) {
       const part = (priority ? params.priority : 1 - params.priority) * (isHeavy ? params.heavy : 1 - params.heavy);
@@ -73,7 +77,7 @@ export const loadShedding = scenarioCase({
     const urgent = system.flows.filter(({ settings }) => settings.priority).map(({ tally }) => tally);
     return {
       goodput: system.originMetrics.goodput,
-      priority_success_rate: share(
+      priority_success_rate: rate(
         sum(urgent.map(({ endings }) => endings.succeeded)),
         sum(urgent.map(({ requests }) => requests)),
       ),

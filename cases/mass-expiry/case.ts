@@ -23,6 +23,9 @@ const params = z.object({
 const jitterOf = ({ jitter_mode, added_jitter, jitter }: z.output<typeof params>) =>
   jitter_mode === 'added' ? written.time(added_jitter) : written.percent(jitter);
 
+const longestTtlOf = ({ ttl, jitter_mode, added_jitter, jitter }: z.output<typeof params>) =>
+  ttl + (jitter_mode === 'added' ? added_jitter : ttl * jitter);
+
 export const massExpiry = scenarioCase({
   id: 'mass-expiry',
   title: 'Many keys expire together',
@@ -61,6 +64,11 @@ export const massExpiry = scenarioCase({
   },
   metrics: { peak_expiries: 'The most entries of the first load that expire in one bar of the histogram.' },
   headline: { peak_origin_rps: 'lower' },
+  awaited: (params) => ({
+    what: 'The expiry',
+    at: params.ttl,
+    overAt: longestTtlOf(params) + params.cost + params.timeout,
+  }),
   scenario: (params) => ({
     duration: written.time(params.duration),
     traffic: { visitors: { ...written.traffic(params), keys: params.keys, skew: params.skew } },
@@ -68,8 +76,8 @@ export const massExpiry = scenarioCase({
     origin: { pool: written.limit(params.pool) },
   }),
   marks: ({ ttl }) => ({ expiry: ttl }),
-  measure({ experiment, firstExpiries }, { ttl, jitter_mode, added_jitter, jitter }) {
-    const longestTtl = ttl + (jitter_mode === 'added' ? added_jitter : ttl * jitter);
+  measure({ experiment, firstExpiries }, params) {
+    const longestTtl = longestTtlOf(params);
     const bins = histogram(firstExpiries, roundStep(longestTtl, 80), longestTtl);
     experiment.chart = {
       title: 'Entries by the time at which they expire',

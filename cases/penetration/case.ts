@@ -56,6 +56,11 @@ export const penetration = scenarioCase({
     filter_bytes: 'The memory that the Bloom filter takes.',
   },
   headline: { missing_lookups: 'lower', shopper_success_rate: 'higher' },
+  costs: { filter_bytes: '{byte} of memory for the filter' },
+  wording: {
+    missing_lookups: ['let {lookup} of absent ids reach the origin', 'let no absent id reach the origin'],
+    shopper_success_rate: ['served {} of shoppers'],
+  },
   sizing: ({ bot_rps, rps }) => ({ scaledBy: bot_rps > rps ? 'bot_rps' : 'rps' }),
   scenario(params) {
     const each = written.traffic(params);

@@ -56,6 +56,7 @@ export const redisEviction = defineCase({
     survivors_without_ttl: 'Keys without one that were still there.',
   },
   headline: { hit_rate: 'higher', refused_writes: 'lower' },
+  wording: { hit_rate: ['hit {} of reads'], refused_writes: ['refused {write}', 'refused no write'] },
   liveOnly: true,
   startsProcesses: () => true,
   size: steadySize,

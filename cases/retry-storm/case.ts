@@ -74,6 +74,7 @@ export const retryStorm = scenarioCase({
   },
   metrics: { retry_wave: 'The most retries within any 100 ms.' },
   headline: { success_rate: 'higher', retry_wave: 'lower' },
+  wording: { retry_wave: ['had waves of up to {} retries in 100 ms', 'made no retry'] },
   sizing: ({ clients, rps, duration }) => ({ scaledBy: clients > (rps * duration) / 1000 ? 'clients' : 'rps' }),
   scenario(params) {
     mustFallWithin(params.duration, 'stall_at', params.stall_at + CROWD_WINDOW_MS);

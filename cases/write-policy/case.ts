@@ -62,6 +62,11 @@ export const writePolicy = defineCase({
     misses_after_write: "Times that a key's first read after a write went to the origin.",
   },
   headline: { lost_writes: 'lower', stale_reads: 'lower', mean_write_wait_ms: 'lower' },
+  wording: {
+    lost_writes: ['lost {write}', 'lost no write'],
+    stale_reads: ['gave {stale read}', 'gave no stale read'],
+    mean_write_wait_ms: ['took {} for a write'],
+  },
   size(params) {
     mustFallWithin(params.duration, 'crash_at', params.crash_at);
     return steadySize(params);

@@ -6,6 +6,21 @@ import type { Metrics, Report, VariantResult } from './report.ts';
 /** The metrics that decide which variant won, the weightiest first. */
 export type Headline = Record<string, 'lower' | 'higher'>;
 
+/**
+ * How the verdict tells of a metric, after a variant's name and in the past tense; and if that differs, how it tells of 0.
+ * {} stands for the figure, and {noun} for a count of those, as in "lost {write}".
+ */
+export type Wording = Record<string, [some: string, none?: string]>;
+
+/** What a case is about, where that is not set by a parameter of its own. */
+export interface Awaited {
+  /** Starts a sentence. */
+  what: string;
+  at: number;
+  /** When a run has seen it through. */
+  overAt: number;
+}
+
 export interface Variant {
   summary: string;
   /** Shown for scale, such as no cache at all or a perfect one. It is left out of the verdict. */
@@ -29,6 +44,12 @@ export interface Case<Schema extends z.ZodObject = z.ZodObject, V extends Varian
   /** What the case's own metrics mean, by name. */
   metrics: Record<string, string>;
   headline: Headline;
+  /** For those of its headline metrics that are its own. */
+  wording?: Wording;
+  /** Its own metrics that a winner may pay in, each as a noun phrase such as "{stale answer}". */
+  costs?: Record<string, string>;
+  /** With no duration given, the run is long enough for this. With one that is too short, there is no verdict. */
+  awaited?(params: z.output<Schema>): Awaited;
   /** Where the variants are not rivals: a sentence on the results, in place of naming a winner. */
   conclude?(results: VariantResult[]): string;
   /** What the figures rest on, and what was expected of them. */

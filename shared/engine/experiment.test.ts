@@ -25,7 +25,7 @@ const caseOf = (makeServe, traffic = {}) =>
     }),
     presets: { busy: { params: { rps: '200', duration: '2s' } } },
     variants: { a: {}, b: {} },
-    headline: { failed: 'lower' },
+    headline: { success_rate: 'higher' },
     size: steadySize,
     async run(experiment, params, variant) {
       await experiment.play({
@@ -96,7 +96,7 @@ test('a live run takes the same path', async () => {
 test('the verdict reports a tie as one', async () => {
   expect((await reportOf(instant)).verdict).toEqual({
     best: [],
-    sentence: 'No variant does better than another: failed 0.',
+    sentence: 'No variant does clearly better than another. a, for one, served every request.',
   });
 });
 

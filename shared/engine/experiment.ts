@@ -28,6 +28,8 @@ export class Experiment {
   readonly recorder: Recorder;
   originCapacityRps: number | null = null;
   originDemandRps: VariantResult['origin_demand_rps'];
+  /** Why requests went unserved, and which kinds of traffic were all but shut out. */
+  shortfall: Pick<VariantResult, 'trouble' | 'starved'> = {};
   chart: BarChart | undefined;
   /** Since when the origin has been hopelessly behind, if it still was at the end. */
   collapse: { at: number; behindMs: number } | undefined;

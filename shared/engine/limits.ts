@@ -9,6 +9,7 @@ export const RUN_LIMITS = {
   requestsInAll: 200_000_000,
   timelinePoints: 5000,
   sweepValues: 20,
+  seeds: 50,
   liveDurationMs: 600_000,
   liveRps: 50_000,
   // Only a run can tell these, so they end a variant early.

@@ -1,4 +1,5 @@
 import { formatMs, formatNumber } from '../stats/format.ts';
+import type { VariantResult } from './report.ts';
 
 /** The metrics that the recorder gives every run. A name's ending is its unit: `_ms`, or `_rate` for a share from 0 to 1. */
 export const RECORDED_METRICS: Record<string, string> = {
@@ -26,10 +27,20 @@ export function metricLabel(metric: string): string {
   return metric.replace(/_ms$/, '').replaceAll('_', ' ');
 }
 
-/** A null is a moment that never came. */
-export function formatMetric(metric: string, value: number | null | undefined): string {
-  if (value === undefined) return '-';
-  if (value === null) return 'never';
+/** A null is a share of nothing, or a moment that did not come while the run watched for it. */
+export function formatMetric(metric: string, value: number | null | undefined, watchedMs = 0): string {
+  if (value === null && metric.endsWith('_ms')) return `not within ${formatMs(watchedMs)}`;
+  if (value === undefined || value === null) return '-';
   if (isShare(metric)) return `${formatNumber(value * 100)}%`;
   return metric.endsWith('_ms') ? formatMs(value) : formatNumber(value);
+}
+
+export function formatResult({ metrics, watched_ms }: VariantResult, metric: string): string {
+  return formatMetric(metric, metrics[metric], watched_ms);
+}
+
+/** Empty unless several seeds gave different figures. */
+export function formatRange({ ranges, watched_ms }: VariantResult, metric: string): string {
+  const [least, most] = (ranges?.[metric] ?? []).map((figure) => formatMetric(metric, figure, watched_ms));
+  return least === most ? '' : `${least} to ${most}`;
 }

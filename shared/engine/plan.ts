@@ -25,6 +25,8 @@ export interface Plan {
   variants: string[];
   clock: ClockKind;
   seed: number;
+  /** How many, from `seed` on. */
+  seeds: number;
   inputs: Inputs;
   settings: Setting[];
   swept: string | undefined;
@@ -38,6 +40,7 @@ export function runOptions({ variants, presets, liveOnly }: Pick<Case, 'variants
     variant: optionalText(`Variants to run, with commas between${listed}. Default: all.`, 500),
     preset: optionalText(`A named set-up (${names(presets)}). Other parameters override it.`, 100),
     seed: integer('Decides every random draw.', 1, 0, 2 ** 32 - 1),
+    seeds: integer('Run this many seeds, and show the median and the range.', 1, 1, RUN_LIMITS.seeds),
     clock: choice('Simulated or real time.', liveOnly ? ['live'] : ['virtual', 'live']),
     sweep: optionalText(
       'Run once for each value of a parameter, as in ttl=10s,60s,1h, or for a file origin.pool=20,40.',
@@ -59,8 +62,11 @@ export function planRun(declared: Case, raw: RawParams, inputs: Inputs = {}): Pl
   const sweep = options.sweep === undefined ? undefined : parseSweep(options.sweep);
   const swept = sweep && sweptParameter(declared, sweep.name);
 
+  const hasDuration = swept === 'duration' || typed.some(([name]) => name === 'duration');
   const choices = (sweep?.values.map((value) => ({ ...base, [swept as string]: value })) ?? [base]).map((written) => {
     const params = parseParams(declared.params, written);
+    const overAt = hasDuration ? 0 : (declared.awaited?.(params).overAt ?? 0);
+    if (overAt > Number(params.duration)) params.duration = Math.ceil(overAt / 1000) * 1000;
     return { params, written: asWritten(declared.params, params) };
   });
   return planChoices(declared, choices, { ...options, swept }, inputs);
@@ -84,17 +90,18 @@ export function planChoices(
     return { ...choice, size, intervalMs };
   });
 
-  const requests = variants.length * sum(settings.map(({ size }) => size.requests));
+  const requests = options.seeds * variants.length * sum(settings.map(({ size }) => size.requests));
   if (requests > RUN_LIMITS.requestsInAll) {
     const limit = formatNumber(RUN_LIMITS.requestsInAll);
     const problem = `would make ${formatNumber(requests)} requests in all, and the limit is ${limit}. Name fewer.`;
-    throw new InputError(options.swept ? 'sweep' : 'variant', problem);
+    throw new InputError(options.seeds > 1 ? 'seeds' : options.swept ? 'sweep' : 'variant', problem);
   }
   return {
     caseId: declared.id,
     variants,
     clock: options.clock,
     seed: options.seed,
+    seeds: options.seeds,
     inputs,
     settings,
     swept: options.swept,

@@ -18,8 +18,13 @@ export class Recovery {
     if (succeeded) this.#seconds[index].succeeded++;
   }
 
+  /** How long the run goes on after the trigger. */
+  get watchedMs(): number {
+    return Math.max(0, this.duration - this.triggerEndsAt);
+  }
+
   get caveat(): string | undefined {
-    const isTooShort = this.duration - this.triggerEndsAt < HEALTHY_FOR_MS;
+    const isTooShort = this.watchedMs < HEALTHY_FOR_MS;
     return isTooShort ? 'The run ends less than 10 s after the trigger, too soon to show any recovery.' : undefined;
   }
 
@@ -31,6 +36,6 @@ export class Recovery {
   get ms(): number | null {
     const lastSick = this.#seconds.findLastIndex((second) => second && second.succeeded < HEALTHY_SHARE * second.ended);
     const ms = (lastSick + 1) * 1000;
-    return this.duration - this.triggerEndsAt - ms >= HEALTHY_FOR_MS ? ms : null;
+    return this.watchedMs - ms >= HEALTHY_FOR_MS ? ms : null;
   }
 }

@@ -18,6 +18,13 @@ export const barChart = z.object({
 export const variantResult = z.object({
   variant: z.string(),
   metrics: z.record(z.string(), z.number().nullable()),
+  ranges: z
+    .record(z.string(), z.tuple([z.number().nullable(), z.number().nullable()]))
+    .optional()
+    .describe('With several seeds, the least and the most of each metric. The metrics are then medians.'),
+  watched_ms: z.number().describe('A time that is null did not come within this long.'),
+  trouble: z.string().optional().describe('Why requests went unserved.'),
+  starved: z.array(z.string()).optional().describe('Kinds of traffic of which almost nothing was served.'),
   origin_capacity_rps: z.number().nullable().describe('null if the origin has no fixed capacity.'),
   origin_demand_rps: z
     .object({ calm: z.number(), peak: z.number() })
@@ -27,6 +34,7 @@ export const variantResult = z.object({
     ),
   chart: barChart.optional().describe('A picture of its own, where the point of the case is not a timeline.'),
   collapsed_at_ms: z.number().optional().describe('When it collapsed, if it did and stayed so.'),
+  collapsed_seeds: z.int().optional().describe('With several seeds, with how many it collapsed.'),
   stopped_at_ms: z.number().optional().describe('When it was ended early. Later requests count as failed.'),
   caveat: z.string().optional().describe('Why a metric may mislead.'),
   timeline: z.array(timelinePoint),
@@ -44,6 +52,7 @@ export const report = z.object({
   case: z.string(),
   clock: z.enum(['virtual', 'live']),
   seed: z.int(),
+  seeds: z.int().optional().describe('How many seeds were run, from `seed` on, if more than one.'),
   params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
   interval_ms: z.number(),
   assumptions: z.array(z.string()).optional().describe('What the figures rest on, as sentences.'),

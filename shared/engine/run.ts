@@ -1,11 +1,13 @@
 import { VirtualClock } from '../library/time/virtual-clock.ts';
+import { times } from '../stats/numbers.ts';
 import type { Case, Variant } from './case.ts';
 import { caveatOf } from './caveats.ts';
 import { Experiment } from './experiment.ts';
 import { LiveRunClock } from './live-run-clock.ts';
 import type { Plan, Setting } from './plan.ts';
 import type { Report, VariantResult } from './report.ts';
-import { verdict } from './verdict.ts';
+import { overSeeds } from './seeds.ts';
+import { verdict } from './verdict/verdict.ts';
 
 /** One variant under one setting: the unit of work that a thread takes. */
 export interface Job extends Setting, Pick<Plan, 'caseId' | 'clock' | 'seed' | 'inputs'> {
@@ -30,6 +32,8 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
     return {
       variant: job.variant,
       metrics: { ...experiment.recorder.metrics(), ...ownMetrics },
+      watched_ms: experiment.recorder.recovery?.watchedMs ?? experiment.endsAt,
+      ...experiment.shortfall,
       origin_capacity_rps: experiment.originCapacityRps,
       ...(experiment.originDemandRps && { origin_demand_rps: experiment.originDemandRps }),
       ...(experiment.chart && { chart: experiment.chart }),
@@ -45,22 +49,20 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
 
 /** One report per setting. `execute` decides where each job runs, and how many at once. */
 export function runPlan(declared: Case, plan: Plan, execute: (job: Job) => Promise<VariantResult>): Promise<Report[]> {
-  const { caseId, clock, seed, inputs } = plan;
-  const references = plan.variants.filter((name) => declared.variants[name]?.reference);
+  const { caseId, clock, seed, seeds, inputs } = plan;
   const reports = plan.settings.map(async (setting): Promise<Report> => {
-    const variants = await Promise.all(
-      plan.variants.map((variant) => execute({ ...setting, caseId, clock, seed, inputs, variant })),
-    );
+    const runsOf = (variant: string) =>
+      Promise.all(times(seeds, (index) => execute({ ...setting, caseId, clock, seed: seed + index, inputs, variant })));
+    const variants = (await Promise.all(plan.variants.map(runsOf))).map(overSeeds);
     return {
       case: caseId,
       clock,
       seed,
+      ...(seeds > 1 && { seeds }),
       params: setting.written,
       interval_ms: setting.intervalMs,
       ...declared.annotate?.(setting.params, variants),
-      verdict: declared.conclude
-        ? { best: [], sentence: declared.conclude(variants) }
-        : verdict(variants, declared.headline, references),
+      verdict: verdict(declared, setting.params, variants),
       variants,
     };
   });

@@ -1,4 +1,4 @@
-import { round, share } from '../stats/numbers.ts';
+import { rate, round } from '../stats/numbers.ts';
 import { Waits } from './waits.ts';
 
 export type Ending = 'succeeded' | 'degraded' | 'rejected' | 'failed';
@@ -25,8 +25,8 @@ export class Tally {
     return this.waits.count + this.unplayed;
   }
 
-  get successRate(): number {
-    return share(this.endings.succeeded, this.requests);
+  get successRate(): number | null {
+    return rate(this.endings.succeeded, this.requests);
   }
 
   outcomes() {

@@ -14,3 +14,6 @@ export const COMMON_METRICS: Record<string, string> = {
   mean_read_wait_ms: 'The mean wait of a read.',
   mean_write_wait_ms: 'The mean wait of a write, until it is acknowledged.',
 };
+
+/** What a cache's defences may be paid for in, as a verdict words it. */
+export const CACHE_COSTS = { served_stale: '{stale answer}', stale_reads: '{read} of an outdated value' };

@@ -1,5 +1,5 @@
 import type { Shortcut } from '../library/cache/reader.ts';
-import { share, sum } from '../stats/numbers.ts';
+import { rate, sum } from '../stats/numbers.ts';
 
 /** How reads were answered without a load of their own. */
 export class ReadCounts {
@@ -20,7 +20,7 @@ export function readMetrics(tiers: ReadCounts[], reads: number) {
   const total = (shortcut: Shortcut) => sum(tiers.map((counts) => counts[shortcut]));
   return {
     cache_hits: total('hit'),
-    hit_rate: share(total('hit'), reads),
+    hit_rate: rate(total('hit'), reads),
     coalesced_waiters: total('coalesced'),
     served_stale: total('stale'),
   };

@@ -22,6 +22,12 @@ export function share(part: number, whole: number): number {
   return whole === 0 ? 0 : round(part / whole, 4);
 }
 
+/** The same as a metric: null where there was nothing to count, and never rounded up to all or down to none. */
+export function rate(part: number, whole: number): number | null {
+  if (whole === 0) return null;
+  return part > 0 && part < whole ? Math.min(Math.max(share(part, whole), 0.0001), 0.9999) : share(part, whole);
+}
+
 export function times<T>(count: number, make: (index: number) => T): T[] {
   const made = [];
   for (let index = 0; index < count; index++) made.push(make(index));

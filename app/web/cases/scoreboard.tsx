@@ -1,4 +1,4 @@
-import { formatMetric, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
+import { formatRange, formatResult, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
 import type { Report } from '../../../shared/engine/report.ts';
 import { caveatsOf } from '../../../shared/engine/report-caveats.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
@@ -19,12 +19,14 @@ export function VariantName({ name, report }: { name: string; report: Report }) 
 /** Who won, as one sentence and as bars of the metrics that decided it. */
 export function Scoreboard({ description, report }: Props) {
   const { variants, verdict } = report;
-  const headline = Object.entries(description.headline);
+  // Failures always show, even where they are not what the case is about.
+  const hasFailures = variants.some(({ metrics }) => metrics.failed) && !('success_rate' in description.headline);
+  const headline = Object.entries({ ...description.headline, ...(hasFailures && { failed: 'lower' }) });
   function barPercent(metric: string, value: number | null | undefined): number {
     const values = variants.map((result) => result.metrics[metric]);
-    // "Never" fills the bar, and must look longer than any time that did come.
+    // A time that did not come fills the bar, and must look longer than any that did.
     const top = isShare(metric) ? 1 : Math.max(...values.map(Number)) * (values.includes(null) ? 2 : 1);
-    return value === null ? 100 : (100 * (value ?? 0)) / (top || 1);
+    return value === null && !isShare(metric) ? 100 : (100 * (value ?? 0)) / (top || 1);
   }
 
   return (
@@ -44,18 +46,20 @@ export function Scoreboard({ description, report }: Props) {
           </tr>
         </thead>
         <tbody>
-          {variants.map(({ variant, metrics }) => (
-            <tr key={variant} class={verdict.best.includes(variant) ? 'best' : undefined}>
-              <th scope="row" title={description.variants[variant]}>
-                <VariantName name={variant} report={report} />
-                {description.references.includes(variant) && <small>for scale</small>}
+          {variants.map((result) => (
+            <tr key={result.variant} class={verdict.best.includes(result.variant) ? 'best' : undefined}>
+              <th scope="row" title={description.variants[result.variant]}>
+                <VariantName name={result.variant} report={report} />
+                {description.references.includes(result.variant) && <small>for scale</small>}
               </th>
               {headline.map(([metric]) => (
                 <td key={metric}>
                   <div class="score">
-                    <b>{formatMetric(metric, metrics[metric])}</b>
+                    <b>
+                      {formatResult(result, metric)} <small>{formatRange(result, metric)}</small>
+                    </b>
                     <span class="track">
-                      <span style={{ width: `${barPercent(metric, metrics[metric])}%` }} />
+                      <span style={{ width: `${barPercent(metric, result.metrics[metric])}%` }} />
                     </span>
                   </div>
                 </td>
@@ -94,8 +98,8 @@ export function AllMetrics({ description, report: { variants } }: Props) {
                 <th scope="row" title={description.metrics[metric]}>
                   {metric}
                 </th>
-                {variants.map(({ variant, metrics }) => (
-                  <td key={variant}>{formatMetric(metric, metrics[metric])}</td>
+                {variants.map((result) => (
+                  <td key={result.variant}>{formatResult(result, metric)}</td>
                 ))}
               </tr>
             ))}

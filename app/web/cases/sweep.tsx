@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { formatMetric, metricLabel } from '../../../shared/engine/metrics.ts';
+import { formatMetric, formatResult, metricLabel } from '../../../shared/engine/metrics.ts';
 import type { Report } from '../../../shared/engine/report.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { axis, type Palette, Plot, type PlotSpec } from './plot.tsx';
@@ -22,6 +22,8 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
   const settings = reports.map(({ params }) => String(params[parameter]));
   const results = reports[0]?.variants ?? [];
   const valuesOf = (variant: number) => reports.map(({ variants }) => variants[variant]?.metrics[metric] ?? null);
+  const unplotted = reports.flatMap(({ variants }) => variants.filter(({ metrics }) => metrics[metric] === null));
+  const gaps = metric.endsWith('_ms') ? [...new Set(unplotted.map((result) => formatResult(result, metric)))] : [];
   const colourOf = (variant: number) => `series-${variant % SERIES_COLOURS}`;
 
   const build = (palette: Palette): PlotSpec => ({
@@ -77,6 +79,7 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
         ))}
       </ul>
       <Plot label={`${metricLabel(metric)} against ${parameter}`} height={260} of={[reports, metric]} build={build} />
+      {gaps.length > 0 && <p class="muted">A line has no point where its figure is {gaps.join(', or ')}.</p>}
       <div class="scrolls">
         <table class="numbers">
           <thead>
@@ -94,7 +97,7 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
                 {valuesOf(variant).map((value, at) => (
                   <td key={at}>
                     {reports[at]?.verdict.best.includes(name) && <span title="best">✓ </span>}
-                    {formatMetric(metric, value)}
+                    {formatMetric(metric, value, reports[at]?.variants[variant]?.watched_ms)}
                   </td>
                 ))}
               </tr>

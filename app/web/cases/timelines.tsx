@@ -113,7 +113,7 @@ export function Timelines({ report }: { report: Report }) {
           >
             <h3>
               <VariantName name={result.variant} report={report} /> <small class="events">{events(result)}</small>
-              {recovery === null && <small class="events"> · never recovers</small>}
+              {recovery === null && <small class="events"> · no recovery within {formatMs(result.watched_ms)}</small>}
             </h3>
             {COLUMNS.map((column) => (
               <figure key={column.title}>

@@ -42,12 +42,15 @@ export function readBound(metric: string, written: unknown, knownMetrics: string
 
 /** A variant that lacks a metric, such as the hit rate of a cache that it removed, is not judged on it. */
 export function judge(bounds: Bound[], results: VariantResult[]): Expectation[] {
-  return results.flatMap(({ variant, metrics, stopped_at_ms }) =>
+  return results.flatMap(({ variant, metrics, ranges, stopped_at_ms }) =>
     bounds.flatMap(({ metric, written, holds }) => {
-      const figure = metrics[metric];
+      if (metrics[metric] === undefined) return [];
+      // It must hold at every seed, and the figure that is shown is one at which it does not.
+      const figures = [metrics[metric], ...(ranges?.[metric] ?? [])];
+      const miss = figures.find((figure) => figure === null || !holds(figure));
       // The figures of a run that was stopped early can promise nothing.
-      const met = typeof figure === 'number' && holds(figure) && stopped_at_ms === undefined;
-      return figure === undefined ? [] : { variant, metric, bound: written, figure, met };
+      const met = miss === undefined && stopped_at_ms === undefined;
+      return { variant, metric, bound: written, figure: miss === undefined ? metrics[metric] : miss, met };
     }),
   );
 }

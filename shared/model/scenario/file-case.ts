@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Case, defineCase } from '../../engine/case.ts';
+import { CACHE_COSTS } from '../common-metrics.ts';
 import { scenarioMetrics } from '../system/metrics.ts';
 import { assumptionsOf } from './assumptions.ts';
 import { readDocument } from './document.ts';
@@ -27,6 +28,7 @@ export function fileCase(written: object): Case {
     variants: Object.fromEntries(Array.from(variants.keys(), (name) => [name, { summary: '' }])),
     metrics: SCENARIO_METRICS,
     headline: { success_rate: 'higher', p99_wait_ms: 'lower' },
+    costs: CACHE_COSTS,
     startsProcesses: (params) =>
       [...readDocument(params).variants.values()].some(({ shared_cache }) => shared_cache?.server === 'redis'),
     size: (params, live) => sizeOfAll(readDocument(params), live),

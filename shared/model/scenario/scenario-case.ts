@@ -4,8 +4,10 @@ import type { Experiment } from '../../engine/experiment.ts';
 import type { Size } from '../../engine/givens.ts';
 import type { Metrics } from '../../engine/report.ts';
 import { InputError } from '../../params/input-error.ts';
+import { CACHE_COSTS } from '../common-metrics.ts';
 import { cacheMetrics } from '../system/metrics.ts';
 import { runSystem, type System } from '../system/system.ts';
+import { starvedFlows, troubleOf } from '../system/trouble.ts';
 import { assumptionsOf } from './assumptions.ts';
 import { FORMAT_VERSION, inVariant, readDocument, type ScenarioDocument } from './document.ts';
 import { type Patch, patched } from './patch.ts';
@@ -18,7 +20,18 @@ export interface ScenarioVariant<Params> extends Variant {
 }
 
 type Declared =
-  'id' | 'title' | 'question' | 'params' | 'presets' | 'metrics' | 'headline' | 'curve' | 'startsProcesses';
+  | 'id'
+  | 'title'
+  | 'question'
+  | 'params'
+  | 'presets'
+  | 'metrics'
+  | 'headline'
+  | 'wording'
+  | 'costs'
+  | 'awaited'
+  | 'curve'
+  | 'startsProcesses';
 
 /** A case that is a scenario: parameters, a function from those to the scenario, and variants as patches. */
 export interface ScenarioCase<Schema extends z.ZodObject, Params = z.output<Schema>>
@@ -44,6 +57,8 @@ export async function runVariant(
   measure?: (system: System) => Metrics,
 ): Promise<Metrics> {
   const system = await runSystem(experiment, scenario);
+  const [trouble, starved] = [troubleOf(system), starvedFlows(system)];
+  experiment.shortfall = { ...(trouble && { trouble }), ...(starved.length > 0 && { starved }) };
   return { ...cacheMetrics(system, system.flows), ...measure?.(system) };
 }
 
@@ -66,6 +81,7 @@ export function scenarioCase<Schema extends z.ZodObject>(declared: ScenarioCase<
 
   return defineCase({
     ...described,
+    costs: { ...CACHE_COSTS, ...declared.costs },
     asScenario,
     size(params, live) {
       const own = sizing?.(params, live);

@@ -15,7 +15,7 @@ export class ScenarioSyntaxError extends Error {
 }
 
 /** A value such as 200,000. Between braces YAML would end it at the comma. */
-const GROUPED_NUMBER = /(?<=(?:^|:)[ \t]*)[1-9]\d{0,2}(?:,\d{3})+(?=(?:\.\d+)? ?(?:ms|s|m|h|d)?[ \t]*(?:[,}#\r]|$))/gm;
+const GROUPED_NUMBER = /(?<=(?:^|:)[ \t]*)[1-9]\d{0,2}(?:,\d{3})+(?=(?:\.\d+)? ?(?:ms|s|m|h|d)?[ \t]*(?:[,}#]|$))/gm;
 
 /** A scenario's YAML or JSON, which knows the line of each key. */
 export class ScenarioText {
@@ -24,7 +24,11 @@ export class ScenarioText {
   readonly #lines = new LineCounter();
 
   constructor(text: string) {
-    const source = text.replace(GROUPED_NUMBER, (number) => number.replaceAll(',', '_'));
+    // Old line ends and the no-break spaces of a web page mean what they look like.
+    const source = text
+      .replace(/\r\n?/g, '\n')
+      .replaceAll('\u00A0', ' ')
+      .replace(GROUPED_NUMBER, (number) => number.replaceAll(',', '_'));
     this.#document = parseDocument(source, {
       lineCounter: this.#lines,
       merge: true,

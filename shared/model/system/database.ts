@@ -8,7 +8,7 @@ import {
   shed,
   withinDeadline,
 } from '../../library/resilience/shedding.ts';
-import { round, share, sum } from '../../stats/numbers.ts';
+import { rate, round, sum } from '../../stats/numbers.ts';
 import type { Origin, OriginWatcher } from '../origin.ts';
 import { capacityRps, recordedOrigin } from '../recorded-origin.ts';
 import { triggerOf } from '../scenario/events.ts';
@@ -39,17 +39,21 @@ export class Database {
   readonly origin: Origin;
   /** Separate spells in which it was busy. One that begins as another ends is the same spell. */
   busySpells = 0;
+  /** Whether its work ever queued for longer than some caller waits. */
+  hasFallenBehind = false;
   readonly #admit: ReturnType<typeof shed> | undefined;
   readonly #watchers = new Map<Flow, OriginWatcher>();
   readonly #pool: number;
   /** The longest that any client with a timeout waits. */
   readonly #patienceMs: number;
+  readonly #leastPatienceMs: number;
   #asked = 0;
   #started = 0;
   #depth = 0;
   #queuedCalls = 0;
   #lastFinishAt = -Infinity;
-  #busyMs = 0;
+  /** Connection time so far, and the calls that are adding to it. */
+  #busy = { ms: 0, running: 0, at: 0 };
   #usefulMs = 0;
   /** Work that has been asked for and is not done, whether it waits here or for a replica's connection. */
   #owedMs = 0;
@@ -70,6 +74,8 @@ export class Database {
     this.#pool = usablePool(scenario);
     this.#calmUntil = triggerOf(scenario)?.at || scenario.duration;
     this.#patienceMs = Math.max(...flows.map(({ settings }) => settings.timeout ?? 0)) || Infinity;
+    const patiences = flows.map(({ settings }) => settings.timeout ?? Infinity);
+    this.#leastPatienceMs = Math.min(...patiences, scenario.app.timeout ?? Infinity, experiment.endsAt);
     for (const flow of flows) this.#watchers.set(flow, this.#watcherOf(flow));
   }
 
@@ -84,6 +90,7 @@ export class Database {
   /** Notes work that waits for a replica's connection, or with a negative cost, that it no longer does. */
   owe(costMs: number): void {
     this.#owedMs += costMs;
+    this.hasFallenBehind ||= this.#behindMs > this.#leastPatienceMs;
     if (this.#behindMs > this.#patienceMs) this.#behindSince ??= this.experiment.clock.now();
     else if (this.#behindMs < this.#patienceMs / 2) this.#behindSince = undefined;
   }
@@ -103,13 +110,22 @@ export class Database {
     const calmMs = Math.min(this.#calmUntil, experiment.stop?.at || Infinity);
     experiment.originDemandRps = { calm: round((1000 * this.#calmCalls) / calmMs), peak: this.#demand.peak };
 
+    // Work that is still under way has taken the origin's time too, and served nobody.
+    this.#countBusyTime(0);
     const since = this.#behindSince;
     const hasLasted = since !== undefined && (experiment.stop || scenario.duration - since >= COLLAPSE_LASTS_MS);
     if (hasLasted && this.#behindMs > this.#patienceMs) experiment.collapse = { at: since, behindMs: this.#behindMs };
     return {
-      goodput: share(this.#usefulMs, this.#busyMs),
-      origin_queued_rate: share(this.#queuedCalls, this.#started),
+      goodput: rate(Math.min(this.#usefulMs, this.#busy.ms), this.#busy.ms),
+      origin_queued_rate: rate(this.#queuedCalls, this.#started),
     };
+  }
+
+  #countBusyTime(moreRunning: number): void {
+    const now = this.experiment.clock.now();
+    this.#busy.ms += this.#busy.running * (now - this.#busy.at);
+    this.#busy.running += moreRunning;
+    this.#busy.at = now;
   }
 
   get #behindMs(): number {
@@ -138,13 +154,14 @@ export class Database {
         if (this.#depth++ === 0 && clock.now() - this.#lastFinishAt >= TOUCHING_MS) this.busySpells++;
       },
       started: (queuedMs) => {
+        this.#countBusyTime(1);
         this.#started++;
         if (queuedMs > 0) this.#queuedCalls++;
       },
       finished: ({ costMs, heldMs, askedAt }) => {
         const now = clock.now();
         if (--this.#depth === 0) this.#lastFinishAt = now;
-        this.#busyMs += heldMs;
+        this.#countBusyTime(-1);
         if (now - askedAt < timeout) this.#usefulMs += heldMs;
         this.owe(-costMs);
       },

@@ -1,5 +1,5 @@
 import type { Metrics } from '../../engine/report.ts';
-import { share, sum } from '../../stats/numbers.ts';
+import { rate, sum } from '../../stats/numbers.ts';
 import { readMetrics } from '../read-counts.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import type { SimulatedServer } from './cache-server.ts';
@@ -40,7 +40,7 @@ export function writeMetrics({ requests: { history, waits } }: System): Metrics 
 export function scenarioMetrics(system: System): Metrics {
   const { flows, local, shared, originMetrics } = system;
   const hitRateOf = (tier: 'local' | 'shared') =>
-    share(
+    rate(
       totalOf(flows, (flow) => flow[tier].hit),
       totalOf(flows, (flow) => flow[tier].reads),
     );

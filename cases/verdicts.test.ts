@@ -1,0 +1,142 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { formatResult } from '../shared/engine/metrics.ts';
+import { planRun } from '../shared/engine/plan.ts';
+import { describeFields } from '../shared/params/fields.ts';
+import { InputError } from '../shared/params/input-error.ts';
+import { reportOf, scenarioReport } from '../test/cases.ts';
+import { caseById, cases } from './index.ts';
+
+const reportOn = (id, params) => reportOf(caseById(id), params);
+
+test('with no duration given, a run is long enough for its event', async () => {
+  for (const ttl of ['10s', '30s', '10m']) {
+    const { variants, verdict } = await reportOn('hot-key', { ttl, variant: 'naive,singleflight' });
+    expect([variants[0].metrics.stampede_depth, verdict.best]).toEqual([200, ['singleflight']]);
+  }
+  expect((await reportOn('mass-expiry', { ttl: '60s', variant: 'fixed-ttl,jitter' })).verdict.best).toEqual(['jitter']);
+});
+
+test.each([
+  ['mass-expiry', { duration: '10s' }, /^The expiry never happened: it is due at 20 s/],
+  ['hot-key', { ttl: '30s', duration: '25s' }, /^The key's expiry never happened/],
+  ['retry-storm', { timeout: '5ms' }, /^Nothing works here.*a call takes 10 ms, and its caller waits only 5 ms/],
+  ['replicas', { timeout: '1ms' }, /^Nothing works here.*a call takes 500 ms/],
+  [
+    'cron',
+    { window: '24h', variant: 'on-the-hour,random-offset' },
+    /^Nothing works here.*shut out jobs.*before their turn/,
+  ],
+  ['load-shedding', { heavy_cost: 600_000, variant: 'unbounded,priority' }, /^Nothing works here/],
+])('%s %j has no winner, and says why', async (id, params, sentence) => {
+  expect((await reportOn(id, params)).verdict).toEqual({ best: [], sentence: expect.stringMatching(sentence) });
+});
+
+test.each([
+  ['hot-key', { variant: 'naive,lock-no-recheck' }, 'naive'],
+  ['hot-key', { variant: 'naive,lock-no-recheck', ttl: '10m' }, 'naive'],
+  ['cron', { workers: 1 }, 'random-offset'],
+  ['cron', { window: '24h' }, 'queued'],
+])('%s %j is won by the variant that serves everyone', async (id, params, best) => {
+  expect((await reportOn(id, params)).verdict.best).toEqual([best]);
+});
+
+test('unfinished work counts, a share of nothing is none, and a run says how long it watched', async () => {
+  const metricsOf = async (params) =>
+    (await reportOn('load-shedding', { variant: 'bounded-queue', ...params })).variants[0].metrics;
+  expect((await metricsOf({ heavy_cost: 600_000 })).goodput).toBeLessThan(0.01);
+  expect((await metricsOf({ priority: 0 })).priority_success_rate).toBeNull();
+  const { variants, verdict } = await reportOn('cache-crash', { variant: 'naive,warm-up' });
+  expect(formatResult(variants[0], 'recovery_ms')).toBe('not within 25 s');
+  expect(verdict.sentence).toMatch(
+    /^naive served 22.23% of requests and had not recovered after 25 s. warm-up does best: .* That cost [\d,]+ refusals/,
+  );
+});
+
+const ON_THE_EDGE = {
+  duration: '60s',
+  traffic: { api: { rps: 250, keys: 4000, skew: 0.8, cost: '100ms', timeout: '1s', retry: { times: 2 } } },
+  app: { replicas: 3, pool: 5 },
+  shared_cache: { ttl: '10m', start: 'together' },
+  origin: { pool: 100 },
+  events: [{ at: '5s', do: 'flush' }],
+  variants: { 'as-is': {}, 'one-retry': { traffic: { api: { retry: { times: 1 } } } } },
+  expect: { failed: '<= 1000' },
+};
+
+test('several seeds give a median and a range, a tie where those overlap, and a warning where some collapse', async () => {
+  const { variants, verdict, expectations } = await scenarioReport(ON_THE_EDGE, { seeds: 11 });
+  const alone = await Promise.all(
+    Array.from({ length: 11 }, (_, index) => scenarioReport(ON_THE_EDGE, { seed: index + 1, variant: 'as-is' })),
+  );
+  const failures = alone.map((report) => report.variants[0].metrics.failed).sort((a, b) => a - b);
+  expect([variants[0].metrics.failed, variants[0].ranges.failed]).toEqual([failures[5], [0, failures[10]]]);
+  expect(variants[0].caveat).toMatch(/^Collapsed with \d+ of 11 seeds/);
+  expect(verdict).toEqual({ best: [], sentence: expect.stringContaining('No variant does clearly better') });
+  expect(expectations[0].met).toBe(false);
+});
+
+/** A parameter's default, and values far to either side of it. */
+function valuesOf({ kind, choices, default: usual }) {
+  if (choices) return choices;
+  if (usual === 'unlimited') return ['1', '5', '50'];
+  const [, amount, unit] = /^([\d.]+)(.*)/.exec(usual);
+  const scaled = [0, 0.01, 0.3, 3, 30].map((factor) => Number(amount) * factor);
+  return scaled.map(
+    (value) => `${kind === 'integer' || kind === 'limit' ? Math.ceil(value) : Number(value.toFixed(4))}${unit}`,
+  );
+}
+
+function isQuick(declared, params) {
+  try {
+    const { settings, variants } = planRun(declared, params);
+    return settings[0].size.requests * variants.length < 400_000;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
+test.each(cases.filter(({ liveOnly }) => !liveOnly).map((declared) => [declared.id, declared]))(
+  'no verdict of %s breaks the rules, whatever its parameters',
+  async (_id, declared) => {
+    const settings = Object.entries(describeFields(declared.params)).flatMap(([name, info]) =>
+      valuesOf(info).map((value) => [name, value]),
+    );
+    const chosen = fc.subarray(Object.keys(declared.variants), {
+      minLength: 2,
+      maxLength: Math.min(3, Object.keys(declared.variants).length),
+    });
+    const property = fc.asyncProperty(
+      fc.array(fc.constantFrom(...settings), { minLength: 1, maxLength: 3 }),
+      chosen,
+      async (changes, names) => {
+        const params = { ...Object.fromEntries(changes), variant: names.join() };
+        fc.pre(isQuick(declared, params));
+        const { variants, verdict, params: used } = await reportOf(declared, params);
+        const rivals = variants.filter(({ variant }) => !declared.variants[variant].reference);
+        const mostServed = Math.max(...rivals.map(({ metrics }) => metrics.success_rate));
+        for (const { metrics, starved = [], stopped_at_ms } of variants.filter(({ variant }) =>
+          verdict.best.includes(variant),
+        )) {
+          expect(metrics.success_rate).toBeGreaterThanOrEqual(Math.max(0.2, mostServed - 0.0052));
+          expect([
+            stopped_at_ms,
+            starved.filter((traffic) => rivals.some((rival) => !rival.starved?.includes(traffic))),
+          ]).toEqual([undefined, []]);
+        }
+        const awaited = declared.awaited?.(planRun(declared, params).settings[0].params);
+        if (awaited && !('duration' in params))
+          expect(planRun(declared, used).settings[0].size.duration).toBeGreaterThan(awaited.at);
+        if (mostServed < 0.2)
+          expect(verdict.sentence).toMatch(/^Nothing works here|never happened|^No request arrived/);
+        expect(verdict.sentence).not.toMatch(/NaN|undefined|null|Infinity|[{}]/);
+        for (const { metrics } of variants) {
+          for (const [name, figure] of Object.entries(metrics))
+            expect(figure === null || figure >= 0, `${name} is ${figure}`).toBe(true);
+        }
+      },
+    );
+    await fc.assert(property, { seed: 13, numRuns: 15 });
+  },
+);

@@ -1,0 +1,67 @@
+import type { Headline } from '../case.ts';
+import type { VariantResult } from '../report.ts';
+
+/** Results this close are a tie: the difference is more likely the seed than the defence. */
+const TIE = 0.005;
+/** A variant that serves less than this share of its requests has failed, however the others did. */
+const LEAST_THAT_WORKS = 0.2;
+
+const requestsOf = ({ metrics }: VariantResult) => metrics.requests ?? 0;
+
+/** Refused and degraded requests count too: they did not get what they came for. */
+export const unservedOf = (result: VariantResult) => requestsOf(result) - (result.metrics.succeeded ?? 0);
+
+const unservedShareOf = (result: VariantResult) => unservedOf(result) / (requestsOf(result) || 1);
+
+/** The best and the worst that a metric was over the seeds, as scores of which lower is better. A null is the worst. */
+function scoresOf({ metrics, ranges }: VariantResult, metric: string, better: Headline[string]) {
+  const score = (figure: number | null | undefined) =>
+    typeof figure === 'number' ? (better === 'lower' ? figure : -figure) : Infinity;
+  const ends = (ranges?.[metric] ?? [metrics[metric]]).map(score);
+  return { middle: score(metrics[metric]), best: Math.min(...ends), worst: Math.max(...ends) };
+}
+
+/** By more than chance explains, or by more than a tie in any case. Over several seeds, at every one. */
+export function servesClearlyFewer(result: VariantResult, other: VariantResult): boolean {
+  const [mine, theirs] = [result, other].map((each) => scoresOf(each, 'success_rate', 'higher'));
+  if (result.ranges && mine && theirs && mine.best < theirs.worst) return false;
+  const requests = Math.min(requestsOf(result), requestsOf(other));
+  const [more, fewer] = [unservedShareOf(result) * requests, unservedShareOf(other) * requests];
+  const byChance = Math.max(2 * Math.sqrt(more + fewer), 0.05 * fewer);
+  return more - fewer > Math.min(byChance, TIE * requests);
+}
+
+export function servingMost(results: VariantResult[]): VariantResult {
+  return results.reduce((most, result) => (unservedShareOf(result) < unservedShareOf(most) ? result : most));
+}
+
+/** Traffic that this variant all but shut out, although another did not. */
+export function starvedBy(result: VariantResult, all: VariantResult[]): string[] {
+  return (result.starved ?? []).filter((traffic) => all.some((other) => !other.starved?.includes(traffic)));
+}
+
+export function works(result: VariantResult): boolean {
+  return requestsOf(result) > 0 && 1 - unservedShareOf(result) >= LEAST_THAT_WORKS;
+}
+
+/** Those that may win: they ran to the end, work, shut nobody out, and serve about as many as any other. */
+export function contenders(results: VariantResult[]): VariantResult[] {
+  return results.filter(
+    (result) =>
+      result.stopped_at_ms === undefined &&
+      works(result) &&
+      starvedBy(result, results).length === 0 &&
+      !results.some((other) => servesClearlyFewer(result, other)),
+  );
+}
+
+/** Keeps the variants that lead on the first metric, then those of them that lead on the next, and so on. */
+export function leaders(results: VariantResult[], headline: Headline): VariantResult[] {
+  return Object.entries(headline).reduce((remaining, [metric, better]) => {
+    const scored = remaining.map((result) => ({ result, ...scoresOf(result, metric, better) }));
+    const lead = scored.reduce((a, b) => (b.middle < a.middle ? b : a));
+    const isLevel = ({ middle, best }: typeof lead) =>
+      best <= lead.worst || middle - lead.middle < Math.abs(lead.middle) * TIE;
+    return scored.filter(isLevel).map(({ result }) => result);
+  }, results);
+}

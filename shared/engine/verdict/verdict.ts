@@ -1,0 +1,74 @@
+import { formatMs } from '../../stats/format.ts';
+import type { Case } from '../case.ts';
+import type { Report, VariantResult } from '../report.ts';
+import { contenders, leaders, servingMost, starvedBy, unservedOf } from './ranking.ts';
+import { and, costsOf, deedsOf, served } from './wording.ts';
+
+type Verdict = Report['verdict'];
+
+const namesOf = (results: VariantResult[]) => results.map(({ variant }) => variant);
+const nobody = (sentence: string): Verdict => ({ best: [], sentence });
+
+/** Who won and at what cost, from the results alone, by the same rules for every case. */
+export function verdict(declared: Case, params: Record<string, unknown>, all: VariantResult[]): Verdict {
+  const awaited = declared.awaited?.(params);
+  if (awaited && awaited.at >= Number(params.duration)) {
+    const times = `it is due at ${formatMs(awaited.at)}, and the run ends at ${formatMs(Number(params.duration))}`;
+    return nobody(`${awaited.what} never happened: ${times}. Leave the duration out, and the run is long enough.`);
+  }
+  if (declared.conclude) return nobody(declared.conclude(all));
+
+  const rivals = all.filter(({ variant }) => !declared.variants[variant]?.reference);
+  const results = rivals.length > 0 ? rivals : all;
+  if (results.every(({ metrics }) => !metrics.requests))
+    return nobody('No request arrived, so there is nothing to compare.');
+  const fit = contenders(results);
+  if (fit.length === 0) return nobody(failure(results));
+
+  const winners = leaders(fit, declared.headline);
+  const winner = winners[0] as VariantResult;
+  // The undefended variant comes first, and that is the one to compare with.
+  const baseline = results.find((result) => !winners.includes(result));
+  const hasUnserved = [winner, baseline].some((result) => result && unservedOf(result) > 0);
+  const deeds = (result: VariantResult) => deedsOf(result, declared, hasUnserved);
+  if (results.length === 1) return nobody(`${winner.variant} ${deeds(winner)}.`);
+  if (!baseline)
+    return nobody(`No variant does clearly better than another. ${winner.variant}, for one, ${deeds(winner)}.`);
+
+  const best = namesOf(winners);
+  const won =
+    best.length === 1 ? `${best[0]} does best: it` : `${and.format(best)} do best, and tie: ${winner.variant}`;
+  const sentences = [
+    `${baseline.variant} ${deeds(baseline)}.`,
+    `${won} ${deeds(winner)}.`,
+    price(declared, winners, baseline),
+  ];
+  return { best, sentence: [...sentences, ...unjudged(results)].join(' ') };
+}
+
+function price(declared: Case, winners: VariantResult[], baseline: VariantResult): string {
+  const costs = winners.map((winner) => ({ name: winner.variant, cost: costsOf(winner, baseline, declared) }));
+  const paid = costs
+    .filter(({ cost }) => cost)
+    .map(({ name, cost }) => `${winners.length === 1 ? 'That' : name} cost ${cost}.`);
+  return paid.join(' ') || 'No cost shows in this run.';
+}
+
+/** A variant that was stopped early may have been better than its figures. */
+function unjudged(results: VariantResult[]): string[] {
+  const stopped = namesOf(results.filter(({ stopped_at_ms }) => stopped_at_ms !== undefined));
+  return stopped.length > 0
+    ? [`${and.format(stopped)} collapsed too far to be run to the end, and could not compete.`]
+    : [];
+}
+
+function failure(results: VariantResult[]): string {
+  const leader = servingMost(results);
+  const because = leader.trouble ? `, because ${leader.trouble}` : '';
+  if (!leader.metrics.succeeded) return `Nothing works here. No request was served${because}.`;
+  const starved = starvedBy(leader, results);
+  const did = starved.length > 0 ? `all but shut out ${and.format(starved)}` : served(leader);
+  const who = results.length > 1 ? `${leader.variant} comes closest, and it` : leader.variant;
+  const stopped = leader.stopped_at_ms === undefined ? '' : ' before it had to be stopped';
+  return `Nothing works here. ${who} ${did}${stopped}${because}.`;
+}
