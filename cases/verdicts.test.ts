@@ -129,7 +129,9 @@ test.each(cases.filter(({ liveOnly }) => !liveOnly).map((declared) => [declared.
         if (awaited && !('duration' in params))
           expect(planRun(declared, used).settings[0].size.duration).toBeGreaterThan(awaited.at);
         if (mostServed < 0.2)
-          expect(verdict.sentence).toMatch(/^Nothing works here|never happened|^No request arrived/);
+          expect(verdict.sentence).toMatch(
+            /^Nothing works here|never happened|^No request arrived|^There is no telling/,
+          );
         expect(verdict.sentence).not.toMatch(/NaN|undefined|null|Infinity|[{}]/);
         for (const { metrics } of variants) {
           for (const [name, figure] of Object.entries(metrics))

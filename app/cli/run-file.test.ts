@@ -60,6 +60,14 @@ test('--set, --sweep, --variant and --seed work as for a case', async () => {
   expect(reports[0].variants[0].metrics).not.toHaveProperty('recovery_ms');
 });
 
+test("a flag says which variants keep their own value, and a file's --help lists its flags", async () => {
+  expect((await cli(['run', saved(SHOP), '--set', 'origin.pool=5'])).stderr).toMatch(
+    /^note: origin.pool stays as it is in small/,
+  );
+  expect((await cli(['run', saved(SHOP), '--help'])).stdout).toContain('--set <key=value>');
+  expect((await cli(['run', '--help'])).stdout).toContain('hot-key');
+});
+
 test('a missed expectation is named, and exits 1', async () => {
   const file = saved(`${SHOP}expect:\n  success_rate: '>= 99%'\n  web.p99_wait_ms: '<= 0.5s'\n`);
   expect(await cli(['run', file])).toMatchObject({
@@ -78,6 +86,7 @@ test('a printed case runs as a file, with its flags applied', async () => {
 
 test.each([
   ['a BOM and CRLF', `\uFEFF${SHOP.replaceAll('\n', '\r\n')}`],
+  ['old line ends and no-break spaces', SHOP.replaceAll('\n', '\r').replaceAll(': ', ':\u00A0')],
   ['JSON, with tabs', JSON.stringify(parse(SHOP), null, '\t')],
   ['underscores', SHOP.replace('2000', '2_000').replace('1000', '1_000')],
   ['commas, also between braces', SHOP.replace('2000', '2,000').replace('1000', '1,000')],
@@ -90,7 +99,16 @@ test.each([
 test.each([
   ['replicas: 2', 'replcas: 2', /:9: app.replcas is not a key here. Did you mean replicas\?/],
   ['    rps:', '    rsp:', /:5: traffic.web.rsp is not a key here. Did you mean rps\?/],
-  ['app: {', 'app: { coalesce: replica,', /:9: app.coalesce is not a key here/],
+  [
+    'app: {',
+    'app: { coalesce: replica,',
+    /:9: app.coalesce is not a key here. It belongs under app.local_cache, under shared_cache or at the top/,
+  ],
+  ['shared_cache:', 'local_cache:', /:10: local_cache is not a key here. It belongs under app/],
+  ['  web:\n', '', /:4: traffic.rps is not the name of a traffic. It belongs under traffic.NAME/],
+  ['{ origin: { pool: 1 } }', '{ origin.pool: 1 }', /:16: .*as in origin: { pool: … }/],
+  ['timeout: 1s', 'retry: { base: 5s }', /:8: traffic.web.retry.backoff is required with base/],
+  ['capacity: 1000 }', 'start: cold }\nstart: together', /:11: start would change nothing/],
   ['cost: 20ms', 'cost: 20', /:7: traffic.web.cost accepts a time with a unit/],
   ['cost: 20ms', 'cost: { p50: 20ms, p95: 1s }', /:7: traffic.web.cost.p95 is not a key here/],
   ['    cost: 20ms\n', '', /:4: traffic.web.cost is required/],
@@ -127,6 +145,9 @@ test.each([
     ['--set', 'traffic.web.rps=100000', '--set', 'duration=1h'],
     /shop.yaml:3: traffic would make up to 360,000,000 requests/,
   ],
+  [['--variant', 'small', '--sweep', 'origin.pool=2,3'], /would change nothing.*use variants.small.origin.pool/],
+  [['--set', 'traffic.wbe.rps=3'], /^error: --set traffic.wbe.rps: The file has no traffic.wbe/],
+  [['--sweep', 'traffic.web.rps=1,000,2,000'], /no comma of their own/],
   [['--varaint', 'small'], /Did you mean --variant/],
   [['--variant', 'smal'], /--variant has no "smal"/],
 ])('%j exits 2 and names the cause', async (args, message) => {

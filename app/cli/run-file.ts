@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { cases } from '../../cases/index.ts';
-import { quote, suggest } from '../../shared/params/input-error.ts';
+import { printable, quote, suggest } from '../../shared/params/input-error.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 import { fileOptions, planFile } from '../tools/scenario-file.ts';
 import { addFlags } from './options.ts';
@@ -25,7 +25,8 @@ export function declareFile(command: Command): void {
     .action(async (file: string | undefined, { live, json, all, set = [] }: RunFlags & { set?: string[] }) => {
       if (file === undefined) return command.parent?.help({ error: true });
       refuseStrays(command, file);
-      const { declared, plan } = await planFile(file, { ...(live && { clock: 'live' }), ...flags() }, set);
+      const { declared, plan, notes } = await planFile(file, { ...(live && { clock: 'live' }), ...flags() }, set);
+      for (const note of notes) console.error(printable(`note: ${note}`));
       await runAndPrint(declared, plan, { json, all });
     });
 }

@@ -10,5 +10,9 @@ export function declare(command: Command): void {
     .helpCommand(false);
   for (const declared of cases) declareCase(command.command(declared.id), declared);
   // Whatever names no case is a file.
-  declareFile(command.command('FILE', { isDefault: true }));
+  const ofFile = command.command('FILE', { isDefault: true });
+  declareFile(ofFile);
+  const overview = command.helpInformation.bind(command);
+  command.helpInformation = (context) =>
+    command.args[0]?.startsWith('-') === false ? ofFile.helpInformation(context) : overview(context);
 }

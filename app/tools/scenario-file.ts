@@ -6,7 +6,7 @@ import { type Plan, parseSweep, planChoices, runOptions } from '../../shared/eng
 import { readDocument } from '../../shared/model/scenario/document.ts';
 import { fileCase } from '../../shared/model/scenario/file-case.ts';
 import { type Path, withValue } from '../../shared/model/scenario/patch.ts';
-import { ScenarioError } from '../../shared/model/scenario/scenario-error.ts';
+import { ScenarioError, valueAt } from '../../shared/model/scenario/scenario-error.ts';
 import { MAX_SCENARIO_BYTES, ScenarioSyntaxError, ScenarioText } from '../../shared/model/scenario/scenario-text.ts';
 import { InputError, quote } from '../../shared/params/input-error.ts';
 import { parseParams, type RawParams } from '../../shared/params/parse.ts';
@@ -24,7 +24,11 @@ interface Change {
 }
 
 /** Reads and checks a scenario file, and plans its run. An error names the line, or the flag, that is at fault. */
-export async function planFile(path: string, raw: RawParams, sets: string[]): Promise<{ declared: Case; plan: Plan }> {
+export async function planFile(
+  path: string,
+  raw: RawParams,
+  sets: string[],
+): Promise<{ declared: Case; plan: Plan; notes: string[] }> {
   const options = parseParams(fileOptions, raw);
   const text = await readText(path);
   const sweep = options.sweep === undefined ? undefined : parseSweep(options.sweep);
@@ -52,7 +56,17 @@ export async function planFile(path: string, raw: RawParams, sets: string[]): Pr
   const plan = blaming(path, text, [], () =>
     planChoices(declared, choices, { ...options, preset: undefined, swept: sweep?.name }),
   );
-  return { declared, plan };
+  const notes = (runs[0] ?? []).flatMap((change) => overruled(change, choices[0]?.params, plan.variants));
+  return { declared, plan, notes };
+}
+
+/** Variants are merged last, so one that speaks of a key keeps its own value. If they all do, the flag is a mistake. */
+function overruled(change: Change, content: unknown, variants: string[]): string[] {
+  const keeping = variants.filter((name) => valueAt(content, ['variants', name, ...pathOf(change)]) !== undefined);
+  if (keeping.length === 0) return [];
+  const advice = `To change that, use variants.${keeping[0]}.${change.key}.`;
+  if (keeping.length < variants.length) return [`${change.key} stays as it is in ${keeping.join(', ')}. ${advice}`];
+  throw new InputError(change.flag, `${change.key} would change nothing, since each variant has its own. ${advice}`);
 }
 
 async function readText(path: string): Promise<ScenarioText> {
@@ -108,6 +122,11 @@ function blaming<T>(path: string, text: ScenarioText, changes: Change[], check: 
     const [faultKey, fullKey] = [fault.path.join('.'), ['variants', fault.variant, ...fault.path].join('.')];
     const overlaps = (key: string, other: string) =>
       `${key}.`.startsWith(`${other}.`) || `${other}.`.startsWith(`${key}.`);
+    // A flag with a misspelt name makes a new group, which then lacks something.
+    const missing = fault.path.slice(0, inBase.depth + 1).join('.');
+    const madeIt = inBase.depth < fault.path.length - 1 && changes.findLast(({ key }) => overlaps(key, missing));
+    if (madeIt && !overlaps(madeIt.key, faultKey))
+      throw new InputError(madeIt.flag, `${madeIt.key}: The file has no ${missing}, so ${message}`);
     const change = changes.findLast(({ key }) => (!isInPatch && overlaps(key, faultKey)) || overlaps(key, fullKey));
     if (change) throw new InputError(change.flag, `${change.key}=${change.typed}: ${message}`);
     throw new CannotRunError(`${path}:${(isInPatch ? inPatch : inBase).line}: ${message}`);

@@ -85,7 +85,12 @@ export const retryStorm = scenarioCase({
         users: {
           ...written.traffic(params),
           crowd: params.clients > 0 ? { size: params.clients, at, within: written.time(CROWD_WINDOW_MS) } : undefined,
-          retry: { times: params.retries, base: written.time(params.base), cap: written.time(params.cap) },
+          retry: {
+            times: params.retries,
+            backoff: 'immediate',
+            base: written.time(params.base),
+            cap: written.time(params.cap),
+          },
           clients: params.breakers,
         },
       },

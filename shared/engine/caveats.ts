@@ -1,16 +1,21 @@
-import { formatMs, plural } from '../stats/format.ts';
+import { formatMs, formatNumber, plural } from '../stats/format.ts';
 import type { Experiment } from './experiment.ts';
 
 /** What a reader must know before trusting a variant's figures, or undefined if there is nothing. */
-export function caveatOf({ collapse, stop, recorder }: Experiment): string | undefined {
+export function caveatOf({ collapse, stop, cutOff, recorder }: Experiment): string | undefined {
+  const time = (ms: number) => formatMs(Math.round(ms));
   const collapsed =
     collapse &&
-    `Collapsed at ${formatMs(Math.round(collapse.at))}: from then on the origin was further behind than any caller ` +
-      `waits, and it ended ${formatMs(Math.round(collapse.behindMs))} behind.`;
+    `Collapsed at ${time(collapse.at)}: the origin fell ${time(collapse.patienceMs)} behind, did not catch up, and ended ${time(collapse.behindMs)} behind.`;
   const stopped =
     stop &&
-    `${collapse ? 'Stopped' : 'Collapsed, and stopped'} at ${formatMs(Math.round(stop.at))}, when ${stop.reason}. ` +
+    `Stopped at ${time(stop.at)}, when ${stop.reason}. ` +
       `Counted as failed: whoever was waiting, and ${plural(recorder.tally.unplayed, 'request')} still to come. ` +
       'Some might have succeeded. Other figures cover only the time until then.';
-  return [collapsed, stopped, recorder.recovery?.caveat].filter(Boolean).join(' ') || undefined;
+  const cut =
+    !collapse &&
+    !stop &&
+    cutOff > 0 &&
+    `Of its failures, ${formatNumber(cutOff)} had not timed out: the run ended while they waited.`;
+  return [collapsed, stopped, cut, recorder.recovery?.caveat].filter(Boolean).join(' ') || undefined;
 }

@@ -32,10 +32,13 @@ export class Experiment {
   shortfall: Pick<VariantResult, 'trouble' | 'starved'> = {};
   chart: BarChart | undefined;
   /** Since when the origin has been hopelessly behind, if it still was at the end. */
-  collapse: { at: number; behindMs: number } | undefined;
+  collapse: { at: number; patienceMs: number; behindMs: number } | undefined;
   /** Set if the run was ended early. */
   stop: { at: number; reason: string } | undefined;
   readonly #marksToCome: [label: string, time: number][] = [];
+  /** Requests that the end of the run found still waiting. */
+  cutOff = 0;
+  mostOpenRequests = RUN_LIMITS.pile;
   #players: Player[] = [];
   #endPlay = () => {};
   readonly #cleanUps: (() => unknown)[] = [];
@@ -94,10 +97,17 @@ export class Experiment {
     for (const [label, time] of this.#marksToCome) clock.at(time, () => this.mark(label));
     await new Promise<void>((resolve, onFault) => {
       const onIdle = () => this.#players.every((player) => player.isIdle) && resolve();
-      const stage = { timeout: size.timeout, clock, recorder, unfinished: this.pile('requests'), onIdle, onFault };
+      const stage = {
+        timeout: size.timeout,
+        clock,
+        recorder,
+        unfinished: this.pile('requests', this.mostOpenRequests),
+        onIdle,
+        onFault,
+      };
       this.#players = streams.map((traffic) => new Player(traffic, stage));
       this.#endPlay = () => {
-        for (const player of this.#players) player.stop();
+        for (const player of this.#players) this.cutOff += player.stop();
         resolve();
       };
       onIdle();

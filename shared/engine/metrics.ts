@@ -31,7 +31,8 @@ export function metricLabel(metric: string): string {
 export function formatMetric(metric: string, value: number | null | undefined, watchedMs = 0): string {
   if (value === null && metric.endsWith('_ms')) return `not within ${formatMs(watchedMs)}`;
   if (value === undefined || value === null) return '-';
-  if (isShare(metric)) return `${formatNumber(value * 100)}%`;
+  // Only all is 100%.
+  if (isShare(metric)) return `${formatNumber(100 * (value < 1 ? Math.min(value, 0.9999) : value))}%`;
   return metric.endsWith('_ms') ? formatMs(value) : formatNumber(value);
 }
 

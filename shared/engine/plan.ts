@@ -130,8 +130,8 @@ function presetParams({ presets }: Case, name: string | undefined): RawParams {
 export function parseSweep(typed: string): { name: string; values: string[] } {
   const [, written, list] = /^([^=]+)=(.+)$/.exec(typed) ?? [];
   const values = list?.split(',').map((value) => value.trim()) ?? [];
-  if (!written || values.includes('') || values.length > RUN_LIMITS.sweepValues) {
-    const form = `a parameter and up to ${RUN_LIMITS.sweepValues} values, as in ttl=10s,60s,1h`;
+  if (!written || values.some((value) => /^(0\d|$)/.test(value)) || values.length > RUN_LIMITS.sweepValues) {
+    const form = `a parameter and up to ${RUN_LIMITS.sweepValues} values with no comma of their own, as in ttl=10s,60s,1h`;
     throw new InputError('sweep', `accepts ${form}, not ${quote(typed)}.`);
   }
   return { name: written.trim(), values };

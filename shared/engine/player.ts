@@ -76,11 +76,14 @@ export class Player {
     return this.nextArrival === Infinity && this.#firstTries.size + this.#laterTries.size === 0;
   }
 
-  /** Fails whoever is still waiting, and sends no more. */
-  stop(): void {
+  /** Fails whoever is still waiting, and sends no more. Answers how many that was. */
+  stop(): number {
     this.#isStopped = true;
+    this.#firstTries.expire(this.stage.clock.now());
+    const waiting = this.#firstTries.size + this.#laterTries.size;
     this.#firstTries.expire();
     this.#laterTries.expire();
+    return waiting;
   }
 
   /** Counts the next request without playing it. */

@@ -25,7 +25,9 @@ export class Recovery {
 
   get caveat(): string | undefined {
     const isTooShort = this.watchedMs < HEALTHY_FOR_MS;
-    return isTooShort ? 'The run ends less than 10 s after the trigger, too soon to show any recovery.' : undefined;
+    return isTooShort
+      ? 'The run ends less than 10 s after the trigger, too soon to show a lasting recovery.'
+      : undefined;
   }
 
   get at(): number | undefined {
@@ -36,6 +38,7 @@ export class Recovery {
   get ms(): number | null {
     const lastSick = this.#seconds.findLastIndex((second) => second && second.succeeded < HEALTHY_SHARE * second.ended);
     const ms = (lastSick + 1) * 1000;
-    return this.watchedMs - ms >= HEALTHY_FOR_MS ? ms : null;
+    const wasNeverSick = ms === 0 && this.#seconds.length > 0;
+    return wasNeverSick || this.watchedMs - ms >= HEALTHY_FOR_MS ? ms : null;
   }
 }

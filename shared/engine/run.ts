@@ -37,7 +37,7 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
       origin_capacity_rps: experiment.originCapacityRps,
       ...(experiment.originDemandRps && { origin_demand_rps: experiment.originDemandRps }),
       ...(experiment.chart && { chart: experiment.chart }),
-      ...((collapse ?? stop) && { collapsed_at_ms: Math.round(collapse?.at ?? stop?.at ?? 0) }),
+      ...(collapse && { collapsed_at_ms: Math.round(collapse.at) }),
       ...(stop && { stopped_at_ms: Math.round(stop.at) }),
       ...(caveat && { caveat }),
       timeline: experiment.recorder.finishTimeline(),

@@ -11,6 +11,7 @@ export class Tally {
   unplayed = 0;
 
   record(ending: Ending, waitMs: number): void {
+    // The usual ending is spelt out, which is faster than looking its name up.
     if (ending === 'succeeded') this.endings.succeeded++;
     else this.endings[ending]++;
     this.waits.record(waitMs);

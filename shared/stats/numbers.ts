@@ -22,10 +22,9 @@ export function share(part: number, whole: number): number {
   return whole === 0 ? 0 : round(part / whole, 4);
 }
 
-/** The same as a metric: null where there was nothing to count, and never rounded up to all or down to none. */
+/** The same as a metric: null where there was nothing to count, and fine enough to show one failure in a run. */
 export function rate(part: number, whole: number): number | null {
-  if (whole === 0) return null;
-  return part > 0 && part < whole ? Math.min(Math.max(share(part, whole), 0.0001), 0.9999) : share(part, whole);
+  return whole === 0 ? null : round(part / whole, 8);
 }
 
 export function times<T>(count: number, make: (index: number) => T): T[] {

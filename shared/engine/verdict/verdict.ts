@@ -57,14 +57,15 @@ function price(declared: Case, winners: VariantResult[], baseline: VariantResult
 /** A variant that was stopped early may have been better than its figures. */
 function unjudged(results: VariantResult[]): string[] {
   const stopped = namesOf(results.filter(({ stopped_at_ms }) => stopped_at_ms !== undefined));
-  return stopped.length > 0
-    ? [`${and.format(stopped)} collapsed too far to be run to the end, and could not compete.`]
-    : [];
+  return stopped.length > 0 ? [`${and.format(stopped)} had to be stopped early, and could not compete.`] : [];
 }
 
 function failure(results: VariantResult[]): string {
   const leader = servingMost(results);
   const because = leader.trouble ? `, because ${leader.trouble}` : '';
+  if (leader.stopped_at_ms !== undefined && leader.collapsed_at_ms === undefined) {
+    return `There is no telling: ${leader.variant} had more under way at once than a run can follow, and was stopped early.`;
+  }
   if (!leader.metrics.succeeded) return `Nothing works here. No request was served${because}.`;
   const starved = starvedBy(leader, results);
   const did = starved.length > 0 ? `all but shut out ${and.format(starved)}` : served(leader);

@@ -2,7 +2,8 @@ import type { VariantResult } from '../../engine/report.ts';
 import { formatDuration, formatNumber, plural } from '../../stats/format.ts';
 import { triggerOf } from './events.ts';
 import type { Scenario } from './schema.ts';
-import { peakRps } from './size.ts';
+import { peakRps, rateAt } from './size.ts';
+import type { TrafficSettings } from './traffic-schema.ts';
 
 const STARTS = {
   steady: 'warm, as after a long time at the first rate',
@@ -12,8 +13,29 @@ const STARTS = {
 
 const list = new Intl.ListFormat('en-GB');
 
-function starts({ app, shared_cache, start }: Scenario): string[] {
-  const [local, shared] = [app.local_cache, shared_cache].map((cache) => cache && STARTS[cache.start ?? start]);
+/** Traffic that goes through a cache, and whose keys can be there before the run. */
+function cached({ app, shared_cache, traffic }: Scenario) {
+  const isCached = ({ cacheable, absent, keys }: TrafficSettings) => cacheable && !absent && keys < Infinity;
+  return shared_cache || app.local_cache ? Object.entries(traffic).filter(([, settings]) => isCached(settings)) : [];
+}
+
+/** The two defaults that decide a result, and that are easily overlooked. */
+function surprises(scenario: Scenario): string[] {
+  const { app, shared_cache, start } = scenario;
+  const isSteady = [app.local_cache, shared_cache].some((cache) => cache && (cache.start ?? start) === 'steady');
+  return cached(scenario).flatMap(([name, { rps, keys }]) => [
+    ...(isSteady && rateAt(rps, 0) === 0
+      ? [`Nothing of ${name} is cached at first, since its first rate is 0; "start: together" would fill it in.`]
+      : []),
+    ...(keys === 1 ? [`All of ${name} is for one key.`] : []),
+  ]);
+}
+
+function starts(scenario: Scenario): string[] {
+  const { app, shared_cache, start } = scenario;
+  const isIdleAtFirst = cached(scenario).every(([, { rps }]) => rateAt(rps, 0) === 0);
+  const described = (how: keyof typeof STARTS) => STARTS[how === 'steady' && isIdleAtFirst ? 'cold' : how];
+  const [local, shared] = [app.local_cache, shared_cache].map((cache) => cache && described(cache.start ?? start));
   if (local && local === shared) return [`Both caches start ${local}.`];
   const sentences = [local && `The local caches start ${local}.`, shared && `The shared cache starts ${shared}.`];
   return local || shared ? sentences.filter((sentence) => sentence !== undefined) : ['There is no cache.'];
@@ -47,6 +69,7 @@ function sentencesOf(scenario: Scenario): string[] {
     app.max_loads < Infinity || app.breaker || origin.queue < Infinity || origin.reserve || origin.deadline;
   return [
     ...starts(scenario),
+    ...surprises(scenario),
     ...owners(scenario),
     ...(retries && refuses ? ['Clients do not retry a refusal.'] : []),
     ...(trigger && scenario.events.length > 1

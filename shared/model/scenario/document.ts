@@ -3,7 +3,7 @@ import { metricNames } from '../system/metrics.ts';
 import { triggerOf } from './events.ts';
 import { type Bound, readBound } from './expectations.ts';
 import { isGroup, patched } from './patch.ts';
-import { checkRules } from './rules.ts';
+import { checkDefaults, checkRules } from './rules.ts';
 import { parsed, ScenarioError } from './scenario-error.ts';
 import { type Scenario, scenarioSchema, systemKeys } from './schema.ts';
 import { group, named, value } from './values.ts';
@@ -55,6 +55,7 @@ export function readDocument(written: unknown): ScenarioDocument {
     ...base
   } = parsed(documentSchema, written);
   checkRules(base, { isVariant: false });
+  checkDefaults(written, base);
 
   const system = patched(written, { version: null, title: null, variants: null, expect: null });
   const variants = new Map(Object.entries(patches).map(([name, changes]) => [name, variantOf(system, name, changes)]));
@@ -70,6 +71,7 @@ function variantOf(system: unknown, name: string, changes: Record<string, unknow
       throw new ScenarioError(['duration'], 'must be the same for all variants. Use --sweep to vary it.');
     const scenario = parsed(scenarioSchema, patched(system, changes));
     checkRules(scenario, { isVariant: true });
+    checkDefaults(changes, scenario);
     return scenario;
   });
 }

@@ -29,7 +29,7 @@ export function readBound(metric: string, written: unknown, knownMetrics: string
   const bound = withUnit ?? readNumber(amount);
   if (bound === undefined || (isShare(metric) && bound > 1)) {
     const example = isShare(metric) ? "'>= 99%'" : metric.endsWith('_ms') ? "'<= 500ms'" : "'<= 500'";
-    throw new ScenarioError(path, `accepts a comparison in quotes, such as ${example}, not ${quote(String(written))}.`);
+    throw new ScenarioError(path, `accepts a comparison such as ${example}, not ${quote(String(written))}.`);
   }
   // 99.9% must be the same number as 0.999.
   const exact = Number(bound.toPrecision(12));

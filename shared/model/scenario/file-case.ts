@@ -10,7 +10,7 @@ import type { Scenario } from './schema.ts';
 
 export const FILE_CASE_ID = 'scenario';
 
-export const SCENARIO_METRICS = {
+const SCENARIO_METRICS = {
   local_hit_rate: 'The share of the reads that reached a local cache which it answered with a fresh entry.',
   shared_hit_rate: 'The same for the shared cache.',
   origin_queued_rate: "The share of the origin's calls that had to wait for a connection.",

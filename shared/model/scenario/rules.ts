@@ -4,7 +4,8 @@ import { ScenarioError } from './scenario-error.ts';
 import type { CacheSettings, Scenario, SharedCacheSettings } from './schema.ts';
 import type { TrafficSettings } from './traffic-schema.ts';
 
-// What one key cannot tell alone. A setting that would do nothing is refused, since its author believes that it does.
+// What one key cannot tell alone. A setting that could never do anything is refused, since its author believes that it
+// does. One that only waits for a variant, such as a traffic's priority, is not.
 
 function demand(holds: unknown, path: Path, problem: string): void {
   if (!holds) throw new ScenarioError(path, problem);
@@ -35,9 +36,28 @@ export function checkRules(scenario: Scenario, { isVariant }: { isVariant: boole
   );
 }
 
+/** A setting at the top of the file is for caches that have none of their own. */
+export function checkDefaults(written: object, { app, shared_cache }: Scenario): void {
+  const caches = [app.local_cache, shared_cache].filter((cache) => cache !== undefined);
+  for (const key of ['coalesce', 'start'] as const) {
+    const isOverruled = key in written && caches.length > 0 && caches.every((cache) => cache[key]);
+    demand(
+      !isOverruled,
+      [key],
+      `would change nothing, since every cache has a ${key} of its own. Put it under the cache.`,
+    );
+  }
+}
+
 function checkTraffic(traffic: TrafficSettings, path: Path, { duration, shared_cache }: Scenario): void {
   const { rps, crowd, clients } = traffic;
   demand(rps || crowd, [...path, 'rps'], 'is required, unless the traffic is a crowd.');
+  const waits = traffic.retry?.base || traffic.retry?.cap;
+  demand(
+    !waits || traffic.retry?.backoff,
+    [...path, 'retry', 'backoff'],
+    'is required with base or cap. Try full-jitter.',
+  );
   const perClient = 'so say how many there are, as in clients: 100.';
   demand(
     clients || !traffic.breaker,
@@ -75,8 +95,12 @@ function checkSharedCache(cache: SharedCacheSettings, { app, events }: Scenario)
   checkCache(cache, ['shared_cache']);
   if (cache.server === 'redis') {
     const isPlain =
-      cache.nodes === 1 && cache.node_rps === Infinity && cache.capacity === Infinity && cache.latency === 0;
-    demand(isPlain, ['shared_cache', 'server'], 'cannot be redis with nodes, node_rps, capacity or latency.');
+      cache.nodes === 1 &&
+      cache.node_rps === Infinity &&
+      cache.capacity === Infinity &&
+      cache.latency === 0 &&
+      !cache.timeout;
+    demand(isPlain, ['shared_cache', 'server'], 'cannot be redis with nodes, node_rps, capacity, latency or timeout.');
     const stalls = events.some((event) => event.do === 'stall' && event.target === 'shared_cache');
     demand(!stalls, ['shared_cache', 'server'], 'cannot be redis if it is to stall.');
   }

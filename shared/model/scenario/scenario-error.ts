@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { InputError } from '../../params/input-error.ts';
+import { whereItBelongs } from './misplaced.ts';
 import { isGroup, type Path } from './patch.ts';
 
 /** Something in a scenario is wrong. The path leads to it, so that a file's reader can find its line. */
@@ -30,10 +31,14 @@ function errorFor(issues: z.core.$ZodIssue[], root: unknown, above: Path): Scena
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
   const path = [...above, ...(issue.path as Path)];
   if (issue.code === 'unrecognized_keys') {
-    return new ScenarioError([...path, issue.keys[0] as string], `is not a key here. ${issue.message}`);
+    const stranger = [...path, issue.keys[0] as string];
+    return new ScenarioError(stranger, `is not a key here. ${whereItBelongs(stranger) ?? issue.message}`);
   }
   // Each union is of a short form and a long one.
   if (issue.code === 'invalid_union')
     return errorFor(issue.errors[isGroup(valueAt(root, path)) ? 1 : 0] ?? [], root, path);
-  return new ScenarioError(path, issue.message);
+  // Such as traffic.rps, where the traffic's name was left out.
+  const isNameless =
+    path.length === 2 && path[0] === 'traffic' && issue.code === 'invalid_type' && whereItBelongs(path);
+  return new ScenarioError(path, isNameless ? `is not the name of a traffic. ${isNameless}` : issue.message);
 }

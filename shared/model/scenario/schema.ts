@@ -67,7 +67,7 @@ const localCache = group({
 const sharedCache = group({
   ...cacheKeys,
   latency: time(0, 60_000).prefault('0s').describe('A round trip to it.'),
-  timeout: time(1, 60_000).prefault('1s').describe('How long a replica waits for it while it is stalled.'),
+  timeout: time(1, 60_000).optional().describe('How long a replica waits for it, before it goes on without.'),
   pause: time(0).prefault('0s').describe('How long a replica leaves it alone after a failure.'),
   lease: time(10)
     .prefault('5s')
@@ -145,5 +145,6 @@ export const scenarioSchema = group(systemKeys);
 export type Scenario = z.output<typeof scenarioSchema>;
 export type WrittenScenario = z.input<typeof scenarioSchema>;
 export type ScenarioEvent = Scenario['events'][number];
+export type LocalCacheSettings = NonNullable<Scenario['app']['local_cache']>;
 export type SharedCacheSettings = NonNullable<Scenario['shared_cache']>;
 export type CacheSettings = z.output<z.ZodObject<typeof cacheKeys>>;

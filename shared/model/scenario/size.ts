@@ -10,6 +10,8 @@ import type { TrafficSettings } from './traffic-schema.ts';
 /** In all the caches of a run together. */
 const MAX_ENTRIES = 4_000_000;
 const MAX_KEYS_IN_ALL = 1_000_000;
+/** Each replica's local cache decides for each key whether it starts with it. */
+const MAX_KEYS_TO_WARM = 200_000_000;
 /** A run with its own Redis stays on the main thread, which a server also needs for its other requests. */
 export const REAL_REDIS_LIMITS = { rps: 3000, keys: 20_000 };
 /** How long a run waits, at its end, for requests that have no timeout. */
@@ -66,7 +68,8 @@ export function roomOf(cache: CacheSettings, scenario: Scenario): number {
       ? cache.negative_ttl
       : (own?.ttl ?? cache.ttl) + ((own?.jitter ?? cache.jitter)?.addedMs ?? 0);
     const rps = peakRps([traffic], duration) / (isLocal ? app.replicas : 1);
-    const stored = rps === 0 ? 0 : (3 * rps * ttlMs) / 1000;
+    const sinceMs = (cache.start ?? scenario.start) === 'cold' ? Math.min(ttlMs, duration) : ttlMs;
+    const stored = rps === 0 ? 0 : (3 * rps * sinceMs) / 1000;
     return Math.min(keys, Math.ceil(stored) + (traffic.crowd?.size ?? 0) + (cache.refresh_ahead?.keys ?? 0) + margin);
   });
   return Math.min(cache.capacity, Math.max(1, sum(room)));
@@ -91,14 +94,14 @@ export function sizeOf(scenario: Scenario, live: boolean): Size {
   const requests = sum(
     traffics.map((traffic) => requestsOf(traffic, duration) * (1 + (traffic.writes ?? 0) * perWrite)),
   );
-  // Deciding what a local cache starts with is a small step for each key.
-  const warming = app.local_cache ? (keys * app.replicas) / 20 : 0;
   // A crowd with no timeout, such as a batch of jobs, has until the others are done.
-  const patience = Math.max(...traffics.map(({ timeout, rps }) => timeout ?? (rps ? GRACE_MS : 0)));
+  const patience = Math.max(
+    ...traffics.map(({ timeout, rps, delay = 0 }) => (rps ? delay + (timeout ?? GRACE_MS) : (timeout ?? 0))),
+  );
   return {
     duration,
     timeout: patience || GRACE_MS,
-    requests: Math.max(requests + sum(refreshes), live ? 0 : warming),
+    requests: requests + sum(refreshes),
     scaledBy: sum(refreshes) > requests ? 'duration' : 'rps',
   };
 }
@@ -110,6 +113,14 @@ function checkRoom(scenario: Scenario, keys: number): void {
       ['traffic'],
       `has ${formatNumber(keys)} keys in all, and the limit is ${formatNumber(MAX_KEYS_IN_ALL)}.`,
     );
+  }
+  const localKeys = Object.values(scenario.traffic).filter(
+    ({ cacheable, skip_local, keys }) => cacheable && !skip_local && keys < Infinity,
+  );
+  const isWarm = app.local_cache && (app.local_cache.start ?? scenario.start) !== 'cold';
+  if (isWarm && app.replicas * sum(localKeys.map(({ keys }) => keys)) > MAX_KEYS_TO_WARM) {
+    const problem = `is too big to start warm: replicas times keys is over ${formatNumber(MAX_KEYS_TO_WARM)}.`;
+    throw new ScenarioError(['app', 'local_cache'], problem);
   }
   const local = app.local_cache ? app.replicas * roomOf(app.local_cache, scenario) : 0;
   const shared = shared_cache ? roomOf(shared_cache, scenario) : 0;

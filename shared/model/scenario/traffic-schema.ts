@@ -91,9 +91,9 @@ const retry = group({
     'full-jitter',
     'decorrelated',
   )
-    .prefault('immediate')
-    .describe('How the wait before each retry is chosen.'),
-  base: time(1).prefault('100ms').describe('The fixed wait, and the unit of the exponential ones.'),
+    .optional()
+    .describe('How the wait before each retry is chosen. Default: immediate.'),
+  base: time(1).optional().describe('The fixed wait, and the unit of the exponential ones. Default: 100ms.'),
   cap: time(1).optional().describe('The longest wait.'),
   budget: z
     .union([flag().transform((isOn) => (isOn ? 0.1 : undefined)), share()])

@@ -1,8 +1,9 @@
 import { hash } from '../../collections/hash.ts';
 import type { Experiment } from '../../engine/experiment.ts';
+import { withDeadline } from '../../library/resilience/deadline.ts';
 import { StoreUnavailableError } from '../../library/stores/errors.ts';
-import type { Entry, MaybePromise, Store } from '../../library/stores/store.ts';
-import { sleep, sleepUntil } from '../../library/time/clock.ts';
+import { type Entry, isPending, type MaybePromise, type Store } from '../../library/stores/store.ts';
+import { sleepUntil } from '../../library/time/clock.ts';
 import { times } from '../../stats/numbers.ts';
 import { Origin } from '../origin.ts';
 import { fixedLatency, type Hop, remote } from '../remote.ts';
@@ -60,13 +61,14 @@ export class SimulatedServer implements CacheServer {
       hasFrozenWriters?: boolean;
     },
   ) {
-    const { latency, nodes = 1, node_rps = Infinity, hasEvents, canFail } = settings;
+    const { latency, timeout, nodes = 1, node_rps = Infinity, hasEvents, canFail } = settings;
     this.#memory = this.#emptyMemory();
     this.commands = times(nodes, () => 0);
     const hops = [
       canFail && this.#faults,
       (nodes > 1 || node_rps < Infinity) && this.#nodes(nodes, node_rps),
       latency && fixedLatency(experiment.clock, latency),
+      timeout && this.#within(timeout),
     ];
     const memory = hasEvents ? following(() => this.#memory) : this.#memory;
     const watched = settings.hasFrozenWriters ? this.#watchingWrites(memory) : memory;
@@ -113,14 +115,18 @@ export class SimulatedServer implements CacheServer {
 
   readonly #faults: Hop = (call) => {
     const { clock } = this.experiment;
-    const { timeout = 0 } = this.settings;
     if (this.#outages > 0) throw DOWN;
-    const stalledMs = this.#stalledUntil - clock.now();
-    if (stalledMs <= 0) return call();
-    return stalledMs < timeout
-      ? sleepUntil(clock, this.#stalledUntil).then(call)
-      : sleep(clock, timeout).then(() => Promise.reject(DOWN));
+    return clock.now() < this.#stalledUntil ? sleepUntil(clock, this.#stalledUntil).then(call) : call();
   };
+
+  #within(timeoutMs: number): Hop {
+    return (call) => {
+      const answer = call();
+      return isPending(answer)
+        ? withDeadline(this.experiment.clock, timeoutMs, Promise.resolve(answer), () => DOWN)
+        : answer;
+    };
+  }
 
   /** Each node, like Redis, serves one command at a time. A key's copies lie on consecutive nodes. */
   #nodes(count: number, nodeRps: number): Hop {

@@ -105,7 +105,11 @@ export class Clients {
     const { clock } = this.experiment;
     if (!settings) return { clock, retries: 0, backoff: immediate() };
     const random = this.experiment.random(`backoff of ${name}`);
-    const backoff = BACKOFFS[settings.backoff]({ baseMs: settings.base, capMs: settings.cap, random });
+    const backoff = BACKOFFS[settings.backoff ?? 'immediate']({
+      baseMs: settings.base ?? 100,
+      capMs: settings.cap,
+      random,
+    });
     return { clock, retries: settings.times, backoff };
   }
 }

@@ -13,7 +13,7 @@ import type { Origin, OriginWatcher } from '../origin.ts';
 import { capacityRps, recordedOrigin } from '../recorded-origin.ts';
 import { triggerOf } from '../scenario/events.ts';
 import type { Scenario } from '../scenario/schema.ts';
-import { mostQueuedCalls } from '../scenario/size.ts';
+import { mostQueuedCalls, requestsOf } from '../scenario/size.ts';
 import type { Flow, Value } from './flow.ts';
 
 /** Even a hand-over through a lock takes a moment of real time. */
@@ -34,6 +34,21 @@ function usablePool({ origin, app }: Scenario): number {
   return Math.min(origin.pool, app.replicas * app.pool);
 }
 
+/** An answer that takes longer is wasted: either the client or its replica has given up. */
+function patienceOf({ settings }: Flow, { app }: Scenario): number {
+  return Math.min(settings.timeout ?? Infinity, app.timeout ?? Infinity);
+}
+
+/** That of the traffic with the most requests. Even a caller with no timeout does not wait for ever. */
+function usualPatienceMs(flows: Flow[], scenario: Scenario): number {
+  const requests = ({ settings }: Flow) => requestsOf(settings, scenario.duration);
+  const patienceMs = patienceOf(
+    flows.reduce((a, b) => (requests(b) > requests(a) ? b : a)),
+    scenario,
+  );
+  return patienceMs < Infinity ? patienceMs : COLLAPSE_LASTS_MS;
+}
+
 /** The scenario's origin, with its door and its own account of what it did. */
 export class Database {
   readonly origin: Origin;
@@ -44,7 +59,7 @@ export class Database {
   readonly #admit: ReturnType<typeof shed> | undefined;
   readonly #watchers = new Map<Flow, OriginWatcher>();
   readonly #pool: number;
-  /** The longest that any client with a timeout waits. */
+  /** How long most requests wait for the origin. */
   readonly #patienceMs: number;
   readonly #leastPatienceMs: number;
   #asked = 0;
@@ -73,13 +88,12 @@ export class Database {
     this.#admit = admission && shed(admission, this.origin);
     this.#pool = usablePool(scenario);
     this.#calmUntil = triggerOf(scenario)?.at || scenario.duration;
-    this.#patienceMs = Math.max(...flows.map(({ settings }) => settings.timeout ?? 0)) || Infinity;
-    const patiences = flows.map(({ settings }) => settings.timeout ?? Infinity);
-    this.#leastPatienceMs = Math.min(...patiences, scenario.app.timeout ?? Infinity, experiment.endsAt);
+    this.#patienceMs = usualPatienceMs(flows, scenario);
+    this.#leastPatienceMs = Math.min(...flows.map((flow) => patienceOf(flow, scenario)), experiment.endsAt);
     for (const flow of flows) this.#watchers.set(flow, this.#watcherOf(flow));
   }
 
-  /** Notes that a replica wants a call, whether or not it has a connection free. Answers how many were wanted before. */
+  /** Notes that a replica wants a call, whether or not its guards and its pool let it through. Answers how many were wanted before. */
   ask(): number {
     const now = this.experiment.clock.now();
     this.#demand.record(now);
@@ -114,7 +128,8 @@ export class Database {
     this.#countBusyTime(0);
     const since = this.#behindSince;
     const hasLasted = since !== undefined && (experiment.stop || scenario.duration - since >= COLLAPSE_LASTS_MS);
-    if (hasLasted && this.#behindMs > this.#patienceMs) experiment.collapse = { at: since, behindMs: this.#behindMs };
+    if (hasLasted && this.#behindMs > this.#patienceMs)
+      experiment.collapse = { at: since, patienceMs: this.#patienceMs, behindMs: this.#behindMs };
     return {
       goodput: rate(Math.min(this.#usefulMs, this.#busy.ms), this.#busy.ms),
       origin_queued_rate: rate(this.#queuedCalls, this.#started),
@@ -147,7 +162,7 @@ export class Database {
 
   #watcherOf(flow: Flow): OriginWatcher {
     const { clock } = this.experiment;
-    const { timeout = Infinity } = flow.settings;
+    const timeout = patienceOf(flow, this.scenario);
     return {
       admitted: () => {
         flow.computations++;

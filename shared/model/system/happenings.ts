@@ -46,6 +46,7 @@ export async function happen(event: ScenarioEvent, fleet: Fleet, around: Surroun
     if (!replica) return;
     const place = fleet.remove(replica);
     replica.process?.kill();
+    replica.gateway.abandon();
     return spell('replica killed', 'replica back', () => fleet.restart(place));
   }
 

@@ -26,12 +26,13 @@ export class PackedStore implements Store<Value> {
   readonly #leases: LeaseTable<Value>;
   /** Slots that a delete has emptied. */
   readonly #free: number[] = [];
+  #allValidUntil = 0;
 
   constructor(
     private readonly room: number,
-    /** Without it, what was stored first goes first, which is all that a cache with no capacity needs. */
+    /** A cache with no capacity needs no order of use: it only makes room by dropping what has expired. */
     private readonly isLru: boolean,
-    clock: Clock,
+    private readonly clock: Clock,
     private readonly onEvict: (value: Value, expiresAt: number) => void,
   ) {
     this.#rows = new Float64Array((room + 1) * ROW);
@@ -89,7 +90,7 @@ export class PackedStore implements Store<Value> {
 
   #add(key: number): number {
     if (this.size === this.room) {
-      const oldest = this.#whole(NEWER);
+      const oldest = this.isLru ? this.#whole(NEWER) : this.#firstExpired();
       this.onEvict(this.#valueIn(oldest), this.#read(oldest + EXPIRES_AT));
       this.#remove(oldest);
     }
@@ -100,6 +101,21 @@ export class PackedStore implements Store<Value> {
     this.#rows[slot + NEXT_IN_BUCKET] = this.#buckets[bucket] as number;
     this.#buckets[bucket] = slot;
     return slot;
+  }
+
+  /** Moves valid entries to the back until an expired one is at the front. With none, the oldest has to do. */
+  #firstExpired(): number {
+    const now = this.clock.now();
+    for (let left = now < this.#allValidUntil ? 0 : this.size, soonest = Infinity; left > 0; left--) {
+      const slot = this.#whole(NEWER);
+      const expiresAt = this.#read(slot + EXPIRES_AT);
+      if (expiresAt <= now) break;
+      this.#unlink(slot);
+      this.#linkAsNewest(slot);
+      soonest = Math.min(soonest, expiresAt);
+      if (left === 1) this.#allValidUntil = soonest;
+    }
+    return this.#whole(NEWER);
   }
 
   #remove(slot: number): void {

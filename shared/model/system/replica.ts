@@ -14,7 +14,7 @@ import { Gateway, type GatewayParts } from './gateway.ts';
 import { Process } from './process.ts';
 import type { FlowRead, Tier, Way } from './tier.ts';
 
-/** What belongs to the fleet. Everything that a Replica makes for itself is its own. */
+/** What all replicas have in common, and report to. Everything that a Replica makes for itself is its own. */
 export interface Surroundings extends GatewayParts {
   local: Tier | undefined;
   shared: { tier: Tier; server: CacheServer; connections: Connections | undefined } | undefined;
@@ -114,8 +114,8 @@ export class Replica {
   #call(flow: Flow, isBackground: boolean | undefined): Promise<Value> {
     if (isBackground) this.around.onBackgroundLoad();
     // createCache brings its own deadline and limit.
-    const isGuarded = flow.settings.cacheable && this.around.shared?.tier.settings.create_cache;
-    return isGuarded ? this.gateway.callUnguarded(flow) : this.gateway.call(flow);
+    const bringsGuards = flow.settings.cacheable && this.around.shared?.tier.settings.create_cache;
+    return this.gateway.call(flow, !bringsGuards);
   }
 
   readonly #fromBehindLocal = (read: Read<Value>) =>

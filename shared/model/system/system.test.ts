@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { expectWithin, runScenario, total } from '../../../test/cases.ts';
+import { expectWithin, runScenario, scenarioReport, total } from '../../../test/cases.ts';
 import { MemoryStore, VirtualClock } from '../../library/index.ts';
 import { readDocument } from '../scenario/document.ts';
 import { triggerOf } from '../scenario/events.ts';
@@ -266,4 +266,105 @@ test('any mix of features runs, ends each request once, and reports the metrics 
     }
   });
   await fc.assert(property, { seed: 1, numRuns: 600 });
+});
+
+test('a healthy pool is no collapse, and neither is the queue of a replica that was killed', async () => {
+  const busy = { duration: '60s', ...api({ rps: 150, timeout: '1s' }), app: { replicas: 2, pool: 1 } };
+  expect((await one(busy)).collapsed_at_ms).toBeUndefined();
+  const events = [
+    { at: '1s', do: 'stall', for: '8s' },
+    { at: '8s', do: 'crash', target: 'replica', for: '1ms' },
+  ];
+  expect((await one({ ...busy, events })).collapsed_at_ms).toBeUndefined();
+});
+
+test("a collapse is judged by the main traffic's timeout or its replica's, and goodput by both", async () => {
+  const overloaded = {
+    duration: '60s',
+    origin: { pool: 1 },
+    traffic: { api: { rps: 200 }, report: { rps: 0.1, cost: '10ms', timeout: '2m' } },
+  };
+  for (const changes of [api({ timeout: '1s' }), { app: { timeout: '1s' } }]) {
+    const result = await one(patched(overloaded, changes));
+    expect([result.collapsed_at_ms < 1100, result.goodput < 0.05]).toEqual([true, true]);
+  }
+});
+
+test.each([
+  ['local caches', { app: { replicas: 10, local_cache: { ttl: '20s' } } }],
+  ['two tiers', { app: { replicas: 3, local_cache: { ttl: '5s' } }, shared_cache: { ttl: '20s' } }],
+  ['a cache whose keys are written', { shared_cache: { ttl: '10m' }, ...api({ writes: 0.2 }) }],
+])('a steady start of %s has the hit rate of the long run', async (_what, changes) => {
+  const hitRate = async (duration) =>
+    (await one(patched(api({ rps: 2000, arrivals: 'poisson', keys: 10_000, cost: '0.1ms' }), { duration, ...changes })))
+      .hit_rate;
+  expectWithin(await hitRate('3s'), await hitRate('100s'), 0.05);
+});
+
+test('a cache with no capacity keeps its valid entries, however many others come and go', async () => {
+  const traffic = {
+    api: { keys: 1000, ttl: 'unlimited' },
+    scan: { rps: 20_000, keys: 'unlimited', cost: '0.01ms', ttl: '10ms' },
+  };
+  expect(await one({ duration: '20s', traffic, shared_cache: {} })).toHaveProperty(['api.origin_computations'], 0);
+});
+
+test("a shared cache's timeout covers a slow cache as well as a stalled one", async () => {
+  const successRate = async (shared_cache, events) =>
+    (await one({ ...api({ timeout: '1s' }), shared_cache, events })).success_rate;
+  const stall = [{ at: '0s', do: 'stall', target: 'shared_cache', for: '1h' }];
+  expect([await successRate({ latency: '2s' }), await successRate({}, stall)]).toEqual([0, 0]);
+  expect([
+    await successRate({ latency: '2s', timeout: '50ms' }),
+    await successRate({ timeout: '50ms' }, stall),
+  ]).toEqual([1, 1]);
+});
+
+test("a replica's breaker opens on calls that outlast their clients, and not on its own refusals", async () => {
+  const stalled = await one({
+    ...api({ timeout: '100ms' }),
+    app: { breaker: true },
+    events: [{ at: '1s', do: 'stall', for: '5s' }],
+  });
+  expect([stalled.rejected > 400, stalled.failed < 30]).toEqual([true, true]);
+  const limited = { ...api({ rps: 1000, timeout: '1s' }), app: { max_loads: 1 } };
+  expect((await one(patched(limited, { app: { breaker: true } }))).succeeded).toBe((await one(limited)).succeeded);
+});
+
+test('a deploy ends the old refreshes, and recovery counts from its last batch', async () => {
+  const app = { replicas: 3, local_cache: { refresh_ahead: { every: '100ms' } } };
+  const result = await one({ duration: '30s', app, events: [{ at: '1s', do: 'deploy', batch: 1, every: '4s' }] });
+  expect([total(result, 'origin_arrivals', 15_000, 25_000), result.watched_ms]).toEqual([300, 21_000]);
+});
+
+test('a write voids the load that is under way in its replica', async () => {
+  const result = await one({
+    ...api({ rps: 500, writes: 0.2, cost: { mean: '20ms' } }),
+    app: { local_cache: { coalesce: 'replica' } },
+  });
+  expect(result.stale_reads).toBe(0);
+});
+
+test('a run waits for a delay, and says when its end has cut requests off', async () => {
+  expect(await one(api({ delay: '30s', timeout: '1s' }))).toMatchObject({ failed: 0 });
+  expect((await one(api({ rps: 200, workers: 1, timeout: '1s' }))).caveat).toMatch(
+    /^Of its failures, 90\d had not timed out/,
+  );
+});
+
+test('a big crowd that the origin can serve is no collapse', async () => {
+  const result = await one(api({ rps: null, crowd: { size: 300_000 }, timeout: '1s' }));
+  expect([result.success_rate, result.caveat]).toEqual([1, undefined]);
+});
+
+test('the assumptions own up to an empty start and to a single key, and one failure misses 100%', async () => {
+  const { assumptions } = await scenarioReport(
+    patched(BASE, { ...api({ rps: { '0s': 0, '5s': 10 } }), shared_cache: {} }),
+  );
+  expect(assumptions.join(' ')).toMatch(
+    /^The shared cache starts cold. Nothing of api is cached at first.*All of api is for one key/,
+  );
+  const traffic = { api: { rps: 10_000 }, slow: { crowd: { size: 1 }, cost: '2s', timeout: '1s' } };
+  const { expectations } = await scenarioReport(patched(BASE, { traffic, expect: { success_rate: '>= 99.9995%' } }));
+  expect(expectations[0].met).toBe(false);
 });

@@ -1,4 +1,5 @@
 import type { Experiment } from '../../engine/experiment.ts';
+import { RUN_LIMITS } from '../../engine/limits.ts';
 import { endOf, targetOf, triggerOf } from '../scenario/events.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import { mostQueuedCalls } from '../scenario/size.ts';
@@ -56,10 +57,14 @@ export async function runSystem(experiment: Experiment, scenario: Scenario): Pro
     replica.start();
   }
 
-  // The queues count what waits in them. What waits for a flight, a lock or a frozen replica is counted by its client.
-  const holdsAttempts = around.isMortal || [local, shared?.tier].some((tier) => tier && tier.coalesce !== 'none');
+  // The queues count what waits in them. What waits for a flight, a lock, or anything frozen is counted by its client.
+  const holdsAttempts =
+    around.isMortal ||
+    events.some((event) => event.do === 'stall' && event.target === 'shared_cache') ||
+    [local, shared?.tier].some((tier) => tier && tier.coalesce !== 'none');
   const clients = new Clients(experiment, holdsAttempts ? experiment.pile('attempts') : undefined);
   const requests = new Requests(experiment, scenario, flows, fleet);
+  if (!local && !shared) experiment.mostOpenRequests = RUN_LIMITS.lightPile;
   const trigger = triggerOf(scenario);
   if (trigger) experiment.measureRecoveryFrom(endOf(trigger, scenario));
 

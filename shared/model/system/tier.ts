@@ -14,7 +14,7 @@ import type { Clock } from '../../library/time/clock.ts';
 import type { Random } from '../../library/time/random.ts';
 import { lockNoRecheck } from '../mistakes/lock-no-recheck.ts';
 import { targetOf } from '../scenario/events.ts';
-import type { CacheSettings, Scenario, SharedCacheSettings } from '../scenario/schema.ts';
+import type { CacheSettings, LocalCacheSettings, Scenario, SharedCacheSettings } from '../scenario/schema.ts';
 import { roomOf } from '../scenario/size.ts';
 import type { Flow, Value } from './flow.ts';
 
@@ -46,7 +46,7 @@ export class Tier {
 
   constructor(
     readonly name: 'local_cache' | 'shared_cache',
-    readonly settings: CacheSettings & Partial<SharedCacheSettings>,
+    readonly settings: CacheSettings & Partial<SharedCacheSettings & LocalCacheSettings>,
     private readonly scenario: Scenario,
     flows: Flow[],
     experiment: Experiment,
@@ -60,7 +60,7 @@ export class Tier {
     this.isLru = settings.capacity < Infinity;
     const events = scenario.events.filter((event) => targetOf(event, scenario) === name);
     this.hasEvents = events.length > 0;
-    this.canFail = events.some((event) => event.do !== 'flush');
+    this.canFail = settings.timeout !== undefined || events.some((event) => event.do !== 'flush');
     this.#random = experiment.random(name);
     for (const flow of flows) {
       if (flow.settings.cacheable && !(isLocal && flow.settings.skip_local)) this.ttls.set(flow, this.#ttlOf(flow));

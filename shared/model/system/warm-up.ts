@@ -35,12 +35,16 @@ export class WarmUp {
     const copies = tier === this.local ? 1 : flow.settings.copies;
     const value = flow.settings.absent ? null : 0;
     const rates = this.#ratesOf(flow);
+    const { writes = 0 } = flow.settings;
+    // A local cache that gets no messages hears only of its own replica's writes.
+    const heardWrites = tier === this.local && !tier.settings.invalidation ? writes / this.replicas : writes;
     for (let id = 0; id < rates.length; id++) {
-      const rate = this.#seenBy(tier, flow, rates[id] as number) / copies;
+      const keyRate = rates[id] as number;
+      const rate = this.#seenBy(tier, flow, keyRate * (1 - writes)) / copies;
       for (let copy = 0; copy < copies; copy++) {
         const ttlMs = ttl(value);
         const softMs = ttlMs * tier.softFraction;
-        const ageMs = tier.start === 'together' ? 0 : this.#ageOf(rate, softMs, ttlMs);
+        const ageMs = tier.start === 'together' ? 0 : this.#ageOf(rate, keyRate * heardWrites, softMs, ttlMs);
         if (ageMs >= ttlMs) continue;
         // The last request was the one that loaded it, or one since. Loaded together, the most popular keys stay.
         const idleMs =
@@ -61,8 +65,15 @@ export class WarmUp {
   }
 
   /** In the long run a key is fresh for a while, and then lies there until its next request reloads it. */
-  #ageOf(rate: number, softMs: number, ttlMs: number): number {
+  #ageOf(rate: number, writeRate: number, softMs: number, ttlMs: number): number {
     if (rate === 0) return Infinity;
+    if (writeRate > 0) {
+      // A write ends the entry's life early, so young entries are the more common.
+      const writtenWhileFresh = -Math.expm1(-writeRate * softMs);
+      const freshMs = writtenWhileFresh / writeRate;
+      if (this.random() * (freshMs + 1 / rate) >= freshMs) return Infinity;
+      return -Math.log1p(-this.random() * writtenWhileFresh) / writeRate;
+    }
     if (softMs === Infinity) return 0;
     const intoCycle = this.random() * (softMs + 1 / rate);
     return intoCycle < softMs || softMs === ttlMs ? intoCycle : softMs + exponential(this.random, 1 / rate);
