@@ -57,7 +57,7 @@ test('help derives from the declaration', async () => {
 test.each([
   [['hot-kye'], 'Did you mean hot-key?'],
   [['hot-key', '--ttl', '60'], '--ttl accepts a duration with a unit'],
-  [['hot-key', '--tll', '60s'], 'Did you mean --ttl?'],
+  [['hot-key', '--rsp', '60'], 'Did you mean --rps?'],
   [['hot-key', '--rps', '-5'], '--rps accepts'],
   [['hot-key', '--variant', '\u001B[2J'], '--variant has no "\\u001b[2J"'],
   [['mass-expiry', '--keys', '900000'], '--keys accepts'],
