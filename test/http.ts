@@ -6,7 +6,7 @@ import { startServer } from '../app/http/server.ts';
 import { labSettings } from '../app/lab/settings.ts';
 
 /** Sends the path exactly as written, on a connection of its own. */
-export function send(url, path, options = {}) {
+export function send(url, path, { body, ...options } = {}) {
   return new Promise((resolve, reject) => {
     const { hostname, port } = new URL(url);
     request({ hostname, port, path, agent: false, ...options }, async (response) => {
@@ -15,7 +15,7 @@ export function send(url, path, options = {}) {
       resolve({ status: response.statusCode, headers: response.headers, raw, body: isJson ? JSON.parse(raw) : raw });
     })
       .on('error', reject)
-      .end();
+      .end(body);
   });
 }
 

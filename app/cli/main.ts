@@ -11,6 +11,7 @@ const subcommands: Record<string, Subcommand> = {
   serve: { summary: 'serve the lab over HTTP', load: () => import('./serve.ts') },
   list: { summary: 'list the cases', load: () => import('./list.ts') },
   run: { summary: 'run a case or your own scenario, and compare its variants', load: () => import('./run.ts') },
+  advise: { summary: 'find how much a scenario can take, and what to fix first', load: () => import('./advise.ts') },
   load: { summary: 'compare the variants under real HTTP load', load: () => import('./load.ts') },
   probe: { summary: 'test your HTTP cache from outside', load: () => import('./probe.ts') },
   diagnose: { summary: 'find failures in an access log, or risks in a Redis', load: () => import('./diagnose.ts') },

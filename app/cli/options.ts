@@ -40,3 +40,8 @@ export function addFlags(command: Command, schema: z.ZodObject): () => RawParams
 export function redisOption(description: string): Option {
   return new Option('--redis <url>', description).env('REDIS_URL');
 }
+
+export function setOption(): Option {
+  const description = 'Change one key of the file, as in app.replicas=20. May be repeated.';
+  return new Option('--set <key=value>', description).argParser((set, sets: string[] = []) => [...sets, set]);
+}

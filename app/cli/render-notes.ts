@@ -1,6 +1,6 @@
-import { formatMetric } from '../../shared/engine/metrics.ts';
 import type { Report, VariantResult } from '../../shared/engine/report.ts';
 import { caveatsOf } from '../../shared/engine/report-caveats.ts';
+import { judgementsOf } from '../../shared/engine/report-judgements.ts';
 import { formatMs } from '../../shared/stats/format.ts';
 import { colour, wrap } from './terminal.ts';
 
@@ -22,17 +22,6 @@ export function shortCaveatLines(report: Report): string[] {
   return [...(collapses.length > 0 ? [colour.yellow(wrap(`Collapsed: ${collapses.join(', ')}.`))] : []), ...others];
 }
 
-export function expectationLines({ variants, expectations }: Report): string[] {
-  if (!expectations) return [];
-  return variants.map(({ variant, stopped_at_ms, watched_ms, metrics }) => {
-    const misses = expectations
-      .filter((each) => each.variant === variant && !each.met)
-      .map(
-        ({ metric, bound, figure }) =>
-          `${metric} is ${formatMetric(metric, figure, watched_ms)}${figure === metrics[metric] ? '' : ' at its worst seed'}, and should be ${bound}`,
-      );
-    if (misses.length === 0) return colour.green(`${variant} meets what is expected.`);
-    const why = stopped_at_ms === undefined ? misses.join('; ') : 'it was stopped early';
-    return colour.red(wrap(`${variant} misses: ${why}.`));
-  });
+export function expectationLines(report: Report): string[] {
+  return judgementsOf(report).map(({ met, sentence }) => (met ? colour.green : colour.red)(wrap(sentence)));
 }

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Case } from '../../shared/engine/case.ts';
-import { allParams, type Plan, planRun } from '../../shared/engine/plan.ts';
-import { toYaml } from '../../shared/model/scenario/scenario-text.ts';
+import { allParams, planRun } from '../../shared/engine/plan.ts';
 import { InputError } from '../../shared/params/input-error.ts';
+import { caseScenario } from '../tools/case-scenario.ts';
 import { addInputFlags } from './inputs.ts';
 import { nextCommand } from './next-command.ts';
 import { addFlags } from './options.ts';
@@ -17,21 +17,20 @@ export function declareCase(command: Command, declared: Case): void {
     .description(declared.question)
     .option('--print-scenario', 'Run nothing, and print the case with these flags as a scenario file to start from.')
     .addHelpText('after', () => helpTables(declared))
-    .action(async ({ live, json, all, printScenario }: RunFlags & { printScenario?: boolean }) => {
+    .action(async ({ live, json, all, html, printScenario }: RunFlags & { printScenario?: boolean }) => {
       const inputs = await readInputs();
       const typed = { ...(live && { clock: 'live' }), ...(inputs.trace && { workload: 'trace' }), ...flags() };
       const plan = planRun(declared, typed, inputs);
-      if (!printScenario) await runAndPrint(declared, plan, { json, all, next: nextCommand(declared, typed) });
-      else if (json) printJson(scenarioOf(declared, plan));
-      else process.stdout.write(`# ${declared.question}\n${toYaml(scenarioOf(declared, plan))}`);
+      const scenario = caseScenario(declared, plan);
+      if (!printScenario)
+        return runAndPrint({ declared, plan, scenario }, { json, all, html, next: nextCommand(declared, typed) });
+      const refusal = (problem: string) => new InputError('print_scenario', problem);
+      if (plan.swept) throw refusal('cannot be used with --sweep. Print one, and sweep the file.');
+      if (html) throw refusal('runs nothing, so there is no report for --html.');
+      if (!scenario) throw refusal(`is not for ${declared.id}, which needs more than a scenario can describe.`);
+      if (json) printJson(scenario.content);
+      else process.stdout.write(scenario.source);
     });
-}
-
-function scenarioOf(declared: Case, { settings, swept, variants }: Plan): object {
-  if (swept) throw new InputError('print_scenario', 'cannot be used with --sweep. Print one, and sweep the file.');
-  const scenario = declared.asScenario?.(settings[0]?.params ?? {}, variants);
-  if (scenario) return scenario;
-  throw new InputError('print_scenario', `is not for ${declared.id}, which needs more than a scenario can describe.`);
 }
 
 function helpTables({ variants, presets, metrics }: Case): string {

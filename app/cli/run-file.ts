@@ -3,8 +3,9 @@ import type { Command } from 'commander';
 import { cases } from '../../cases/index.ts';
 import { printable, quote, suggest } from '../../shared/params/input-error.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
-import { fileOptions, planFile } from '../tools/scenario-file.ts';
-import { addFlags } from './options.ts';
+import { planFile } from '../tools/scenario-file.ts';
+import { fileOptions } from '../tools/scenario-plan.ts';
+import { addFlags, setOption } from './options.ts';
 import { addRunFlags, type RunFlags, runAndPrint } from './run-plan.ts';
 
 export function declareFile(command: Command): void {
@@ -14,20 +15,16 @@ export function declareFile(command: Command): void {
     .description('Run each variant of a scenario file under the same traffic. It exits 1 if one misses its `expect`.')
     .usage('[options]')
     .argument('[file]')
-    .option(
-      '--set <key=value>',
-      'Change one key of the file, as in app.replicas=20. May be repeated.',
-      (set, sets: string[] = []) => [...sets, set],
-    )
+    .addOption(setOption())
     // So that a misspelt case is named as such, and not by the first of its flags.
     .allowUnknownOption()
     .allowExcessArguments()
-    .action(async (file: string | undefined, { live, json, all, set = [] }: RunFlags & { set?: string[] }) => {
+    .action(async (file: string | undefined, { live, json, all, html, set = [] }: RunFlags & { set?: string[] }) => {
       if (file === undefined) return command.parent?.help({ error: true });
       refuseStrays(command, file);
-      const { declared, plan, notes } = await planFile(file, { ...(live && { clock: 'live' }), ...flags() }, set);
+      const { notes, ...subject } = await planFile(file, { ...(live && { clock: 'live' }), ...flags() }, set);
       for (const note of notes) console.error(printable(`note: ${note}`));
-      await runAndPrint(declared, plan, { json, all });
+      await runAndPrint(subject, { json, all, html });
     });
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Case } from '../../shared/engine/case.ts';
-import type { Plan } from '../../shared/engine/plan.ts';
+import type { Report } from '../../shared/engine/report.ts';
 import { Runner } from '../tools/runs/runner.ts';
+import { htmlOption, type Subject, writeHtml } from './html-file.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { renderReports } from './render-report.ts';
 import { printJson, width, withProgress } from './terminal.ts';
@@ -10,28 +10,31 @@ export interface RunFlags {
   live?: boolean;
   json?: boolean;
   all?: boolean;
+  html?: string;
 }
 
 export function addRunFlags(command: Command): Command {
   return command
     .option('--live', 'Run in real time: short for --clock live.')
     .option('--all', 'Print every metric, as for a pipe, and not only what fits one screen.')
+    .addOption(htmlOption())
     .option('--json', 'Print the whole report as JSON.');
 }
 
 /** Runs a plan and prints its reports. A missed expectation is a finding, so the exit code is then 1. */
 export async function runAndPrint(
-  declared: Case,
-  plan: Plan,
-  { json, all, next }: RunFlags & { next?: string },
+  subject: Subject,
+  { json, all, html, next }: RunFlags & { next?: string },
 ): Promise<void> {
+  const { declared, plan } = subject;
   // Not before now: a handler could not run while a long trace is being parsed.
   exitOnInterrupt();
   const runner = new Runner();
   const reports = await withProgress((show) =>
     runner.run(plan, { onProgress: (done) => show(`${declared.id}: ${Math.floor(done * 100)}%`) }),
   ).finally(() => runner.close());
-  if (json) printJson(plan.swept ? reports : reports[0]);
+  const result = plan.swept ? reports : (reports[0] as Report);
+  if (json) printJson(result);
   else {
     const isWhole = all || !process.stdout.isTTY;
     const hints = [next && `Next: ${next}`, !isWhole && !plan.swept && 'Every metric: --all'].filter(Boolean);
@@ -40,5 +43,6 @@ export async function runAndPrint(
       [renderReports(declared, reports, plan.swept, isWhole), hint].filter(Boolean).join(isWhole ? '\n\n' : '\n'),
     );
   }
+  if (html) writeHtml(html, subject, result);
   if (reports.some(({ expectations = [] }) => expectations.some(({ met }) => !met))) process.exitCode = 1;
 }

@@ -8,6 +8,7 @@ import { toFailure } from './errors.ts';
 import { sendJson } from './json.ts';
 import { parseQuery } from './query.ts';
 import { methodsOf, PREFIX, type Route } from './route.ts';
+import { textBody } from './text-body.ts';
 
 export function createApp(routes: readonly Route[], log: Logger): Express {
   const app = express();
@@ -18,8 +19,9 @@ export function createApp(routes: readonly Route[], log: Logger): Express {
   app.use(logRequests(log));
   for (const declared of routes) {
     if (declared.path === '/') addDashboard(app);
+    const readBody = declared.body ? [textBody(declared.body.maxBytes)] : [];
     // The prefix and one trailing slash are optional.
-    app.all(`{${PREFIX}}${declared.path.replace(/\/$/, '')}{/}`, serve(declared));
+    app.all(`{${PREFIX}}${declared.path.replace(/\/$/, '')}{/}`, ...readBody, serve(declared));
   }
   app.use((request, response) => {
     const typed = request.path.replace(PREFIX, '').slice(0, 60);
@@ -38,7 +40,7 @@ export function createApp(routes: readonly Route[], log: Logger): Express {
 }
 
 function serve(declared: Route): RequestHandler {
-  const allowed = [...methodsOf(declared), 'HEAD'];
+  const allowed = methodsOf(declared).includes('GET') ? [...methodsOf(declared), 'HEAD'] : methodsOf(declared);
   return async (request, response) => {
     if (!allowed.includes(request.method)) {
       response.setHeader('Allow', allowed.join(', '));

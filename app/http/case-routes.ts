@@ -4,17 +4,10 @@ import type { Case } from '../../shared/engine/case.ts';
 import type { Inputs } from '../../shared/engine/givens.ts';
 import { allParams, planRun } from '../../shared/engine/plan.ts';
 import { type Report, report } from '../../shared/engine/report.ts';
-import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
 import { labParams } from '../lab/schemas.ts';
 import { caseDescription, describeCase } from '../tools/runs/case-description.ts';
-import { JSON_LINES, sendLine } from './json.ts';
 import { type Route, route } from './route.ts';
 import type { RunQueue } from './run-queue.ts';
-
-/** A client that accepts JSON lines gets these while it waits, and then the reply, or an error, as the last line. */
-export interface Progress {
-  progress: number;
-}
 
 export function caseRoutes(runs: RunQueue, inputs: Inputs): Route[] {
   return [
@@ -41,18 +34,7 @@ function runRoute(declared: Case, runs: RunQueue, inputs: Inputs): Route {
       // The plan needs the text as typed, to tell what overrides a preset from what is only a default.
       const { lab: _lab, ...typed } = request.query;
       const plan = planRun(declared, typed, inputs);
-      const control = new AbortController();
-      response.on('close', () => control.abort(new OverloadedError('The client has left.')));
-      const streams = request.accepts(['json', JSON_LINES]) === JSON_LINES;
-      let percent = -1;
-      const onProgress = (done: number) => {
-        if (!streams || Math.floor(done * 100) === percent) return;
-        percent = Math.floor(done * 100);
-        sendLine(response, { progress: percent / 100 } satisfies Progress);
-      };
-      const running = runs.submit(plan, control, onProgress);
-      onProgress(0);
-      const reports = await running;
+      const reports = await runs.submit(request, response, (run, onProgress) => run(plan, onProgress));
       return plan.swept ? reports : (reports[0] as Report);
     },
   });

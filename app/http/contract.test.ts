@@ -123,7 +123,7 @@ test('a lab that is too far behind answers 503 with Retry-After', async () => {
 test('the examples in the index work, and OpenAPI has every route with its limits', async () => {
   const { get, send } = await testServer();
   const { routes } = await get('/13/');
-  const quick = routes.filter(({ path }) => !/^\/13\/cases\/(?!hot-key)/.test(path));
+  const quick = routes.filter(({ path, method }) => method !== 'POST' && !/^\/13\/cases\/(?!hot-key)/.test(path));
   for (const { example } of quick) expect([example, (await send(example)).status]).toEqual([example, 200]);
   const { openapi, paths } = await get('/13/openapi.json');
   expect([openapi, Object.keys(paths)]).toEqual(['3.1.0', routes.map(({ path }) => path)]);

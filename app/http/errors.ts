@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
 import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
 import { StoreUnavailableError } from '../../shared/library/stores/errors.ts';
+import { ScenarioTextError } from '../../shared/model/scenario/scenario-text.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 
 export const errorReply = z.object({
   error: z.string(),
   parameter: z.string().optional().describe('The parameter at fault.'),
+  line: z.int().optional().describe('The line of a scenario that is at fault.'),
   path: z.string().optional(),
 });
 
@@ -22,6 +24,7 @@ export interface Failure {
 /** What a client is told about an error. Anything unforeseen stays in the log. */
 export function toFailure(error: unknown): Failure {
   if (error instanceof InputError) return { status: 400, body: { error: error.message, parameter: error.parameter } };
+  if (error instanceof ScenarioTextError) return { status: 400, body: { error: error.message, line: error.line } };
   if (error instanceof OverloadedError) {
     return { status: 503, body: { error: error.message }, retryAfterMs: error.retryAfterMs };
   }

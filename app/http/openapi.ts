@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { formatNumber } from '../../shared/stats/format.ts';
 import { VERSION } from '../../shared/system/version.ts';
 import { errorReply } from './errors.ts';
 import { methodsOf, PREFIX, type Route } from './route.ts';
@@ -8,7 +9,7 @@ function jsonSchema(schema: z.ZodType, io: 'input' | 'output') {
   return rest;
 }
 
-function operation({ summary, params, reply }: Route) {
+function operation({ summary, params, body, reply }: Route) {
   const json = (description: string, schema: unknown) => ({ description, content: { 'application/json': { schema } } });
   const error = { $ref: '#/components/schemas/Error' };
   return {
@@ -17,9 +18,15 @@ function operation({ summary, params, reply }: Route) {
       const { description, ...schema } = property as z.core.JSONSchema.JSONSchema;
       return { name, in: 'query', description, schema };
     }),
+    requestBody: body && {
+      required: true,
+      description: `${body.description} Up to ${formatNumber(body.maxBytes)} bytes.`,
+      content: { 'text/plain': { schema: { type: 'string' } } },
+    },
     responses: {
       200: json(summary, jsonSchema(reply, 'output')),
       400: json('A parameter is bad, out of range, repeated or unknown.', error),
+      ...(body && { 413: json('The body is too long.', error) }),
       503: json('Too busy: see Retry-After.', error),
     },
   };

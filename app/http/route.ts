@@ -9,6 +9,8 @@ export interface Route<Params extends z.ZodObject = z.ZodObject, Reply extends z
   /** A query string worth trying. */
   example?: string;
   methods?: readonly ('GET' | 'POST')[];
+  /** The route takes text, which the handler finds in `request.body`. */
+  body?: { description: string; maxBytes: number };
   params: Params;
   reply: Reply;
   handle(params: z.output<Params>, request: Request, response: Response): z.output<Reply> | Promise<z.output<Reply>>;

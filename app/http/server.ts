@@ -13,6 +13,7 @@ import { caseRoutes } from './case-routes.ts';
 import { withIndex } from './index-routes.ts';
 import { labRoutes } from './lab-routes.ts';
 import { RunQueue } from './run-queue.ts';
+import { scenarioRoutes } from './scenario-routes.ts';
 
 export interface ServerOptions {
   host: string;
@@ -43,7 +44,7 @@ export async function startServer({ host, port, settings, log, redisUrl }: Serve
     onError: (error) => log.warn({ error: String(error) }, 'the cache carried on after an error'),
   });
   const runs = new RunQueue();
-  const routes = withIndex([...labRoutes(labs), ...caseRoutes(runs, { redisUrl })]);
+  const routes = withIndex([...labRoutes(labs), ...caseRoutes(runs, { redisUrl }), ...scenarioRoutes(runs)]);
   const { server, url } = await listen(createApp(routes, log), host, port);
   return {
     url,

@@ -1,75 +1,14 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { parse } from 'yaml';
-import type { Case } from '../../shared/engine/case.ts';
-import { type Plan, parseSweep, planChoices, runOptions } from '../../shared/engine/plan.ts';
-import { readDocument } from '../../shared/model/scenario/document.ts';
-import { fileCase } from '../../shared/model/scenario/file-case.ts';
-import { type Path, withValue } from '../../shared/model/scenario/patch.ts';
-import { ScenarioError, valueAt } from '../../shared/model/scenario/scenario-error.ts';
-import { MAX_SCENARIO_BYTES, ScenarioSyntaxError, ScenarioText } from '../../shared/model/scenario/scenario-text.ts';
-import { InputError, quote } from '../../shared/params/input-error.ts';
-import { parseParams, type RawParams } from '../../shared/params/parse.ts';
+import { MAX_SCENARIO_BYTES, ScenarioTextError } from '../../shared/model/scenario/scenario-text.ts';
+import { quote } from '../../shared/params/input-error.ts';
+import type { RawParams } from '../../shared/params/parse.ts';
 import { formatNumber } from '../../shared/stats/format.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 import { whyUnreadable } from './files.ts';
+import { type PlannedScenario, planScenario } from './scenario-plan.ts';
 
-export const fileOptions = runOptions({ variants: {}, presets: {} }).omit({ preset: true });
-
-/** A value from the command line, for one key of the file. */
-interface Change {
-  flag: 'set' | 'sweep';
-  key: string;
-  typed: string;
-}
-
-/** Reads and checks a scenario file, and plans its run. An error names the line, or the flag, that is at fault. */
-export async function planFile(
-  path: string,
-  raw: RawParams,
-  sets: string[],
-): Promise<{ declared: Case; plan: Plan; notes: string[] }> {
-  const options = parseParams(fileOptions, raw);
-  const text = await readText(path);
-  const sweep = options.sweep === undefined ? undefined : parseSweep(options.sweep);
-  const changes = sets.map(changeOf);
-  const runs = sweep?.values.map((typed): Change[] => [...changes, { flag: 'sweep', key: sweep.name, typed }]) ?? [
-    changes,
-  ];
-
-  const choices = runs.map((applied) =>
-    blaming(path, text, applied, () => {
-      const params = applied.reduce(
-        (content, change) => withValue(content, pathOf(change), typedValue(change)),
-        text.content,
-      );
-      readDocument(params);
-      return {
-        params: params as Record<string, unknown>,
-        written: Object.fromEntries(
-          applied.map(({ key, typed }) => [key, /^\d+(\.\d+)?$/.test(typed) ? Number(typed) : typed]),
-        ),
-      };
-    }),
-  );
-  const declared = fileCase(choices[0]?.params ?? {});
-  const plan = blaming(path, text, [], () =>
-    planChoices(declared, choices, { ...options, preset: undefined, swept: sweep?.name }),
-  );
-  const notes = (runs[0] ?? []).flatMap((change) => overruled(change, choices[0]?.params, plan.variants));
-  return { declared, plan, notes };
-}
-
-/** Variants are merged last, so one that speaks of a key keeps its own value. If they all do, the flag is a mistake. */
-function overruled(change: Change, content: unknown, variants: string[]): string[] {
-  const keeping = variants.filter((name) => valueAt(content, ['variants', name, ...pathOf(change)]) !== undefined);
-  if (keeping.length === 0) return [];
-  const advice = `To change that, use variants.${keeping[0]}.${change.key}.`;
-  if (keeping.length < variants.length) return [`${change.key} stays as it is in ${keeping.join(', ')}. ${advice}`];
-  throw new InputError(change.flag, `${change.key} would change nothing, since each variant has its own. ${advice}`);
-}
-
-async function readText(path: string): Promise<ScenarioText> {
+export async function planFile(path: string, raw: RawParams, sets: string[]): Promise<PlannedScenario> {
   const bytes = await buffer(createReadStream(path, { end: MAX_SCENARIO_BYTES })).catch((error) => {
     throw new CannotRunError(`${quote(path)} ${whyUnreadable(error)}.`);
   });
@@ -79,65 +18,9 @@ async function readText(path: string): Promise<ScenarioText> {
     );
   }
   try {
-    return new ScenarioText(new TextDecoder().decode(bytes));
+    return planScenario(new TextDecoder().decode(bytes), raw, sets);
   } catch (error) {
-    if (!(error instanceof ScenarioSyntaxError)) throw error;
+    if (!(error instanceof ScenarioTextError)) throw error;
     throw new CannotRunError(`${path}${error.line ? `:${error.line}` : ''}: ${error.message}`);
   }
-}
-
-function changeOf(typed: string): Change {
-  const [, key, value] = /^([^=]+)=(.+)$/s.exec(typed) ?? [];
-  if (!key || !value)
-    throw new InputError('set', `accepts a key and a value, as in app.replicas=20, not ${quote(typed)}.`);
-  return { flag: 'set', key: key.trim(), typed: value };
-}
-
-const pathOf = ({ key }: Change): Path => key.split('.');
-
-/** As it would be read in the file. null removes the key, except in a variant, where null is itself the change. */
-function typedValue(change: Change): unknown {
-  try {
-    return (
-      parse(change.typed, { logLevel: 'error' }) ??
-      (pathOf(change)[0] === 'variants' && pathOf(change).length > 2 ? null : undefined)
-    );
-  } catch {
-    // Such as ">= 99%", which needs no quotes of its own here.
-    return change.typed;
-  }
-}
-
-/** Turns a fault in the scenario into one in the file or in a flag. */
-function blaming<T>(path: string, text: ScenarioText, changes: Change[], check: () => T): T {
-  try {
-    return check();
-  } catch (error) {
-    const fault = asScenarioError(error);
-    const inPatch = fault.variant === undefined ? undefined : text.locate(['variants', fault.variant, ...fault.path]);
-    const inBase = text.locate(fault.path);
-    // A variant that does not speak of the key has only inherited the fault.
-    const isInPatch = inPatch !== undefined && inPatch.depth > 2 && inPatch.depth - 2 >= inBase.depth;
-    const message = `${fault.message}${inPatch && inPatch.depth >= 2 ? ` (In variant ${fault.variant}.)` : ''}`;
-    const [faultKey, fullKey] = [fault.path.join('.'), ['variants', fault.variant, ...fault.path].join('.')];
-    const overlaps = (key: string, other: string) =>
-      `${key}.`.startsWith(`${other}.`) || `${other}.`.startsWith(`${key}.`);
-    // A flag with a misspelt name makes a new group, which then lacks something.
-    const missing = fault.path.slice(0, inBase.depth + 1).join('.');
-    const madeIt = inBase.depth < fault.path.length - 1 && changes.findLast(({ key }) => overlaps(key, missing));
-    if (madeIt && !overlaps(madeIt.key, faultKey))
-      throw new InputError(madeIt.flag, `${madeIt.key}: The file has no ${missing}, so ${message}`);
-    const change = changes.findLast(({ key }) => (!isInPatch && overlaps(key, faultKey)) || overlaps(key, fullKey));
-    if (change) throw new InputError(change.flag, `${change.key}=${change.typed}: ${message}`);
-    throw new CannotRunError(`${path}:${(isInPatch ? inPatch : inBase).line}: ${message}`);
-  }
-}
-
-/** The engine's limits name a case's parameters. In a file, those are keys. */
-function asScenarioError(error: unknown): ScenarioError {
-  if (error instanceof ScenarioError) return error;
-  const key =
-    error instanceof InputError && { rps: 'traffic', timeout: 'traffic', duration: 'duration' }[error.parameter];
-  if (!key) throw error;
-  return new ScenarioError([key], (error as InputError).problem);
 }

@@ -1,5 +1,5 @@
-import type { Progress } from '../http/case-routes.ts';
 import type { ErrorReply } from '../http/errors.ts';
+import type { Progress } from '../http/run-queue.ts';
 
 export type Query = Record<string, string>;
 
@@ -22,22 +22,27 @@ export function queryString(query: Query): string {
 
 export const apiUrl = (route: string, query: Query = {}) => `${location.origin}/13/${route}${queryString(query)}`;
 
-export async function get<Reply>(route: string, query?: Query, signal?: AbortSignal): Promise<Reply> {
-  const response = await fetch(apiUrl(route, query), { signal });
-  if (!response.ok) throw new Refusal(await response.json());
-  return response.json();
+export async function ask<Reply>(route: string, query?: Query, signal?: AbortSignal, body?: string): Promise<Reply> {
+  return (await send(route, query, { signal, body })).json();
 }
 
-/** Like `get`, for a route that reports progress. Aborting the request cancels the run on the server. */
-export async function getWithProgress<Reply extends object>(
+/** A body is posted. */
+async function send(route: string, query: Query | undefined, init: RequestInit): Promise<Response> {
+  const response = await fetch(apiUrl(route, query), { ...init, method: init.body === undefined ? 'GET' : 'POST' });
+  if (!response.ok) throw new Refusal(await response.json());
+  return response;
+}
+
+/** Like `ask`, for a route that reports progress. Aborting cancels the run on the server. */
+export async function askWithProgress<Reply extends object>(
   route: string,
   query: Query,
   signal: AbortSignal,
   onProgress: (done: number) => void,
+  body?: string,
 ): Promise<Reply> {
-  const response = await fetch(apiUrl(route, query), { signal, headers: { Accept: 'application/x-ndjson' } });
-  if (!response.ok || !response.body) throw new Refusal(await response.json());
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const response = await send(route, query, { signal, body, headers: { Accept: 'application/x-ndjson' } });
+  const reader = (response.body as NonNullable<Response['body']>).pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = '';
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const lines = (unfinished + chunk.value).split('\n');

@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { cases } from '../../cases/index.ts';
 import { testServer } from '../../test/http.ts';
-import { findProgram, start, testWith } from '../../test/processes.ts';
+import { cli, findProgram, scratchDirectory, start, testWith } from '../../test/processes.ts';
+import { SHOP } from '../../test/scenarios.ts';
 
 const browserTest = testWith('chromium');
 
@@ -24,7 +26,10 @@ async function openPage(address = '', settings = {}) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
     page.on('pageerror', (error) => faults.push(error));
     page.on('console', (message) => message.text().includes('Content Security') && faults.push(message.text()));
-    page.on('request', (request) => request.url().includes(server.url) || faults.push(request.url()));
+    page.on(
+      'request',
+      (request) => request.url().includes(server.url) || request.url() === url || faults.push(request.url()),
+    );
     await page.goto(url);
     return page;
   }
@@ -145,3 +150,41 @@ browserTest('nothing is wider than a phone', async () => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   }
 });
+
+browserTest('your system: an error at its line, advice, a link, and a report in which names stay text', async () => {
+  const { page, visit } = await openPage('#/system');
+  const title = '</script><!--<img src=x onerror=alert(1)>';
+  await page.getByLabel('Scenario').fill(SHOP.replace('10m', '10'));
+  await sees(page.locator('.editor .faulty')).toEqual(['11']);
+  await page.getByLabel('Scenario').fill(SHOP.replace('Shop', title));
+  await sees(page.locator('.diagram b')).toEqual(['web', '2 replicas', 'Shared cache', 'Origin']);
+  await page.getByRole('button', { name: 'Advise' }).click();
+  await sees(page.locator('.answers p')).toEqual([
+    expect.stringMatching(/^No\./),
+    expect.any(String),
+    expect.any(String),
+  ]);
+  const answers = await page.locator('.answers p').allTextContents();
+  await sees((await visit(page.url())).locator('.answers p')).toEqual(answers);
+
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download report').click()]);
+  const path = join(scratchDirectory(), 'report.html');
+  await download.saveAs(path);
+  const report = await visit(`file://${path}`);
+  await sees(report.locator('h1, .answers p')).toEqual([title, ...answers]);
+  expect([await report.locator('img').count(), await report.locator('canvas').count()]).toEqual([0, 6]);
+});
+
+browserTest(
+  'run --html writes the verdict and the command, also for a sweep and a case that is no scenario',
+  async () => {
+    const { visit } = await openPage();
+    const path = join(scratchDirectory(), 'report.html');
+    for (const args of [['hot-key', '--sweep', 'rps=50,100'], ['contention']]) {
+      const { stdout } = await cli(['run', ...args, '--html', path, '--json']);
+      const text = await (await visit(`file://${path}`)).locator('main').innerText();
+      for (const { verdict } of [JSON.parse(stdout)].flat()) expect(text).toContain(verdict.sentence);
+      expect(text).toContain(`npx stampede run ${args.join(' ')} --json`);
+    }
+  },
+);

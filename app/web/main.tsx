@@ -1,26 +1,34 @@
 import { render } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { CaseDescription } from '../tools/runs/case-description.ts';
-import { get } from './api.ts';
+import { ask } from './api.ts';
 import { BurstView } from './burst/burst-view.tsx';
 import { CaseList } from './cases/case-list.tsx';
 import { CaseView } from './cases/case-view.tsx';
+import { SystemView } from './system/system-view.tsx';
 import { linkTo, type Place, usePlace } from './use-place.ts';
 import { useTask } from './use-task.ts';
 import './styles/base.css';
 import './styles/burst.css';
 import './styles/cases.css';
+import './styles/system.css';
 
 function Cases({ place }: { place: Place }) {
-  const { result, error } = useTask('once', (signal) => get<{ cases: CaseDescription[] }>('cases', {}, signal));
+  const { result, error } = useTask('once', (signal) => ask<{ cases: CaseDescription[] }>('cases', {}, signal));
   if (!result) return error ? <p class="error">{error.error}</p> : null;
   const chosen = result.cases.find(({ id }) => place.path === `cases/${id}`);
   return chosen ? <CaseView key={chosen.id} description={chosen} place={place} /> : <CaseList cases={result.cases} />;
 }
 
+const PAGES = [
+  { path: 'burst', title: 'Burst', View: BurstView },
+  { path: 'cases', title: 'Cases', View: Cases },
+  { path: 'system', title: 'Your system', View: SystemView },
+] as const;
+
 function App() {
   const place = usePlace();
-  const inCases = place.path.startsWith('cases');
+  const page = PAGES.find(({ path }) => place.path.startsWith(path)) ?? PAGES[0];
   useEffect(() => {
     document.title = `${place.path.split('/').at(-1) || 'burst'} · stampede-lab`;
     scrollTo(0, 0);
@@ -31,15 +39,16 @@ function App() {
       <header>
         <strong>stampede-lab</strong>
         <nav>
-          <a href={linkTo('burst')} aria-current={inCases ? undefined : 'page'}>
-            Burst
-          </a>
-          <a href={linkTo('cases')} aria-current={inCases ? 'page' : undefined}>
-            Cases
-          </a>
+          {PAGES.map(({ path, title }) => (
+            <a key={path} href={linkTo(path)} aria-current={path === page.path ? 'page' : undefined}>
+              {title}
+            </a>
+          ))}
         </nav>
       </header>
-      <main>{inCases ? <Cases place={place} /> : <BurstView place={place} />}</main>
+      <main>
+        <page.View place={place} />
+      </main>
     </>
   );
 }

@@ -18,6 +18,8 @@ const THREADS: Record<ClockKind, number> = { virtual: Math.min(availableParallel
 /** A run's own limits keep what it holds well below this. With no bound, V8 would let gigabytes of garbage lie. */
 const HEAP = { maxOldGenerationSizeMb: 700, maxYoungGenerationSizeMb: 64 };
 
+export type RunPlan = (plan: Plan, onProgress: (done: number) => void) => Promise<Report[]>;
+
 /** Runs plans off the main thread, a variant per thread. */
 export class Runner {
   readonly #pools: Partial<Record<ClockKind, Piscina<Task, VariantResult>>> = {};

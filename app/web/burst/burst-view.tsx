@@ -1,6 +1,6 @@
 import type { BurstReply } from '../../lab/schemas.ts';
 import { shellWord } from '../../tools/command-line.ts';
-import { apiUrl, get, type Query } from '../api.ts';
+import { apiUrl, ask, type Query } from '../api.ts';
 import { Field, OtherError, useDraft } from '../controls/field.tsx';
 import { Reproduce } from '../controls/reproduce.tsx';
 import { type Place, visit } from '../use-place.ts';
@@ -24,12 +24,12 @@ function requestsFor(query: Query) {
 }
 
 export function BurstView({ place }: { place: Place }) {
-  const index = useTask('once', (signal) => get<{ routes: { path: string }[] }>('', {}, signal));
+  const index = useTask('once', (signal) => ask<{ routes: { path: string }[] }>('', {}, signal));
   const variants = index.result?.routes.flatMap(({ path }) => /\/cache-(.+)/.exec(path)?.[1] ?? []) ?? [];
 
   const requests = requestsFor(place.query);
   const send = (signal: AbortSignal) =>
-    Promise.all(requests.map(({ route, query }) => get<BurstReply>(route, { ...query, detail: 'callers' }, signal)));
+    Promise.all(requests.map(({ route, query }) => ask<BurstReply>(route, { ...query, detail: 'callers' }, signal)));
   const { result: bursts, error, progress } = useTask(place, Object.keys(place.query).length > 0 ? send : undefined);
   const draft = useDraft(place.query, error);
   const { concurrency, cost } = { ...DEFAULTS, ...place.query };

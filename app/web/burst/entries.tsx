@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { EntryState, StateReply } from '../../lab/schemas.ts';
-import { asErrorReply, get } from '../api.ts';
+import { asErrorReply, ask } from '../api.ts';
 
 const POLL_MS = 1000;
 const TICK_MS = 100;
@@ -28,7 +28,7 @@ function LabEntries({ lab, refreshOn }: { lab: string; refreshOn: unknown[] }) {
   useEffect(() => {
     const control = new AbortController();
     const look = () =>
-      get<StateReply>('cache/state', { lab }, control.signal).then(
+      ask<StateReply>('cache/state', { lab }, control.signal).then(
         (state) => setSeen({ state, at: performance.now() }),
         // The form shows what is wrong with a lab's name, or with the server.
         () => control.signal.aborted || setSeen(undefined),
@@ -61,7 +61,7 @@ function LabEntries({ lab, refreshOn }: { lab: string; refreshOn: unknown[] }) {
 export function Entries({ labs, refreshOn }: { labs: string[]; refreshOn: unknown }) {
   const [lastReset, setLastReset] = useState<{ error?: string }>();
   const reset = () =>
-    Promise.all(labs.map((lab) => get('reset-lab', { lab }))).then(
+    Promise.all(labs.map((lab) => ask('reset-lab', { lab }))).then(
       () => setLastReset({}),
       (error) => setLastReset(asErrorReply(error)),
     );

@@ -1,15 +1,13 @@
 import type { Report } from '../../../shared/engine/report.ts';
 import { flagOf, shellWord } from '../../tools/command-line.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
-import { apiUrl, getWithProgress, type Query } from '../api.ts';
+import { apiUrl, askWithProgress, type Query } from '../api.ts';
 import { Reproduce } from '../controls/reproduce.tsx';
 import type { Place } from '../use-place.ts';
 import { useTask } from '../use-task.ts';
-import { BarCharts } from './bar-charts.tsx';
 import { CaseForm } from './case-form.tsx';
-import { AllMetrics, Scoreboard } from './scoreboard.tsx';
+import { Results } from './results.tsx';
 import { Sweep } from './sweep.tsx';
-import { Timelines } from './timelines.tsx';
 
 const lessons = import.meta.glob<string>('../../../cases/*/README.md', { eager: true, import: 'default' });
 
@@ -26,7 +24,7 @@ export function CaseView({ description, place }: { description: CaseDescription;
   const running =
     <Reply extends object>(asked: Query) =>
     (signal: AbortSignal, onProgress: (done: number) => void) =>
-      getWithProgress<Reply>(`cases/${id}`, asked, signal, onProgress);
+      askWithProgress<Reply>(`cases/${id}`, asked, signal, onProgress);
 
   // A live-only case takes real time and real processes, so it waits to be asked.
   const run = useTask(
@@ -47,15 +45,11 @@ export function CaseView({ description, place }: { description: CaseDescription;
       <CaseForm description={description} query={query} run={run} />
       {Array.isArray(run.result) && <Sweep description={description} reports={run.result} sweep={query.sweep ?? ''} />}
       {report && (
-        <>
-          <Scoreboard description={description} report={report} />
+        <Results description={description} report={report}>
           {curve && drawn.result && <Sweep description={description} reports={drawn.result} sweep={curve} />}
           {drawn.progress !== undefined && <progress value={drawn.progress} aria-label="Drawing the curve" />}
           {drawn.error && <p class="muted">No curve for these parameters: {drawn.error.error}</p>}
-          <BarCharts report={report} />
-          <Timelines report={report} />
-          <AllMetrics description={description} report={report} />
-        </>
+        </Results>
       )}
       <section class="lesson">
         <h2>The lesson</h2>

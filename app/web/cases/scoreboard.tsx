@@ -1,6 +1,7 @@
 import { formatRange, formatResult, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
 import type { Report } from '../../../shared/engine/report.ts';
 import { caveatsOf } from '../../../shared/engine/report-caveats.ts';
+import { judgementsOf } from '../../../shared/engine/report-judgements.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
 
 interface Props {
@@ -68,6 +69,11 @@ export function Scoreboard({ description, report }: Props) {
           ))}
         </tbody>
       </table>
+      {judgementsOf(report).map(({ met, sentence }) => (
+        <p key={sentence} class={met ? undefined : 'error'}>
+          {sentence}
+        </p>
+      ))}
       {caveatsOf(report).map((caveat) => (
         <p key={caveat} class="error">
           {caveat}

@@ -18,7 +18,9 @@ interface SweepProps {
 /** One metric against the swept parameter, with a line per variant. Values stand evenly, in the order typed. */
 export function Sweep({ description, reports, sweep }: SweepProps) {
   const [metric, setMetric] = useState(Object.keys(description.headline)[0] as string);
-  const parameter = sweep.replace(/=.*/, '').trim().replaceAll('-', '_');
+  const typed = sweep.replace(/=.*/, '').trim();
+  // A case's parameter may be typed with hyphens, but a scenario's key keeps its own.
+  const parameter = typed in (reports[0]?.params ?? {}) ? typed : typed.replaceAll('-', '_');
   const settings = reports.map(({ params }) => String(params[parameter]));
   const results = reports[0]?.variants ?? [];
   const valuesOf = (variant: number) => reports.map(({ variants }) => variants[variant]?.metrics[metric] ?? null);

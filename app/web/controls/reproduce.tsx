@@ -5,8 +5,8 @@ interface ReproduceProps {
   json: unknown;
 }
 
-function download(fileName: string, json: unknown): void {
-  const url = URL.createObjectURL(new Blob([`${JSON.stringify(json, null, 2)}\n`], { type: 'application/json' }));
+export function download(fileName: string, text: string, type: string): void {
+  const url = URL.createObjectURL(new Blob([text], { type }));
   Object.assign(document.createElement('a'), { href: url, download: fileName }).click();
   URL.revokeObjectURL(url);
 }
@@ -26,7 +26,11 @@ export function Reproduce({ commands, fileName, json }: ReproduceProps) {
           </div>
         ))}
       </dl>
-      <button type="button" disabled={!json} onClick={() => download(fileName, json)}>
+      <button
+        type="button"
+        disabled={!json}
+        onClick={() => download(fileName, `${JSON.stringify(json, null, 2)}\n`, 'application/json')}
+      >
         Download JSON
       </button>
     </section>

@@ -21,6 +21,16 @@ export function patched(base: unknown, patch: unknown): unknown {
   return Object.fromEntries(merged);
 }
 
+/** Two patches as one. Unlike `patched` it keeps each null, which has yet to remove its key. */
+export function combined(first: object, second: object): Record<string, unknown> {
+  const merged = new Map(Object.entries(first));
+  for (const [key, change] of Object.entries(second)) {
+    const earlier = merged.get(key);
+    merged.set(key, isGroup(earlier) && isGroup(change) ? combined(earlier, change) : change);
+  }
+  return Object.fromEntries(merged);
+}
+
 /** A copy with one value replaced. Where the path leads into a list, its step is a position. Undefined removes. */
 export function withValue(base: unknown, [step, ...rest]: Path, replacement: unknown): unknown {
   if (step === undefined) return replacement;

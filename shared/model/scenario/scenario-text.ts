@@ -3,12 +3,13 @@ import type { Path } from './patch.ts';
 
 export const MAX_SCENARIO_BYTES = 100_000;
 
-export class ScenarioSyntaxError extends Error {
-  override name = 'ScenarioSyntaxError';
+/** A fault in a scenario, at a line of its text. */
+export class ScenarioTextError extends Error {
+  override name = 'ScenarioTextError';
 
   constructor(
     message: string,
-    readonly line: number | undefined,
+    readonly line?: number,
   ) {
     super(message);
   }
@@ -37,7 +38,7 @@ export class ScenarioText {
     });
     const [fault] = [...this.#document.errors, ...this.#document.warnings];
     if (fault)
-      throw new ScenarioSyntaxError(
+      throw new ScenarioTextError(
         `${fault.message}.${this.#hintFor(source, fault.pos[0])}`,
         this.#lines.linePos(fault.pos[0]).line,
       );
@@ -49,7 +50,7 @@ export class ScenarioText {
         ),
       );
     } catch (error) {
-      throw new ScenarioSyntaxError(`${(error as Error).message.split('\n')[0]}.`, undefined);
+      throw new ScenarioTextError(`${(error as Error).message.split('\n')[0]}.`);
     }
   }
 
@@ -74,6 +75,13 @@ export class ScenarioText {
     const line = source.split('\n')[this.#lines.linePos(offset).line - 1] ?? '';
     return /:\s*>/.test(line) ? " Put a comparison in quotes, as in '>= 99%'." : '';
   }
+}
+
+/** Indented as it would stand under `variants`. */
+export function variantYaml(name: string, patch: object): string {
+  return toYaml({ [name]: patch })
+    .trimEnd()
+    .replace(/^/gm, '  ');
 }
 
 /** As a person would write it: a short group of plain values goes on one line. */

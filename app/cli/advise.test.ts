@@ -1,0 +1,83 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { cli, scratchDirectory } from '../../test/processes.ts';
+import { SHOP } from '../../test/scenarios.ts';
+
+function saved(content) {
+  const path = join(scratchDirectory(), 'shop.yaml');
+  writeFileSync(path, typeof content === 'string' ? content : JSON.stringify(content));
+  return path;
+}
+
+async function json(...args) {
+  const { code, stdout } = await cli([...args, '--json']);
+  return { code, ...JSON.parse(stdout) };
+}
+
+test('each patch and the headroom hold when they are run by hand, also on top of a variant', async () => {
+  const variants = { other: {}, mine: { origin: { pool: 9 }, traffic: { web: { retry: null } } } };
+  const file = { ...parse(SHOP), variants, expect: { success_rate: '>= 80%' } };
+  const advice = await json('advise', saved(file), '--variant', 'mine');
+  expect(advice).toMatchObject({ code: 1, meets: false, answers: { survival: expect.stringContaining('9 conn') } });
+  expect(advice.runs).toBeLessThanOrEqual(27);
+
+  const atRate = (times) => ({
+    ...variants.mine,
+    traffic: { web: { retry: null, rps: { '0s': 100 * times, '5s': 200 * times } } },
+  });
+  const byHand = await json(
+    'run',
+    saved({
+      ...file,
+      variants: {
+        ...Object.fromEntries(advice.defences.map(({ names, patch }) => [names.join('+'), patch])),
+        room: advice.headroom_patch,
+        scaled: atRate(advice.headroom),
+        beyond: atRate(advice.headroom * 1.1),
+      },
+    }),
+  );
+  expect(byHand.variants.slice(0, -3).map(({ metrics }) => metrics)).toEqual(
+    advice.defences.map(({ metrics }) => metrics),
+  );
+  expect(byHand.expectations.map(({ met }) => met)).toEqual([
+    ...advice.defences.map(({ meets }) => meets),
+    true,
+    true,
+    false,
+  ]);
+  expect(advice.defences.flatMap(({ names }) => names)).not.toContain('no-retries');
+});
+
+test('if nothing is enough it says so, and the patch that it prints can be pasted', async () => {
+  const { code, stdout } = await cli(['advise', saved(`${SHOP}expect: { success_rate: '> 100%' }`)]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/None was found.*Nothing that was tried is enough/s)]);
+  const [, patch] = /file's variants:\n(.+?)\n\n/s.exec(stdout);
+  const [{ metrics }] = (await json('run', saved(`${SHOP}variants:\n${patch}`))).variants;
+  expect([stdout, metrics.success_rate]).toEqual([expect.stringContaining('it served every request'), 1]);
+});
+
+test('a system that survives exits 0, with headroom above 1', async () => {
+  const advice = await json('advise', saved(SHOP), '--set', 'origin.pool=40');
+  expect(advice).toMatchObject({ code: 0, meets: true, answers: { defence: 'Nothing is needed at this traffic.' } });
+  expect(advice.headroom).toBeGreaterThan(1);
+});
+
+test.each([
+  [['--variant', 'nope'], '--variant has no "nope"'],
+  [['--set', 'traffic.web.rps=0'], 'No request arrived'],
+  [['--set', 'traffic.web.rps=500000'], 'the limit is 200,000,000'],
+  [['--html', '/no/such/place.html'], '--html cannot write'],
+])('advise %j exits 2', async (flags, message) => {
+  expect(await cli(['advise', saved(SHOP), ...flags])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
+test('--html never overwrites the scenario', async () => {
+  const path = saved(SHOP);
+  expect([(await cli(['run', path, '--html', path])).code, readFileSync(path, 'utf8')]).toEqual([2, SHOP]);
+});

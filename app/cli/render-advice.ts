@@ -1,0 +1,20 @@
+import { variantYaml } from '../../shared/model/scenario/scenario-text.ts';
+import { printable } from '../../shared/params/input-error.ts';
+import type { Advice } from '../tools/advise/advice.ts';
+import { adviceTable, basisOf, questionsAndAnswers } from '../tools/advise/advice-text.ts';
+import { colour, table, wrap } from './terminal.ts';
+
+export function renderAdvice(title: string, advice: Advice): string {
+  const { head, rows } = adviceTable(advice);
+  const best = advice.meets ? undefined : advice.defences[0];
+  const patch = best && variantYaml(best.names.join('-'), best.patch).split('\n').map(printable).join('\n');
+  return [
+    printable(`${title}: ${advice.variant}`),
+    ...questionsAndAnswers(advice).map(([question, answer]) => `${colour.bold(question)}\n${wrap(answer, 2)}`),
+    table(head, rows, 2),
+    patch && `To try it, add this to the file's variants:\n${patch}`,
+    wrap(`${basisOf(advice)} --html and --json have every patch, and the assumptions.`),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,71 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { cases } from '../../cases/index.ts';
+import { planRun } from '../../shared/engine/plan.ts';
+import { type Report, report } from '../../shared/engine/report.ts';
+import { MAX_SCENARIO_BYTES } from '../../shared/model/scenario/scenario-text.ts';
+import { choice } from '../../shared/params/fields.ts';
+import { InputError } from '../../shared/params/input-error.ts';
+import { packageFile } from '../../shared/system/package-file.ts';
+import { labParams } from '../lab/schemas.ts';
+import { advice } from '../tools/advise/advice.ts';
+import { advise } from '../tools/advise/advise.ts';
+import { Trials } from '../tools/advise/trials.ts';
+import { diagram, diagramOf } from '../tools/briefing/diagram.ts';
+import { caseScenario } from '../tools/case-scenario.ts';
+import { caseDescription, describeCase } from '../tools/runs/case-description.ts';
+import { fileOptions, planScenario } from '../tools/scenario-plan.ts';
+import { type Route, route } from './route.ts';
+import type { RunQueue } from './run-queue.ts';
+
+const starter = z.object({ name: z.string(), text: z.string() });
+const checked = z.object({ description: caseDescription, diagram });
+
+export type Starter = z.output<typeof starter>;
+export type Checked = z.output<typeof checked>;
+
+export function scenarioRoutes(runs: RunQueue): Route[] {
+  return [
+    route({
+      path: '/scenarios/starters',
+      summary: 'Scenarios to start from: the examples, and each case that is one.',
+      params: labParams,
+      reply: z.object({ starters: z.array(starter) }),
+      handle: () => ({ starters: readStarters() }),
+    }),
+    route({
+      path: '/scenarios',
+      methods: ['POST'],
+      summary: 'Runs, checks or advises on the scenario in the body.',
+      body: { description: 'A scenario, in YAML or JSON.', maxBytes: MAX_SCENARIO_BYTES },
+      params: fileOptions.extend({ do: choice('What to do with it.', ['run', 'advise', 'check']), ...labParams.shape }),
+      reply: z.union([report, z.array(report).describe('A sweep gives one report per value.'), advice, checked]),
+      async handle(params, request, response) {
+        const { lab: _lab, do: _do, ...typed } = request.query;
+        const { declared, plan, scenario } = planScenario(request.body, typed);
+        if (params.do === 'check') {
+          const variant = plan.variants[0] as string;
+          return { description: describeCase(declared), diagram: diagramOf(scenario.content, variant) };
+        }
+        if (params.do === 'advise') {
+          if (plan.swept || plan.clock === 'live' || params.interval || params.variant?.includes(','))
+            throw new InputError('do', 'can be advise only for one variant, with no sweep, interval or live clock.');
+          return runs.submit(request, response, (run, show) => advise(declared, new Trials(plan, run, show)));
+        }
+        const reports = await runs.submit(request, response, (run, onProgress) => run(plan, onProgress));
+        return plan.swept ? reports : (reports[0] as Report);
+      },
+    }),
+  ];
+}
+
+function readStarters(): Starter[] {
+  const examples = readdirSync(packageFile('examples'))
+    .filter((name) => name.endsWith('.yaml'))
+    .map((name) => ({ name, text: readFileSync(packageFile(`examples/${name}`), 'utf8') }));
+  const ofCases = cases.flatMap((declared) => {
+    const scenario = declared.asScenario && caseScenario(declared, planRun(declared, {}));
+    return scenario ? { name: declared.id, text: scenario.source } : [];
+  });
+  return [...examples, ...ofCases];
+}

@@ -1,0 +1,18 @@
+import express, { type RequestHandler } from 'express';
+import { formatNumber } from '../../shared/stats/format.ts';
+import { sendJson } from './json.ts';
+
+/** Takes the body as text under any content type, since curl calls a file a form. */
+export function textBody(maxBytes: number): RequestHandler {
+  const read = express.text({ type: () => true, limit: maxBytes });
+  return (request, response, next) =>
+    read(request, response, (fault) => {
+      request.body ??= '';
+      if (!fault) return next();
+      const error =
+        fault.status === 413
+          ? `The body is over ${formatNumber(maxBytes)} bytes, the limit here.`
+          : `The body cannot be read: ${fault.message}.`;
+      sendJson(response, fault.status ?? 400, { error });
+    });
+}

@@ -1,0 +1,127 @@
+import { targetOf } from '../../../shared/model/scenario/events.ts';
+import type { Patch } from '../../../shared/model/scenario/patch.ts';
+import type { Scenario, WrittenScenario } from '../../../shared/model/scenario/schema.ts';
+import { requestsOf } from '../../../shared/model/scenario/size.ts';
+import type { TrafficSettings } from '../../../shared/model/scenario/traffic-schema.ts';
+import { formatDuration } from '../../../shared/stats/format.ts';
+import { sum } from '../../../shared/stats/numbers.ts';
+
+type Changes = Patch<WrittenScenario>;
+
+export interface Defence {
+  name: string;
+  changes: Changes;
+  /** A price that a run need not show, such as staleness in a scenario without writes. */
+  price?: string;
+}
+
+/** It buys capacity and defends nothing, so it is only there to compare with. */
+export const BIGGER_POOL = 'bigger-pool';
+
+/** How long a client with no timeout is taken to wait. */
+const USUAL_PATIENCE_MS = 2000;
+
+/** The defences that this scenario lacks and could have, with settings that suit it. */
+export function defencesFor(scenario: Scenario): Defence[] {
+  return [...ofCaches(scenario), ...ofAbsentKeys(scenario), ...ofLoad(scenario), ...ofClients(scenario)];
+}
+
+const offer = (applies: unknown, name: string, changes: Changes, price?: string): Defence[] =>
+  applies ? [{ name, changes, ...(price && { price }) }] : [];
+
+const inLastCache = ({ shared_cache }: Scenario, changes: object): Changes =>
+  shared_cache ? { shared_cache: changes } : { app: { local_cache: changes } };
+
+function patienceOf({ traffic }: Scenario): number {
+  const shortest = Math.min(...Object.values(traffic).map(({ timeout = Infinity }) => timeout));
+  return shortest < Infinity ? shortest : USUAL_PATIENCE_MS;
+}
+
+function ofCaches(scenario: Scenario): Defence[] {
+  const { app, shared_cache: shared, traffic, events } = scenario;
+  if (!Object.values(traffic).some(({ cacheable, keys }) => cacheable && keys < Infinity)) return [];
+  const last = shared ?? app.local_cache;
+  const coalesce = shared?.create_cache ? 'fleet' : (last?.coalesce ?? scenario.coalesce);
+  const expires = last && last.ttl < Infinity;
+  const crashes = events.some((event) => event.do === 'crash' && targetOf(event, scenario) === 'shared_cache');
+  const localTtl = formatDuration(Math.min(5000, last?.ttl ?? Infinity));
+  return [
+    ...offer(
+      last && (coalesce === 'none' || coalesce === 'lock-no-recheck'),
+      'single-flight',
+      inLastCache(scenario, { coalesce: 'replica' }),
+    ),
+    ...offer(shared && app.replicas > 1 && coalesce !== 'fleet', 'fleet-lock', { shared_cache: { coalesce: 'fleet' } }),
+    ...offer(expires && !last.soft_ttl && !last.xfetch, 'soft-ttl', inLastCache(scenario, { soft_ttl: '60%' })),
+    ...offer(
+      expires && !last.jitter,
+      'jitter',
+      inLastCache(scenario, { jitter: '25%' }),
+      'entries that live up to 25% longer',
+    ),
+    ...offer(crashes && !shared?.standby, 'standby', { shared_cache: { standby: true } }, 'a second cache server'),
+    ...offer(
+      !app.local_cache,
+      'local-cache',
+      { app: { local_cache: { ttl: localTtl, capacity: 10_000, coalesce: 'replica' } } },
+      `answers that are up to ${localTtl} older`,
+    ),
+  ];
+}
+
+function ofAbsentKeys(scenario: Scenario): Defence[] {
+  const { app, shared_cache, traffic } = scenario;
+  if (!Object.values(traffic).some(({ absent }) => absent)) return [];
+  return [
+    ...offer(
+      (shared_cache ?? app.local_cache)?.negative_ttl === 0,
+      'negative-cache',
+      inLastCache(scenario, { negative_ttl: '30s' }),
+      'new keys that are "not found" for up to 30s',
+    ),
+    ...offer(
+      !app.bloom_filter,
+      'bloom-filter',
+      { app: { bloom_filter: { false_positives: 0.01 } } },
+      'a filter to keep up to date',
+    ),
+  ];
+}
+
+function ofLoad(scenario: Scenario): Defence[] {
+  const { app, origin, traffic, duration, shared_cache } = scenario;
+  const overRequests = (of: (each: TrafficSettings) => number) =>
+    sum(Object.values(traffic).map((each) => of(each) * requestsOf(each, duration)));
+  const meanCost = overRequests(({ cost }) => cost.mean) / overRequests(() => 1);
+  const patience = patienceOf(scenario);
+  const connections = Math.min(origin.pool / app.replicas, app.pool);
+  // As many calls as a replica's connections finish in half of a client's patience, and never fewer than fill them.
+  const maxLoads = Math.ceil(connections * Math.max(1, patience / 2 / meanCost));
+  const doubled = (pool: number) => (pool < Infinity ? { pool: 2 * pool } : undefined);
+  const [appPool, originPool] = [doubled(app.pool), doubled(origin.pool)];
+  return [
+    ...offer(maxLoads < app.max_loads, 'max-loads', { app: { max_loads: maxLoads } }),
+    ...offer(!app.breaker && !shared_cache?.create_cache, 'breaker', {
+      app: { breaker: true, timeout: formatDuration(app.timeout ?? Math.ceil(patience / 2)) },
+    }),
+    ...offer(
+      connections < Infinity,
+      BIGGER_POOL,
+      { ...(appPool && { app: appPool }), ...(originPool && { origin: originPool }) },
+      'an origin that runs twice as many calls at the same speed',
+    ),
+  ];
+}
+
+function ofClients(scenario: Scenario): Defence[] {
+  const retrying = Object.entries(scenario.traffic).filter(([, { retry }]) => retry?.times);
+  const hasty = retrying.filter(([, { retry }]) => !/jitter|decorrelated/.test(retry?.backoff ?? ''));
+  const inEach = (entries: typeof retrying, changes: object): Changes => ({
+    traffic: Object.fromEntries(entries.map(([name]) => [name, changes])),
+  });
+  const backoff = { backoff: 'full-jitter', base: formatDuration(patienceOf(scenario)) };
+  return [
+    ...offer(retrying.length, 'no-retries', inEach(retrying, { retry: null })),
+    ...offer(hasty.length, 'backoff', inEach(hasty, { retry: backoff })),
+  ];
+}

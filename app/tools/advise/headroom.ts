@@ -1,0 +1,50 @@
+import { isGroup } from '../../../shared/model/scenario/patch.ts';
+import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
+import { readNumber } from '../../../shared/model/scenario/values.ts';
+import { isUndecided, type Trial, type Trials } from './trials.ts';
+
+/** The search doubles or halves the traffic up to this factor. */
+const FARTHEST = 32;
+const PRECISION = 1.05;
+
+export interface Headroom {
+  /** The largest multiple of the traffic that was run and met the expectations. */
+  met?: { multiple: number; patch: Trial['patch'] };
+  /** The smallest one above it that was run and missed them. */
+  missed?: number;
+}
+
+/** Assumes that more traffic is never easier. Both ends of the answer are runs, so they are true even where it is. */
+export async function findHeadroom(trials: Trials, asIs: Trial): Promise<Headroom> {
+  const found: Headroom = {};
+  let [multiple, trial]: [number | undefined, Trial | undefined] = [1, asIs];
+  while (multiple !== undefined && trial && !isUndecided(trial)) {
+    if (trial.meets) found.met = { multiple, patch: trial.patch };
+    else found.missed = multiple;
+    multiple = nextMultiple(found.met?.multiple, found.missed);
+    trial = multiple === undefined ? undefined : await trials.run(scaledTraffic(trials, multiple));
+  }
+  return found;
+}
+
+function nextMultiple(met: number | undefined, missed: number | undefined): number | undefined {
+  if (met && missed) return missed / met > PRECISION ? Number(Math.sqrt(met * missed).toPrecision(3)) : undefined;
+  const next = met ? met * 2 : (missed as number) / 2;
+  return next <= FARTHEST && next >= 1 / FARTHEST ? next : undefined;
+}
+
+/** A ramp's times are kept as they were written, since a patch merges by key. */
+function scaledTraffic({ scenario, written }: Trials, multiple: number): object {
+  const scaled = (rps: unknown): unknown =>
+    isGroup(rps)
+      ? Object.fromEntries(Object.entries(rps).map(([time, rate]) => [time, scaled(rate)]))
+      : Number(((readNumber(rps) as number) * multiple).toPrecision(6));
+  const traffic = Object.entries(scenario.traffic).map(([name, { rps, crowd }]) => [
+    name,
+    {
+      ...(rps && { rps: scaled(valueAt(written, ['traffic', name, 'rps'])) }),
+      ...(crowd && { crowd: { size: Math.round(crowd.size * multiple) } }),
+    },
+  ]);
+  return { traffic: Object.fromEntries(traffic) };
+}

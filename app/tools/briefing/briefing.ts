@@ -1,0 +1,36 @@
+import type { Report } from '../../../shared/engine/report.ts';
+import type { Advice } from '../advise/advice.ts';
+import type { CaseDescription } from '../runs/case-description.ts';
+import type { Diagram } from './diagram.ts';
+
+/** All that a report page shows. */
+export interface Briefing {
+  description: CaseDescription;
+  result: Report | Report[] | Advice;
+  /** The parameter that several reports differ in. */
+  swept?: string;
+  /** Some cases need more than a scenario can describe, and have neither of these. */
+  scenario?: string;
+  diagram?: Diagram;
+  command: string;
+}
+
+/** The files of the build that `briefingPage` takes. */
+export const PAGE_PARTS = ['report.js', 'report.css'];
+
+/** One file that needs no other. The user's text travels as JSON, in which no tag can begin. */
+export function briefingPage(briefing: Briefing, [script, style]: string[]): string {
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
+<title>stampede-lab</title>
+<style>${style}</style>
+<body>
+<noscript>This report needs JavaScript, but no network.</noscript>
+<script type="application/json" id="briefing">${JSON.stringify(briefing).replaceAll('<', '\\u003c')}</script>
+<script>${script}</script>
+</html>
+`;
+}

@@ -1,0 +1,54 @@
+import { variantYaml } from '../../../shared/model/scenario/scenario-text.ts';
+import type { Advice } from '../../tools/advise/advice.ts';
+import { adviceTable, basisOf, questionsAndAnswers } from '../../tools/advise/advice-text.ts';
+
+export function Answers({ advice }: { advice: Advice }) {
+  return (
+    <section class="answers" role="status">
+      {questionsAndAnswers(advice).map(([question, answer]) => (
+        <div key={question} class="panel">
+          <h3>{question}</h3>
+          <p>{answer}</p>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+export function Defences({ advice }: { advice: Advice }) {
+  const { head, rows } = adviceTable(advice);
+  return (
+    <section class="defences">
+      <h2>
+        Defences <small>the best first</small>
+      </h2>
+      <div class="scrolls">
+        <table class="numbers">
+          <thead>
+            <tr>
+              {[...head, 'cost', 'to paste under variants'].map((title) => (
+                <th key={title}>{title}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(([name, ...cells], at) => {
+              const defence = advice.defences[at - 1];
+              return (
+                <tr key={at}>
+                  <th scope="row">{name}</th>
+                  {cells.map((cell, column) => (
+                    <td key={column}>{cell}</td>
+                  ))}
+                  <td class="prose">{defence?.cost}</td>
+                  <td class="prose">{defence && <pre>{variantYaml(defence.names.join('-'), defence.patch)}</pre>}</td>
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+      </div>
+      <p class="muted">{basisOf(advice)}</p>
+    </section>
+  );
+}

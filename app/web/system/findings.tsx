@@ -1,0 +1,46 @@
+import type { ComponentChildren } from 'preact';
+import type { Briefing } from '../../tools/briefing/briefing.ts';
+import { Results } from '../cases/results.tsx';
+import { Sweep } from '../cases/sweep.tsx';
+import { Answers, Defences } from './advice-view.tsx';
+
+type FindingsProps = Pick<Briefing, 'description' | 'result' | 'swept'> & {
+  /** They follow the verdict. */
+  children?: ComponentChildren;
+};
+
+/** A run, a sweep or advice. */
+export function Findings({ description, result, swept = '', children }: FindingsProps) {
+  if (Array.isArray(result)) {
+    return (
+      <>
+        {result.map(({ params, verdict }, at) => (
+          <p key={at}>
+            <b>
+              {swept} = {String(params[swept])}:
+            </b>{' '}
+            {verdict.sentence}
+          </p>
+        ))}
+        <Sweep description={description} reports={result} sweep={swept} />
+        {children}
+        {result[0]?.assumptions && <p class="muted">At the first value: {result[0].assumptions.join(' ')}</p>}
+      </>
+    );
+  }
+  if (!('defences' in result)) {
+    return (
+      <Results description={description} report={result}>
+        {children}
+      </Results>
+    );
+  }
+  return (
+    <>
+      <Answers advice={result} />
+      {children}
+      <Results description={description} report={result.report} />
+      <Defences advice={result} />
+    </>
+  );
+}
