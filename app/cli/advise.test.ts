@@ -53,7 +53,10 @@ test('each patch and the headroom hold when they are run by hand, also on top of
 
 test('if nothing is enough it says so, and the patch that it prints can be pasted', async () => {
   const { code, stdout } = await cli(['advise', saved(`${SHOP}expect: { success_rate: '> 100%' }`)]);
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/None was found.*Nothing that was tried is enough/s)]);
+  expect([code, stdout]).toEqual([
+    1,
+    expect.stringMatching(/No traffic that was tried.*Nothing that was tried is enough\./s),
+  ]);
   const [, patch] = /file's variants:\n(.+?)\n\n/s.exec(stdout);
   const [{ metrics }] = (await json('run', saved(`${SHOP}variants:\n${patch}`))).variants;
   expect([stdout, metrics.success_rate]).toEqual([expect.stringContaining('it served every request'), 1]);
@@ -80,4 +83,34 @@ test.each([
 test('--html never overwrites the scenario', async () => {
   const path = saved(SHOP);
   expect([(await cli(['run', path, '--html', path])).code, readFileSync(path, 'utf8')]).toEqual([2, SHOP]);
+});
+
+const plain = (web, more) => saved({ duration: '10s', traffic: { web }, origin: { pool: 5 }, ...more });
+
+test('an origin at twice its capacity does not survive just because its clients never give up', async () => {
+  const advice = await json('advise', plain({ rps: 100, cost: '100ms' }));
+  expect(advice).toMatchObject({
+    code: 2,
+    meets: null,
+    answers: { survival: expect.stringContaining('falling behind') },
+  });
+  expect(advice.headroom).toBeLessThan(0.6);
+});
+
+test('where every request fails, an empty crowd is no headroom, and no defence is named', async () => {
+  const advice = await json('advise', plain({ crowd: { size: 3 }, cost: '2s', timeout: '1s' }));
+  expect(advice).toMatchObject({ headroom: null, answers: { defence: expect.stringContaining('or clearly helps') } });
+});
+
+test("a traffic's own TTL counts, a name in the file is not offered, and an expiry that never came is named", async () => {
+  const web = { rps: 20, keys: 10, cost: '10ms', ttl: '1m' };
+  const advice = await json('advise', plain(web, { shared_cache: {}, start: 'together', variants: { jitter: {} } }));
+  expect(advice.defences.map(({ variant }) => variant)).toEqual(expect.arrayContaining(['soft-ttl', 'jitter-2']));
+  expect(advice.answers.survival).toContain('ends before the TTL of 60s');
+});
+
+test('run never crowns a variant that misses `expect` over one that meets it', async () => {
+  const more = { variants: { 'as-is': {}, capped: { app: { max_loads: 5 } } }, expect: { p99_wait_ms: '<= 200' } };
+  const { verdict } = await json('run', plain({ rps: 60, cost: '100ms', timeout: '5s' }, more));
+  expect(verdict).toEqual({ best: [], sentence: expect.stringContaining('capped meets it') });
 });

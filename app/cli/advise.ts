@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { optionalText } from '../../shared/params/fields.ts';
 import { InputError, printable } from '../../shared/params/input-error.ts';
-import { CannotRunError } from '../../shared/system/cannot-run.ts';
 import { advise } from '../tools/advise/advise.ts';
 import { Trials } from '../tools/advise/trials.ts';
 import { Runner } from '../tools/runs/runner.ts';
@@ -46,9 +45,8 @@ export function declare(command: Command): void {
       }).finally(() => runner.close());
 
       if (json) printJson(advice);
-      else console.log(renderAdvice(declared.title, advice));
+      else console.log(renderAdvice(declared.title, advice, set.length > 0));
       if (html) writeHtml(html, subject, advice);
-      if (advice.meets === null) throw new CannotRunError('The scenario is too big to judge. Lower its traffic.');
-      if (!advice.meets) process.exitCode = 1;
+      if (!advice.meets) process.exitCode = advice.meets === null ? 2 : 1;
     });
 }

@@ -4,15 +4,15 @@ import type { Advice } from '../tools/advise/advice.ts';
 import { adviceTable, basisOf, questionsAndAnswers } from '../tools/advise/advice-text.ts';
 import { colour, table, wrap } from './terminal.ts';
 
-export function renderAdvice(title: string, advice: Advice): string {
+export function renderAdvice(title: string, advice: Advice, hasSets: boolean): string {
   const { head, rows } = adviceTable(advice);
-  const best = advice.meets ? undefined : advice.defences[0];
-  const patch = best && variantYaml(best.names.join('-'), best.patch).split('\n').map(printable).join('\n');
+  const best = advice.defences.find(({ helps }) => helps);
+  const patch = best && variantYaml(best.variant, best.patch).split('\n').map(printable).join('\n');
   return [
     printable(`${title}: ${advice.variant}`),
     ...questionsAndAnswers(advice).map(([question, answer]) => `${colour.bold(question)}\n${wrap(answer, 2)}`),
     table(head, rows, 2),
-    patch && `To try it, add this to the file's variants:\n${patch}`,
+    patch && `To try it, ${hasSets ? 'keep the same --set, and ' : ''}add this to the file's variants:\n${patch}`,
     wrap(`${basisOf(advice)} --html and --json have every patch, and the assumptions.`),
   ]
     .filter(Boolean)

@@ -54,6 +54,7 @@ export function runPlan(declared: Case, plan: Plan, execute: (job: Job) => Promi
     const runsOf = (variant: string) =>
       Promise.all(times(seeds, (index) => execute({ ...setting, caseId, clock, seed: seed + index, inputs, variant })));
     const variants = (await Promise.all(plan.variants.map(runsOf))).map(overSeeds);
+    const notes = declared.annotate?.(setting.params, variants);
     return {
       case: caseId,
       clock,
@@ -61,8 +62,8 @@ export function runPlan(declared: Case, plan: Plan, execute: (job: Job) => Promi
       ...(seeds > 1 && { seeds }),
       params: setting.written,
       interval_ms: setting.intervalMs,
-      ...declared.annotate?.(setting.params, variants),
-      verdict: verdict(declared, setting.params, variants),
+      ...notes,
+      verdict: verdict(declared, setting.params, variants, notes?.expectations),
       variants,
     };
   });

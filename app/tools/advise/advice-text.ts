@@ -1,5 +1,5 @@
 import { formatMetric } from '../../../shared/engine/metrics.ts';
-import { formatMs, plural } from '../../../shared/stats/format.ts';
+import { plural } from '../../../shared/stats/format.ts';
 import type { Advice, Outcome } from './advice.ts';
 
 // What the terminal and the pages both show.
@@ -10,22 +10,25 @@ const QUESTIONS: Advice['answers'] = {
   defence: 'What should ship first?',
 };
 
-const COLUMNS = ['success_rate', 'p99_wait_ms', 'rejected'];
-
 export function questionsAndAnswers({ answers }: Advice): [string, string][] {
   return Object.entries(QUESTIONS).map(([key, question]) => [question, answers[key as keyof typeof QUESTIONS]]);
 }
 
-/** The variant as it is, and then each defence. */
+/** The variant as it is, and then each defence. Any metric that one of them missed has a column. */
 export function adviceTable(advice: Advice): { head: string[]; rows: string[][] } {
-  const rows = [row(advice.variant, advice), ...advice.defences.map((each) => row(each.names.join(' + '), each))];
-  return { head: ['', 'meets', ...COLUMNS], rows };
+  const missed = [advice, ...advice.defences].flatMap(({ misses }) => misses.map(({ metric }) => metric));
+  const columns = [...new Set(['success_rate', 'p99_wait_ms', 'rejected', ...missed])];
+  const rows = advice.defences.map((each) => row(each.names.join(' + '), each, columns));
+  return { head: ['', 'meets', ...columns], rows: [row(advice.variant, advice, columns), ...rows] };
 }
 
-function row(name: string, { meets, metrics, stopped_at_ms }: Outcome): string[] {
+function row(name: string, { meets, metrics, stopped_at_ms }: Outcome, columns: string[]): string[] {
   const verdict = meets === null ? 'unknown' : meets ? 'yes' : 'no';
-  const figures = COLUMNS.map((metric) => formatMetric(metric, metrics[metric] ?? null));
-  return [name, stopped_at_ms === null ? verdict : `${verdict}, stopped at ${formatMs(stopped_at_ms)}`, ...figures];
+  // Its figures would count the rest of the run as failed, and make it look worse than doing nothing.
+  if (stopped_at_ms !== null) return [name, `${verdict}, stopped`, ...columns.map(() => '-')];
+  const figureOf = (metric: string) =>
+    typeof metrics[metric] === 'number' ? formatMetric(metric, metrics[metric]) : '-';
+  return [name, verdict, ...columns.map(figureOf)];
 }
 
 export function basisOf({ runs, report: { seed, seeds } }: Advice): string {

@@ -1,12 +1,12 @@
 import type { Case } from '../../../shared/engine/case.ts';
 import type { Report } from '../../../shared/engine/report.ts';
-import { verdict } from '../../../shared/engine/verdict/verdict.ts';
 import { and, costsOf } from '../../../shared/engine/verdict/wording.ts';
+import { untestedExpiry } from '../../../shared/model/scenario/assumptions.ts';
 import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
 import type { Advice, Outcome } from './advice.ts';
-import { answersOf } from './answers.ts';
+import { defenceAnswer, headroomAnswer, survivalAnswer } from './answers.ts';
 import { findHeadroom } from './headroom.ts';
-import { isUndecided, type Trial, type Trials } from './trials.ts';
+import type { Trial, Trials } from './trials.ts';
 import { type Tried, tryDefences } from './try-defences.ts';
 
 /** Does it survive, how much more can it take, and what should ship first? Every figure comes from a run. */
@@ -17,39 +17,52 @@ export async function advise(declared: Case, trials: Trials): Promise<Advice> {
     throw new ScenarioTextError('No request arrived, so there is nothing to advise on.');
   if (!expectations?.length) throw new ScenarioTextError(`${trials.variant} has none of the metrics under expect.`);
 
-  const [headroom, tried] = await Promise.all([findHeadroom(trials, asIs), tryDefences(trials)]);
+  const [headroom, tried] = await Promise.all([findHeadroom(trials, asIs), tryDefences(trials, asIs)]);
   const defences = tried.map((trial) => {
     const prices = [...trial.defences.map(({ price }) => price), costsOf(trial.result, asIs.result, declared)];
     const cost = and.format(prices.flatMap((price) => price || []));
-    return { names: trial.defences.map(({ name }) => name), ...outcomeOf(trial), cost, patch: trial.patch };
+    const names = trial.defences.map(({ name }) => name);
+    const variant = unusedName(names.join('+'), trials.variantsInFile);
+    return { names, variant, ...outcomeOf(trial), helps: trial.helps, cost, patch: trial.patch };
   });
+  const answers = {
+    survival: survivalAnswer(asIs, untestedExpiry(trials.scenario)),
+    headroom: headroomAnswer(headroom),
+    defence: defenceAnswer(asIs, tried, defences[0]?.cost),
+  };
   return {
     variant: trials.variant,
     runs: trials.started * seeds,
-    answers: answersOf(asIs, headroom, tried[0], defences[0]?.cost),
+    answers,
     ...outcomeOf(asIs),
     headroom: headroom.met?.multiple ?? null,
     headroom_patch: headroom.met?.patch ?? null,
     defences,
-    report: sideBySide(declared, asIs, tried[0]),
+    report: sideBySide(asIs, tried[0], answers.defence),
   };
 }
 
 function outcomeOf(trial: Trial): Outcome {
   const { metrics, collapsed_at_ms = null, stopped_at_ms = null } = trial.result;
   const misses = trial.misses.map(({ metric, bound, figure }) => ({ metric, bound, figure }));
-  return { meets: isUndecided(trial) ? null : trial.meets, misses, metrics, collapsed_at_ms, stopped_at_ms };
+  return { meets: trial.meets, misses, metrics, collapsed_at_ms, stopped_at_ms };
 }
 
-function sideBySide(declared: Case, { report, meets }: Trial, best: Tried | undefined): Report {
-  if (meets || !best) return report;
-  const variant = best.defences.map(({ name }) => name).join(' + ');
+function sideBySide({ report }: Trial, best: Tried | undefined, sentence: string): Report {
+  if (!best?.helps) return { ...report, verdict: { best: [], sentence } };
+  const variant = unusedName(
+    best.defences.map(({ name }) => name).join(' + '),
+    report.variants.map((each) => each.variant),
+  );
   const judged = best.report.expectations?.map((each) => ({ ...each, variant })) ?? [];
   const variants = [...report.variants, { ...best.result, variant }];
   return {
     ...report,
     expectations: [...(report.expectations ?? []), ...judged],
-    verdict: verdict(declared, {}, variants),
+    verdict: { best: best.meets ? [variant] : [], sentence },
     variants,
   };
 }
+
+const unusedName = (name: string, taken: string[]): string =>
+  taken.includes(name) ? unusedName(`${name}-2`, taken) : name;

@@ -1,52 +1,69 @@
 import { formatMetric } from '../../../shared/engine/metrics.ts';
-import { unservedOf } from '../../../shared/engine/verdict/ranking.ts';
+import { servesClearlyFewer, servingMost, unservedOf } from '../../../shared/engine/verdict/ranking.ts';
 import { and, served } from '../../../shared/engine/verdict/wording.ts';
 import { formatMs } from '../../../shared/stats/format.ts';
-import type { Advice } from './advice.ts';
+import { BIGGER_POOL } from './defences.ts';
 import type { Headroom } from './headroom.ts';
-import { isUndecided, type Trial } from './trials.ts';
+import type { Trial } from './trials.ts';
 import type { Tried } from './try-defences.ts';
 
-export function answersOf(asIs: Trial, headroom: Headroom, best: Tried | undefined, cost = ''): Advice['answers'] {
-  return { survival: survival(asIs), headroom: room(headroom), defence: defence(asIs, best, cost) };
+const paragraph = (...sentences: (string | false | undefined)[]) => sentences.filter(Boolean).join(' ');
+const nameOf = ({ defences }: Tried) => defences.map(({ name }) => name).join(' with ');
+
+function missed({ misses, result }: Trial): string {
+  if (result.stopped_at_ms !== undefined) return `had to be stopped at ${formatMs(result.stopped_at_ms)}`;
+  const each = misses.map(({ metric, bound, figure }) => {
+    const seed = figure === result.metrics[metric] ? '' : ' at its worst seed';
+    return `${metric} ${bound} (${formatMetric(metric, figure, result.watched_ms)}${seed})`;
+  });
+  return `misses ${and.format(each)}`;
 }
 
-function missed({ misses }: Trial): string {
-  return and.format(
-    misses.map(
-      ({ metric, bound, figure }) =>
-        `${metric} ${bound}${figure === null ? '' : ` (at ${formatMetric(metric, figure)})`}`,
-    ),
-  );
+export function survivalAnswer(asIs: Trial, untested: string | undefined): string {
+  const { result, doubt, meets } = asIs;
+  if (doubt) return `There is no telling: ${doubt}.`;
+  if (meets) return paragraph(`Yes. It ${served(result)}, and meets all that is expected of it.`, untested);
+  const because = result.trouble && `Requests went unserved because ${result.trouble}.`;
+  return paragraph(`No. It ${missed(asIs)}.`, breakingPoint(asIs), because);
 }
 
-function survival(asIs: Trial): string {
-  const { result } = asIs;
-  if (isUndecided(asIs)) return 'There is no telling: it had more under way at once than a run can follow.';
-  if (asIs.meets) return `Yes. It ${served(result)}, and meets all that is expected of it.`;
-  const because = result.trouble ? `Requests went unserved because ${result.trouble}.` : '';
-  return [`No. It misses ${missed(asIs)}.`, breakingPoint(asIs), because].filter(Boolean).join(' ');
+function breakingPoint({ result }: Trial): string | undefined {
+  const { collapsed_at_ms, collapsed_seeds, caveat, timeline } = result;
+  if (collapsed_seeds) return caveat;
+  if (collapsed_at_ms !== undefined) return `It collapses at ${formatMs(collapsed_at_ms)}.`;
+  if (unservedOf(result) === 0) return undefined;
+  const worst = timeline.reduce((a, b) => ((b.p99_wait_ms ?? 0) > (a.p99_wait_ms ?? 0) ? b : a));
+  return `Its waits are longest at ${formatMs(worst.t_ms)}.`;
 }
 
-function breakingPoint({ result }: Trial): string {
-  if (result.collapsed_at_ms !== undefined) return `It collapses at ${formatMs(result.collapsed_at_ms)}.`;
-  if (unservedOf(result) === 0) return '';
-  const worst = result.timeline.reduce((a, b) => (b.arrivals - b.successes > a.arrivals - a.successes ? b : a));
-  return `It falls behind fastest at ${formatMs(worst.t_ms)}.`;
+export function headroomAnswer({ met, unmet }: Headroom): string {
+  const times = (multiple: number) => `${Number(multiple.toPrecision(3))}×`;
+  if (!met) return `No traffic that was tried meets its expectations, down to ${times(unmet?.multiple ?? 1)}.`;
+  const holds = `It meets its expectations with ${times(met.multiple)} its traffic`;
+  if (!unmet) return `${holds}, the most that could be tried.`;
+  return unmet.doubt
+    ? `${holds}. With ${times(unmet.multiple)} ${unmet.doubt}.`
+    : `${holds}, and misses them with ${times(unmet.multiple)}.`;
 }
 
-function room({ met, missed }: Headroom): string {
-  if (!met) return missed ? `None was found. It misses even with ${missed}× its traffic.` : 'There is no telling.';
-  const holds = `It meets its expectations with ${met.multiple}× its traffic`;
-  return missed ? `${holds}, and misses them with ${missed}×.` : `${holds}, the most that could be tried.`;
-}
-
-function defence(asIs: Trial, best: Tried | undefined, cost: string): string {
+/** The best comes first, and the cost is its own. */
+export function defenceAnswer(asIs: Trial, tried: Tried[], cost: string | undefined): string {
+  const [best] = tried;
   if (asIs.meets) return 'Nothing is needed at this traffic.';
   if (!best) return 'None of the known defences applies.';
-  const names = best.defences.map(({ name }) => name).join(' with ');
-  const price = cost ? `That cost ${cost}.` : 'No cost shows in this run.';
-  if (best.meets) return `${names} is enough: it ${served(best.result)}. ${price}`;
-  if (isUndecided(best)) return 'Nothing that could be run to its end is enough.';
-  return `Nothing that was tried is enough. ${names} comes closest: it ${served(best.result)}, and misses ${missed(best)}. ${price}`;
+  if (!best.helps) return 'Nothing that was tried is enough, or clearly helps.';
+  const price = cost ? `The price: ${cost}.` : 'No cost shows in this run.';
+  if (!best.meets) {
+    const shortfall = best.doubt ? `but ${best.doubt}` : `and ${missed(best)}`;
+    return `Nothing that was tried is enough. ${nameOf(best)} comes closest: it ${served(best.result)}, ${shortfall}. ${price}`;
+  }
+  const enough = tried.filter(({ meets }) => meets);
+  const most = servingMost(enough.map(({ result }) => result));
+  const rival = servesClearlyFewer(best.result, most) && enough.find(({ result }) => result === most);
+  return paragraph(
+    nameOf(best) === BIGGER_POOL && 'No defence is enough without more capacity.',
+    `${nameOf(best)} is enough: it ${served(best.result)}.`,
+    price,
+    rival && `${nameOf(rival)} goes further: it ${served(most)}.`,
+  );
 }

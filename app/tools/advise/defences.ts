@@ -42,9 +42,11 @@ function ofCaches(scenario: Scenario): Defence[] {
   if (!Object.values(traffic).some(({ cacheable, keys }) => cacheable && keys < Infinity)) return [];
   const last = shared ?? app.local_cache;
   const coalesce = shared?.create_cache ? 'fleet' : (last?.coalesce ?? scenario.coalesce);
-  const expires = last && last.ttl < Infinity;
+  const shortestTtl = Math.min(...Object.values(traffic).map(({ ttl = last?.ttl ?? Infinity }) => ttl));
+  const expires = last && shortestTtl < Infinity;
   const crashes = events.some((event) => event.do === 'crash' && targetOf(event, scenario) === 'shared_cache');
-  const localTtl = formatDuration(Math.min(5000, last?.ttl ?? Infinity));
+  const hasOneKey = Object.values(traffic).every(({ cacheable, keys }) => !cacheable || keys === 1);
+  const localTtl = formatDuration(Math.min(5000, shortestTtl));
   return [
     ...offer(
       last && (coalesce === 'none' || coalesce === 'lock-no-recheck'),
@@ -64,7 +66,7 @@ function ofCaches(scenario: Scenario): Defence[] {
       !app.local_cache,
       'local-cache',
       { app: { local_cache: { ttl: localTtl, capacity: 10_000, coalesce: 'replica' } } },
-      `answers that are up to ${localTtl} older`,
+      `answers that are up to ${localTtl} older${hasOneKey ? ' (this assumes one key, since the traffic sets no more)' : ''}`,
     ),
   ];
 }
@@ -108,7 +110,7 @@ function ofLoad(scenario: Scenario): Defence[] {
       connections < Infinity,
       BIGGER_POOL,
       { ...(appPool && { app: appPool }), ...(originPool && { origin: originPool }) },
-      'an origin that runs twice as many calls at the same speed',
+      'twice the capacity at the origin',
     ),
   ];
 }

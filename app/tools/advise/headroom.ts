@@ -1,7 +1,7 @@
 import { isGroup } from '../../../shared/model/scenario/patch.ts';
 import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
 import { readNumber } from '../../../shared/model/scenario/values.ts';
-import { isUndecided, type Trial, type Trials } from './trials.ts';
+import type { Trial, Trials } from './trials.ts';
 
 /** The search doubles or halves the traffic up to this factor. */
 const FARTHEST = 32;
@@ -10,26 +10,26 @@ const PRECISION = 1.05;
 export interface Headroom {
   /** The largest multiple of the traffic that was run and met the expectations. */
   met?: { multiple: number; patch: Trial['patch'] };
-  /** The smallest one above it that was run and missed them. */
-  missed?: number;
+  /** The smallest one above it that was run and did not. */
+  unmet?: { multiple: number; doubt: string | undefined };
 }
 
 /** Assumes that more traffic is never easier. Both ends of the answer are runs, so they are true even where it is. */
 export async function findHeadroom(trials: Trials, asIs: Trial): Promise<Headroom> {
   const found: Headroom = {};
   let [multiple, trial]: [number | undefined, Trial | undefined] = [1, asIs];
-  while (multiple !== undefined && trial && !isUndecided(trial)) {
+  while (multiple !== undefined && trial) {
     if (trial.meets) found.met = { multiple, patch: trial.patch };
-    else found.missed = multiple;
-    multiple = nextMultiple(found.met?.multiple, found.missed);
+    else found.unmet = { multiple, doubt: trial.doubt };
+    multiple = nextMultiple(found.met?.multiple, found.unmet?.multiple);
     trial = multiple === undefined ? undefined : await trials.run(scaledTraffic(trials, multiple));
   }
   return found;
 }
 
-function nextMultiple(met: number | undefined, missed: number | undefined): number | undefined {
-  if (met && missed) return missed / met > PRECISION ? Number(Math.sqrt(met * missed).toPrecision(3)) : undefined;
-  const next = met ? met * 2 : (missed as number) / 2;
+function nextMultiple(met: number | undefined, unmet: number | undefined): number | undefined {
+  if (met && unmet) return unmet / met > PRECISION ? Number(Math.sqrt(met * unmet).toPrecision(3)) : undefined;
+  const next = met ? met * 2 : (unmet as number) / 2;
   return next <= FARTHEST && next >= 1 / FARTHEST ? next : undefined;
 }
 

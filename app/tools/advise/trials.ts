@@ -11,6 +11,7 @@ import { InputError } from '../../../shared/params/input-error.ts';
 import { formatNumber } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import type { RunPlan } from '../runs/runner.ts';
+import { doubtOf } from './doubts.ts';
 
 const DEFAULT_EXPECT = { success_rate: '>= 99%' };
 /** About as many as one piece of advice takes. */
@@ -22,7 +23,9 @@ export interface Trial {
   report: Report;
   result: VariantResult;
   misses: Expectation[];
-  meets: boolean;
+  /** null if there is a doubt. */
+  meets: boolean | null;
+  doubt: string | undefined;
 }
 
 /** Runs one variant of a scenario file again and again, each time with some changes. */
@@ -31,9 +34,12 @@ export class Trials {
   readonly scenario: Scenario;
   /** The variant's system in the file's own words. */
   readonly written: unknown;
+  readonly variantsInFile: string[];
   /** How far each trial has come. */
   readonly #progress: number[] = [];
   readonly #onProgress: (done: number) => void;
+  /** What the limit leaves for trials with more traffic than the file's. */
+  #spareRequests: number;
   readonly #plan: Plan;
   readonly #run: RunPlan;
   readonly #file: unknown;
@@ -41,10 +47,11 @@ export class Trials {
 
   /** The plan is that of the file, and its first variant is the one to try. */
   constructor(plan: Plan, run: RunPlan, onProgress: (done: number) => void) {
-    checkSize(plan);
+    this.#spareRequests = spareRequestsOf(plan);
     const file = plan.settings[0]?.params;
     const { variants, bounds } = readDocument(file);
     this.variant = plan.variants[0] as string;
+    this.variantsInFile = [...variants.keys()];
     this.scenario = variants.get(this.variant) as Scenario;
     const ownPatch = valueAt(file, ['variants', this.variant]);
     this.#ownPatch = isGroup(ownPatch) ? ownPatch : {};
@@ -63,14 +70,18 @@ export class Trials {
   async run(changes: object): Promise<Trial | undefined> {
     const patch = combined(this.#ownPatch, changes);
     const plan = this.#planFor(patch);
-    if (!plan) return undefined;
+    const extra = plan ? Math.max(0, requestsOf(plan) - requestsOf(this.#plan)) : 0;
+    if (!plan || extra > this.#spareRequests) return undefined;
+    this.#spareRequests -= extra;
     const slot = this.#progress.push(0) - 1;
     const [report] = (await this.#run(plan, (done) => {
       this.#progress[slot] = done;
       this.#onProgress(Math.min(1, sum(this.#progress) / TRIALS));
     })) as [Report];
     const misses = (report.expectations ?? []).filter(({ met }) => !met);
-    return { patch, report, result: report.variants[0] as VariantResult, misses, meets: misses.length === 0 };
+    const result = report.variants[0] as VariantResult;
+    const doubt = doubtOf(result, misses.length > 0, this.scenario);
+    return { patch, report, result, misses, meets: doubt ? null : misses.length === 0, doubt };
   }
 
   #planFor(patch: object): Plan | undefined {
@@ -86,15 +97,13 @@ export class Trials {
   }
 }
 
-function checkSize({ settings, seeds }: Plan): void {
-  const requests = TRIALS * seeds * sum(settings.map(({ size }) => size.requests));
-  if (requests <= RUN_LIMITS.requestsInAll) return;
+const requestsOf = ({ settings, seeds }: Plan) => seeds * sum(settings.map(({ size }) => size.requests));
+
+function spareRequestsOf(plan: Plan): number {
+  const requests = TRIALS * requestsOf(plan);
+  if (requests <= RUN_LIMITS.requestsInAll) return RUN_LIMITS.requestsInAll - requests;
   const problem = `would make about ${formatNumber(requests)} requests in all, and the limit is ${formatNumber(RUN_LIMITS.requestsInAll)}.`;
-  throw seeds > 1
+  throw plan.seeds > 1
     ? new InputError('seeds', `${problem} Name fewer.`)
     : new ScenarioTextError(`Advice ${problem} Shorten the duration.`);
 }
-
-/** A run that was stopped for its size, and had not collapsed, neither meets nor misses. */
-export const isUndecided = ({ result }: Trial) =>
-  result.stopped_at_ms !== undefined && result.collapsed_at_ms === undefined;

@@ -69,6 +69,15 @@ export function Scoreboard({ description, report }: Props) {
           ))}
         </tbody>
       </table>
+      <Notes report={report} />
+    </section>
+  );
+}
+
+/** What met its expectations, what may mislead, and what was assumed. */
+export function Notes({ report }: { report: Report }) {
+  return (
+    <>
       {judgementsOf(report).map(({ met, sentence }) => (
         <p key={sentence} class={met ? undefined : 'error'}>
           {sentence}
@@ -80,7 +89,7 @@ export function Scoreboard({ description, report }: Props) {
         </p>
       ))}
       {report.assumptions && <p class="muted">{report.assumptions.join(' ')}</p>}
-    </section>
+    </>
   );
 }
 

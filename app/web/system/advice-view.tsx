@@ -26,7 +26,7 @@ export function Defences({ advice }: { advice: Advice }) {
         <table class="numbers">
           <thead>
             <tr>
-              {[...head, 'cost', 'to paste under variants'].map((title) => (
+              {[...head, 'its cost, and its patch for variants'].map((title) => (
                 <th key={title}>{title}</th>
               ))}
             </tr>
@@ -40,8 +40,10 @@ export function Defences({ advice }: { advice: Advice }) {
                   {cells.map((cell, column) => (
                     <td key={column}>{cell}</td>
                   ))}
-                  <td class="prose">{defence?.cost}</td>
-                  <td class="prose">{defence && <pre>{variantYaml(defence.names.join('-'), defence.patch)}</pre>}</td>
+                  <td class="prose">
+                    {defence?.cost}
+                    {defence && <pre>{variantYaml(defence.variant, defence.patch)}</pre>}
+                  </td>
                 </tr>
               );
             })}

@@ -1,7 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import type { Briefing } from '../../tools/briefing/briefing.ts';
 import { Results } from '../cases/results.tsx';
+import { AllMetrics, Notes } from '../cases/scoreboard.tsx';
 import { Sweep } from '../cases/sweep.tsx';
+import { Timelines } from '../cases/timelines.tsx';
 import { Answers, Defences } from './advice-view.tsx';
 
 type FindingsProps = Pick<Briefing, 'description' | 'result' | 'swept'> & {
@@ -39,8 +41,10 @@ export function Findings({ description, result, swept = '', children }: Findings
     <>
       <Answers advice={result} />
       {children}
-      <Results description={description} report={result.report} />
+      <Timelines report={result.report} />
+      <Notes report={result.report} />
       <Defences advice={result} />
+      <AllMetrics description={description} report={result.report} />
     </>
   );
 }

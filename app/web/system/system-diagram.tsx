@@ -4,7 +4,7 @@ export function SystemDiagram({ diagram: { variant, stages } }: { diagram: Diagr
   return (
     <section>
       <h2>
-        The system <small>as in {variant}</small>
+        The system <small>variant {variant}</small>
       </h2>
       <ol class="diagram">
         {stages.map((boxes, stage) => (

@@ -1,6 +1,6 @@
 import { formatMs } from '../../stats/format.ts';
 import type { Case } from '../case.ts';
-import type { Report, VariantResult } from '../report.ts';
+import type { Expectation, Report, VariantResult } from '../report.ts';
 import { contenders, leaders, servingMost, starvedBy, unservedOf } from './ranking.ts';
 import { and, costsOf, deedsOf, served } from './wording.ts';
 
@@ -10,7 +10,12 @@ const namesOf = (results: VariantResult[]) => results.map(({ variant }) => varia
 const nobody = (sentence: string): Verdict => ({ best: [], sentence });
 
 /** Who won and at what cost, from the results alone, by the same rules for every case. */
-export function verdict(declared: Case, params: Record<string, unknown>, all: VariantResult[]): Verdict {
+export function verdict(
+  declared: Case,
+  params: Record<string, unknown>,
+  all: VariantResult[],
+  expectations: Expectation[] = [],
+): Verdict {
   const awaited = declared.awaited?.(params);
   if (awaited && awaited.at >= Number(params.duration)) {
     const times = `it is due at ${formatMs(awaited.at)}, and the run ends at ${formatMs(Number(params.duration))}`;
@@ -25,7 +30,12 @@ export function verdict(declared: Case, params: Record<string, unknown>, all: Va
   const fit = contenders(results);
   if (fit.length === 0) return nobody(failure(results));
 
-  const winners = leaders(fit, declared.headline);
+  // What the user asked for comes before the headline.
+  const meeting = results.filter(({ variant }) => expectations.every((each) => each.variant !== variant || each.met));
+  const wanted = meeting.length > 0 ? fit.filter((result) => meeting.includes(result)) : fit;
+  if (wanted.length === 0) return nobody(dilemma(servingMost(fit), servingMost(meeting)));
+
+  const winners = leaders(wanted, declared.headline);
   const winner = winners[0] as VariantResult;
   // The undefended variant comes first, and that is the one to compare with.
   const baseline = results.find((result) => !winners.includes(result));
@@ -58,6 +68,10 @@ function price(declared: Case, winners: VariantResult[], baseline: VariantResult
 function unjudged(results: VariantResult[]): string[] {
   const stopped = namesOf(results.filter(({ stopped_at_ms }) => stopped_at_ms !== undefined));
   return stopped.length > 0 ? [`${and.format(stopped)} had to be stopped early, and could not compete.`] : [];
+}
+
+function dilemma(serving: VariantResult, meeting: VariantResult): string {
+  return `None is best. ${serving.variant} ${served(serving)}, but misses what is expected. ${meeting.variant} meets it, but ${served(meeting)}.`;
 }
 
 function failure(results: VariantResult[]): string {

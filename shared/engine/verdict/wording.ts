@@ -36,7 +36,7 @@ export function served(result: VariantResult): string {
   if (unserved === 0) return 'served every request';
   if (unserved === requests) return 'served no request';
   if (unserved < requests / 20) return `left ${formatNumber(unserved)} of ${plural(requests, 'request')} unserved`;
-  return `served ${formatMetric('success_rate', 1 - unserved / requests)} of requests`;
+  return `served ${formatMetric('success_rate', result.metrics.success_rate ?? null)} of requests`;
 }
 
 /** What a variant did, as the end of a sentence that starts with its name. */

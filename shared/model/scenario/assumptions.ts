@@ -119,3 +119,12 @@ export function assumptionsOf(variants: Map<string, Scenario>, results: VariantR
   });
   return [...sentences, load(scenarios, results)];
 }
+
+/** Whoever loads every key at once usually wants to see them expire. */
+export function untestedExpiry({ app, shared_cache, start, traffic, duration }: Scenario): string | undefined {
+  const last = shared_cache ?? app.local_cache;
+  if (!last || (last.start ?? start) !== 'together') return undefined;
+  const dueMs = Math.min(...Object.values(traffic).map(({ ttl = last.ttl }) => ttl));
+  if (dueMs < duration || dueMs === Infinity) return undefined;
+  return `The run ends before the TTL of ${formatDuration(dueMs)}, so it does not show what the expiry does.`;
+}

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Case, defineCase } from '../../engine/case.ts';
 import { CACHE_COSTS } from '../common-metrics.ts';
 import { scenarioMetrics } from '../system/metrics.ts';
-import { assumptionsOf } from './assumptions.ts';
+import { assumptionsOf, untestedExpiry } from './assumptions.ts';
 import { readDocument } from './document.ts';
 import { judge } from './expectations.ts';
 import { runVariant, sizeOfAll } from './scenario-case.ts';
@@ -35,7 +35,10 @@ export function fileCase(written: object): Case {
     annotate(params, results) {
       const { variants, bounds } = readDocument(params);
       return {
-        assumptions: assumptionsOf(variants, results),
+        assumptions: [
+          ...assumptionsOf(variants, results),
+          ...new Set(results.flatMap(({ variant }) => untestedExpiry(variants.get(variant) as Scenario) ?? [])),
+        ],
         ...(bounds.length > 0 && { expectations: judge(bounds, results) }),
       };
     },
