@@ -98,8 +98,14 @@ test('an origin at twice its capacity does not survive just because its clients 
 });
 
 test('where every request fails, an empty crowd is no headroom, and no defence is named', async () => {
-  const advice = await json('advise', plain({ crowd: { size: 3 }, cost: '2s', timeout: '1s' }));
-  expect(advice).toMatchObject({ headroom: null, answers: { defence: expect.stringContaining('or clearly helps') } });
+  const advice = await json(
+    'advise',
+    plain({ crowd: { size: 3 }, cost: '2s', timeout: '1s' }, { expect: { failed: '<= 0' } }),
+  );
+  expect(advice).toMatchObject({
+    headroom: null,
+    answers: { defence: expect.stringContaining('Nothing that was tried is enough') },
+  });
 });
 
 test("a traffic's own TTL counts, a name in the file is not offered, and an expiry that never came is named", async () => {

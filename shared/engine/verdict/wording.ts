@@ -2,7 +2,7 @@ import { formatMs, formatNumber, plural } from '../../stats/format.ts';
 import type { Case, Wording } from '../case.ts';
 import { formatMetric, metricLabel } from '../metrics.ts';
 import type { VariantResult } from '../report.ts';
-import { unservedOf } from './ranking.ts';
+import { unservedOf, works } from './ranking.ts';
 
 export const and = new Intl.ListFormat('en-GB');
 
@@ -49,8 +49,7 @@ export function deedsOf(result: VariantResult, { headline, wording }: Case, tell
     const [some, none = some] = wording?.[metric] ?? DEEDS[metric] ?? [`had a ${metricLabel(metric)} of {}`];
     return filled(figure === 0 ? none : some, metric, figure);
   });
-  if (result.starved && (result.metrics.succeeded ?? 0) > 0)
-    deeds.push(`all but shut out ${and.format(result.starved)}`);
+  if (result.starved && works(result)) deeds.push(`all but shut out ${and.format(result.starved)}`);
   return and.format(
     tellsServed || 'success_rate' in headline || deeds.length === 0 ? [served(result), ...deeds] : deeds,
   );
