@@ -95,6 +95,8 @@ test('an origin at twice its capacity does not survive just because its clients 
     answers: { survival: expect.stringContaining('falling behind') },
   });
   expect(advice.headroom).toBeLessThan(0.6);
+  const uncached = await json('advise', plain({ rps: 500, cost: '10ms', cacheable: false }, { origin: { pool: 1 } }));
+  expect(uncached.answers.defence).toContain('could not tell');
 });
 
 test('where every request fails, an empty crowd is no headroom, and no defence is named', async () => {

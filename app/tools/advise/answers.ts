@@ -1,7 +1,7 @@
 import { formatMetric } from '../../../shared/engine/metrics.ts';
 import { servesClearlyFewer, servingMost, unservedOf } from '../../../shared/engine/verdict/ranking.ts';
 import { and, served } from '../../../shared/engine/verdict/wording.ts';
-import { formatMs } from '../../../shared/stats/format.ts';
+import { formatMs, formatNumber, plural } from '../../../shared/stats/format.ts';
 import { BIGGER_POOL } from './defences.ts';
 import type { Headroom } from './headroom.ts';
 import type { Trial } from './trials.ts';
@@ -51,11 +51,15 @@ export function defenceAnswer(asIs: Trial, tried: Tried[], cost: string | undefi
   const [best] = tried;
   if (asIs.meets) return 'Nothing is needed at this traffic.';
   if (!best) return 'None of the known defences applies.';
-  if (!best.helps) return 'Nothing that was tried is enough, or clearly helps.';
+  const unknown = tried.filter(({ meets }) => meets === null).length;
+  const nothing = unknown
+    ? `Nothing was shown to be enough, though ${formatNumber(unknown)} of ${plural(tried.length, 'run')} could not tell.`
+    : 'Nothing that was tried is enough.';
+  if (!best.helps) return unknown ? nothing : `${nothing} None clearly helps.`;
   const price = cost ? `The price: ${cost}.` : 'No cost shows in this run.';
   if (!best.meets) {
     const shortfall = best.doubt ? `but ${best.doubt}` : `and ${missed(best)}`;
-    return `Nothing that was tried is enough. ${nameOf(best)} comes closest: it ${served(best.result)}, ${shortfall}. ${price}`;
+    return `${nothing} ${nameOf(best)} comes closest: it ${served(best.result)}, ${shortfall}. ${price}`;
   }
   const enough = tried.filter(({ meets }) => meets);
   const most = servingMost(enough.map(({ result }) => result));

@@ -43,6 +43,7 @@ function scoreOf({ result }: Trial, { metric, bound }: Expectation): number {
 
 function helps(trial: Trial, asIs: Trial): boolean {
   if (trial.meets) return !asIs.meets;
+  if (trial.result.stopped_at_ms !== undefined) return false;
   return asIs.misses.some((miss) =>
     miss.metric === 'success_rate'
       ? servesClearlyFewer(asIs.result, trial.result)

@@ -2,6 +2,7 @@ import type { FieldInfo } from '../../../shared/params/fields.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import type { Query } from '../api.ts';
 import { type Draft, Field, OtherError, useDraft } from '../controls/field.tsx';
+import { RunProgress } from '../controls/run-progress.tsx';
 import { visit } from '../use-place.ts';
 import type { Task } from '../use-task.ts';
 
@@ -62,14 +63,7 @@ export function CaseForm({
         <button type="submit" class="primary">
           Run
         </button>
-        {run.progress !== undefined && (
-          <>
-            <button type="button" onClick={run.cancel}>
-              Cancel
-            </button>
-            <progress value={run.progress} aria-label="Progress of the run" />
-          </>
-        )}
+        <RunProgress run={run} />
         <span class="muted" role="status">
           {run.cancelled ? 'Cancelled.' : preset?.summary}
         </span>

@@ -6,6 +6,7 @@ import { type Briefing, briefingPage, PAGE_PARTS } from '../../tools/briefing/br
 import { shellWord } from '../../tools/command-line.ts';
 import { apiUrl, ask, askWithProgress } from '../api.ts';
 import { download, Reproduce } from '../controls/reproduce.tsx';
+import { RunProgress } from '../controls/run-progress.tsx';
 import { type Place, visit } from '../use-place.ts';
 import { useTask } from '../use-task.ts';
 import { Editor } from './editor.tsx';
@@ -80,14 +81,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
         <button type="button" disabled={!briefing} onClick={() => downloadReport(briefing as Briefing)}>
           Download report
         </button>
-        {run.progress !== undefined && (
-          <>
-            <button type="button" onClick={run.cancel}>
-              Cancel
-            </button>
-            <progress value={run.progress} aria-label="Progress of the run" />
-          </>
-        )}
+        <RunProgress run={run} />
         <span class="muted" role="status">
           {run.cancelled && 'Cancelled.'}
           {briefing && text !== visited && 'The results are for the text as it was. Run it again.'}
