@@ -1,3 +1,4 @@
+import { coalesceOf, lastCacheOf, shortestTtlOf } from '../../../shared/model/scenario/caches.ts';
 import { targetOf } from '../../../shared/model/scenario/events.ts';
 import type { Patch } from '../../../shared/model/scenario/patch.ts';
 import type { Scenario, WrittenScenario } from '../../../shared/model/scenario/schema.ts';
@@ -40,16 +41,16 @@ function patienceOf({ traffic }: Scenario): number {
 function ofCaches(scenario: Scenario): Defence[] {
   const { app, shared_cache: shared, traffic, events } = scenario;
   if (!Object.values(traffic).some(({ cacheable, keys }) => cacheable && keys < Infinity)) return [];
-  const last = shared ?? app.local_cache;
-  const coalesce = shared?.create_cache ? 'fleet' : (last?.coalesce ?? scenario.coalesce);
-  const shortestTtl = Math.min(...Object.values(traffic).map(({ ttl = last?.ttl ?? Infinity }) => ttl));
+  const last = lastCacheOf(scenario);
+  const coalesce = last && coalesceOf(last, scenario);
+  const shortestTtl = shortestTtlOf(scenario);
   const expires = last && shortestTtl < Infinity;
   const crashes = events.some((event) => event.do === 'crash' && targetOf(event, scenario) === 'shared_cache');
   const hasOneKey = Object.values(traffic).every(({ cacheable, keys }) => !cacheable || keys === 1);
   const localTtl = formatDuration(Math.min(5000, shortestTtl));
   return [
     ...offer(
-      last && (coalesce === 'none' || coalesce === 'lock-no-recheck'),
+      coalesce === 'none' || coalesce === 'lock-no-recheck',
       'single-flight',
       inLastCache(scenario, { coalesce: 'replica' }),
     ),
@@ -72,11 +73,11 @@ function ofCaches(scenario: Scenario): Defence[] {
 }
 
 function ofAbsentKeys(scenario: Scenario): Defence[] {
-  const { app, shared_cache, traffic } = scenario;
+  const { app, traffic } = scenario;
   if (!Object.values(traffic).some(({ absent }) => absent)) return [];
   return [
     ...offer(
-      (shared_cache ?? app.local_cache)?.negative_ttl === 0,
+      lastCacheOf(scenario)?.negative_ttl === 0,
       'negative-cache',
       inLastCache(scenario, { negative_ttl: '30s' }),
       'new keys that are "not found" for up to 30s',

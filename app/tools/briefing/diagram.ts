@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { coalesceOf } from '../../../shared/model/scenario/caches.ts';
 import { readDocument } from '../../../shared/model/scenario/document.ts';
 import { targetOf } from '../../../shared/model/scenario/events.ts';
 import type { CacheSettings, Scenario, ScenarioEvent } from '../../../shared/model/scenario/schema.ts';
@@ -58,7 +59,7 @@ function trafficFacts(traffic: TrafficSettings, { duration }: Scenario): Fact[] 
 }
 
 function cacheFacts(cache: CacheSettings, scenario: Scenario): Fact[] {
-  const coalesce = 'create_cache' in cache && cache.create_cache ? 'fleet' : (cache.coalesce ?? scenario.coalesce);
+  const coalesce = coalesceOf(cache, scenario);
   return [
     cache.ttl < Infinity ? `TTL ${formatDuration(cache.ttl)}` : 'no TTL',
     cache.capacity < Infinity && `capacity ${formatNumber(cache.capacity)}`,

@@ -1,5 +1,6 @@
 import type { VariantResult } from '../../engine/report.ts';
 import { formatDuration, formatNumber, plural } from '../../stats/format.ts';
+import { lastCacheOf, shortestTtlOf } from './caches.ts';
 import { triggerOf } from './events.ts';
 import type { Scenario } from './schema.ts';
 import { peakRps, rateAt } from './size.ts';
@@ -121,10 +122,11 @@ export function assumptionsOf(variants: Map<string, Scenario>, results: VariantR
 }
 
 /** Whoever loads every key at once usually wants to see them expire. */
-export function untestedExpiry({ app, shared_cache, start, traffic, duration }: Scenario): string | undefined {
-  const last = shared_cache ?? app.local_cache;
+export function untestedExpiry(scenario: Scenario): string | undefined {
+  const { start, duration } = scenario;
+  const last = lastCacheOf(scenario);
   if (!last || (last.start ?? start) !== 'together') return undefined;
-  const dueMs = Math.min(...Object.values(traffic).map(({ ttl = last.ttl }) => ttl));
+  const dueMs = shortestTtlOf(scenario);
   if (dueMs < duration || dueMs === Infinity) return undefined;
   return `The run ends before the TTL of ${formatDuration(dueMs)}, so it does not show what the expiry does.`;
 }

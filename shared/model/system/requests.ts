@@ -5,6 +5,7 @@ import { Waits } from '../../engine/waits.ts';
 import { BloomFilter, bloomGuard } from '../../library/cache/bloom-filter.ts';
 import { formatNumber } from '../../stats/format.ts';
 import { sum } from '../../stats/numbers.ts';
+import { coalesceOf } from '../scenario/caches.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import { keysOf, requestsOf } from '../scenario/size.ts';
 import { WriteHistory } from '../write-history.ts';
@@ -42,7 +43,7 @@ export class Requests {
     const requests = sum(flows.map(({ settings }) => requestsOf(settings, duration)));
     this.#mostAttempts = Math.round(3 * requests + RUN_LIMITS.spareRetries);
     this.filter = app.bloom_filter && filterOf(flows, duration, app.bloom_filter.false_positives);
-    const isLeased = shared_cache?.create_cache || (shared_cache?.coalesce ?? scenario.coalesce) === 'fleet';
+    const isLeased = shared_cache && coalesceOf(shared_cache, scenario) === 'fleet';
     this.#needsResponding = app.fallback || isLeased || fleet.running[0]?.process !== undefined;
   }
 

@@ -13,6 +13,7 @@ import type { Store } from '../../library/stores/store.ts';
 import type { Clock } from '../../library/time/clock.ts';
 import type { Random } from '../../library/time/random.ts';
 import { lockNoRecheck } from '../mistakes/lock-no-recheck.ts';
+import { coalesceOf } from '../scenario/caches.ts';
 import { targetOf } from '../scenario/events.ts';
 import type { CacheSettings, LocalCacheSettings, Scenario, SharedCacheSettings } from '../scenario/schema.ts';
 import { roomOf } from '../scenario/size.ts';
@@ -52,7 +53,7 @@ export class Tier {
     experiment: Experiment,
   ) {
     const isLocal = name === 'local_cache';
-    const coalesce = settings.create_cache ? 'fleet' : (settings.coalesce ?? scenario.coalesce);
+    const coalesce = coalesceOf(settings, scenario);
     this.coalesce = isLocal && coalesce === 'fleet' ? 'replica' : coalesce;
     this.start = settings.start ?? scenario.start;
     this.softFraction = settings.soft_ttl?.share ?? (settings.soft_ttl ? settings.soft_ttl.ms / settings.ttl : 1);
