@@ -22,6 +22,7 @@ for (const [page, count] of [
   ['docs/scenarios.md', 3],
   ['docs/cases.md', 1],
   ['docs/advice.md', 1],
+  ['docs/your-code.md', 1],
 ]) {
   testWith('curl')(`the commands of ${page} show the figures that it says`, async () => {
     const { host } = new URL((await testServer()).url);

@@ -1,22 +1,77 @@
+import { statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { check } from '../tools/check/check.ts';
+import { z } from 'zod';
+import { integer, onOff } from '../../shared/params/fields.ts';
+import { InputError } from '../../shared/params/input-error.ts';
+import { parseParams } from '../../shared/params/parse.ts';
+import { type CheckOutcome, check } from '../tools/check/check.ts';
+import { checkFile } from '../tools/races/node/check-file.ts';
+import { outcomeOf } from '../tools/races/outcome.ts';
+import { DEFAULT_SEED } from '../tools/races/supervise.ts';
 import { exitOnInterrupt } from './interrupt.ts';
+import { addFlags } from './options.ts';
 import { printOutcome } from './print-outcome.ts';
-import { colour, table, withProgress } from './terminal.ts';
+import { colour, table, withProgress, wrap } from './terminal.ts';
+import { watchCode } from './watch.ts';
+
+const fileOptions = z.object({
+  strict: onOff('With a file: advice fails it too.'),
+  watch: onOff('With a file: check again on each save, and explain only the first failure.'),
+  seed: integer('With a file: chooses the interleavings.', DEFAULT_SEED, 0, 2 ** 31 - 1),
+});
 
 export function declare(command: Command): void {
+  const typed = addFlags(command, fileOptions);
   command
-    .description('Grade an implementation of the Case 13 contract, in any language. This resets its lab.')
-    .argument('<url>', 'The server, with or without /13.')
+    .description(
+      'With a file: run your cache function against the races that real caches lose. ' +
+        'With a URL: grade an implementation of the Case 13 contract, in any language. That resets its lab.',
+    )
+    .argument('<file or url>', 'A JavaScript module, or a server with or without /13.')
     .option('--json', 'Print JSON.')
-    .action(async (url: string, { json }: { json?: boolean }) => {
+    .addHelpText('after', `\nThe module:\n${MODULE}`)
+    .action(async (target: string, { json }: { json?: boolean }) => {
       exitOnInterrupt();
-      const outcome = await withProgress((show) => check(url, show));
-      const rows = outcome.checks.map(({ name, expects, required, passed }) => [
-        passed ? colour.green('pass') : required ? colour.red('FAIL') : colour.yellow('advice'),
-        required ? name : `${name} (extra)`,
-        expects,
-      ]);
-      printOutcome(outcome, json, () => table(['', 'check', 'expects that'], rows, 3));
+      const print = (outcome: CheckOutcome) => printOutcome(outcome, json, () => checkTable(outcome));
+      if (!isFile(target)) {
+        const [misplaced] = Object.keys(typed());
+        if (misplaced) throw new InputError(misplaced, 'applies only to a file, not to a URL.');
+        return print(await withProgress((show) => check(target, show)));
+      }
+      const { strict, watch, seed } = parseParams(fileOptions, typed());
+      const run = async () => outcomeOf(await checkFile(target, seed), strict);
+      if (!watch) return print(await run());
+      await watchCode(target, async () => print(json ? await run() : firstFailureOf(await run())));
     });
+}
+
+const MODULE = `  export default function ({ load, store, ttlMs }) {
+    return { async get(key) { … }, async invalidate(key) { … } };
+  }`;
+
+/** A URL may be as short as "localhost", so a name is a file only if it looks like one, or is one. */
+function isFile(target: string): boolean {
+  if (target.includes('://')) return false;
+  return /^[./]|\.[cm]?[jt]sx?$/.test(target) || statSync(target, { throwIfNoEntry: false })?.isFile() === true;
+}
+
+function firstFailureOf(outcome: CheckOutcome): CheckOutcome {
+  const findings = outcome.findings.slice(0, 1);
+  return { ...outcome, findings, advice: outcome.advice.slice(0, 1 - findings.length) };
+}
+
+function checkTable({ checks }: CheckOutcome): string {
+  const besideNames = Math.max(...checks.map(({ name }) => `skipped  ${name} (extra)  `.length));
+  const rows = checks.map(({ name, expects, required, passed, skipped }) => [
+    skipped
+      ? colour.dim('skipped')
+      : passed
+        ? colour.green('pass')
+        : required
+          ? colour.red('FAIL')
+          : colour.yellow('advice'),
+    required ? name : `${name} (extra)`,
+    wrap(skipped ? `(${skipped})` : expects, 0, besideNames),
+  ]);
+  return table(['', 'check', 'expects that'], rows, 3);
 }

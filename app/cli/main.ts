@@ -15,7 +15,7 @@ const subcommands: Record<string, Subcommand> = {
   load: { summary: 'compare the variants under real HTTP load', load: () => import('./load.ts') },
   probe: { summary: 'test your HTTP cache from outside', load: () => import('./probe.ts') },
   diagnose: { summary: 'find failures in an access log, or risks in a Redis', load: () => import('./diagnose.ts') },
-  check: { summary: 'grade an implementation of the Case 13 contract', load: () => import('./check.ts') },
+  check: { summary: 'test your cache function against races, or a Case 13 server', load: () => import('./check.ts') },
 };
 
 const program = new Command('stampede')

@@ -1,16 +1,21 @@
 import { printable, quote } from '../../shared/params/input-error.ts';
+import { formatMoment } from '../tools/races/timeline.ts';
 import { EXIT_CODES, type Finding, type Outcome } from '../tools/verdict.ts';
 import { colour, printJson, wrap } from './terminal.ts';
 
 const TINTS = { fine: colour.green, finding: colour.red, inconclusive: colour.yellow };
 
 /** Findings quote logs and servers, so no control character of theirs may reach the terminal. */
-function describe({ summary, evidence, keys = [], fix, command }: Finding, heading: string): string {
+function describe({ summary, evidence, timeline = [], keys = [], fix, command }: Finding, heading: string): string {
   const sample = keys.length > 1 ? [`Keys, for example: ${keys.map(quote).join(', ')}`] : [];
-  const details = [evidence, ...sample, `Fix: ${fix}`].map((text) => wrap(printable(text), 2));
-  return [`${heading} ${colour.bold(printable(summary))}`, ...details, ...(command ? [`  Try: ${command}`] : [])].join(
-    '\n',
-  );
+  const prose = (text: string) => wrap(printable(text), 2);
+  return [
+    `${heading} ${colour.bold(wrap(printable(summary), 2, 'Finding: '.length).trimStart())}`,
+    prose(evidence),
+    ...timeline.map(({ at_ms, what }) => `  ${formatMoment(at_ms).padStart(10)}  ${printable(what)}`),
+    ...[...sample, `Fix: ${fix}`].map(prose),
+    ...(command ? [`  Try: ${command}`] : []),
+  ].join('\n');
 }
 
 /** Prints the measurements and the verdict, and sets the exit code that lets it gate CI. */

@@ -45,8 +45,8 @@ export async function withProgress<T>(work: (show: (text: string) => void) => Pr
 /** A pipe has no width, and gets the same lines whatever the terminal behind it. */
 export const width = process.stdout.columns || Infinity;
 
-/** Breaks prose between words to fit the terminal. */
-export function wrap(prose: string, indent = 0): string {
+/** Breaks prose between words to fit the terminal, less the columns that are `taken`. */
+export function wrap(prose: string, indent = 0, taken = indent): string {
   const margin = ' '.repeat(indent);
-  return margin + new Help().boxWrap(prose, width - indent).replaceAll('\n', `\n${margin}`);
+  return margin + new Help().boxWrap(prose, width - taken).replaceAll('\n', `\n${margin}`);
 }

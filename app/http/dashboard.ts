@@ -12,6 +12,9 @@ const HEADERS = {
   'Cache-Control': 'no-cache',
 };
 
+/** The exercise's worker alone may run the code that a person typed. It can reach nothing, not even this server. */
+const WORKER_HEADERS = { ...HEADERS, 'Content-Security-Policy': "default-src 'none'; script-src blob:" };
+
 /** Serves the bundle from memory, by its exact file names: no request can name a path. */
 export function addDashboard(app: Express): void {
   const root = packageFile('dist/web');
@@ -25,9 +28,10 @@ export function addDashboard(app: Express): void {
   });
   for (const name of readdirSync(join(root, 'assets'))) {
     const content = readFileSync(join(root, 'assets', name));
+    const headers = name.startsWith('checker.worker-') ? WORKER_HEADERS : HEADERS;
     app.get(
       `${PREFIX}/assets/${name}`,
-      (_request, response) => void response.set(HEADERS).type(extname(name)).send(content),
+      (_request, response) => void response.set(headers).type(extname(name)).send(content),
     );
   }
 }

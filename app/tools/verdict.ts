@@ -2,6 +2,8 @@
 export interface Finding {
   summary: string;
   evidence: string;
+  /** The steps that led to it. */
+  timeline?: { at_ms: number; what: string }[];
   /** A sample of the keys involved. */
   keys?: string[];
   fix: string;

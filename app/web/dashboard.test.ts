@@ -1,42 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { cases } from '../../cases/index.ts';
+import { browserTest, openPage, sees } from '../../test/browser.ts';
 import { testServer } from '../../test/http.ts';
-import { cli, findProgram, scratchDirectory, start, testWith } from '../../test/processes.ts';
+import { cli, scratchDirectory, start } from '../../test/processes.ts';
 import { SHOP } from '../../test/scenarios.ts';
-
-const browserTest = testWith('chromium');
-
-/** A page that fails the test if it throws, breaks its content security policy, or asks another host for anything. */
-async function openPage(address = '', settings = {}) {
-  const server = await testServer(settings);
-  const browser = await chromium.launch({
-    executablePath: findProgram('chromium'),
-    args: ['--disable-background-networking'],
-  });
-  const faults = [];
-  onTestFinished(async () => {
-    await browser.close();
-    expect(faults).toEqual([]);
-  });
-  async function visit(url) {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-    page.on('pageerror', (error) => faults.push(error));
-    page.on('console', (message) => message.text().includes('Content Security') && faults.push(message.text()));
-    page.on(
-      'request',
-      (request) => request.url().includes(server.url) || request.url() === url || faults.push(request.url()),
-    );
-    await page.goto(url);
-    return page;
-  }
-  return { server, visit, page: await visit(`${server.url}/${address}`) };
-}
-
-const sees = (locator) => expect.poll(() => locator.allTextContents(), { timeout: 30_000 });
 
 async function downloaded(page) {
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download JSON').click()]);

@@ -5,12 +5,14 @@ import { ask } from './api.ts';
 import { BurstView } from './burst/burst-view.tsx';
 import { CaseList } from './cases/case-list.tsx';
 import { CaseView } from './cases/case-view.tsx';
+import { lazyPage } from './lazy-page.tsx';
 import { SystemView } from './system/system-view.tsx';
 import { linkTo, type Place, usePlace } from './use-place.ts';
 import { useTask } from './use-task.ts';
 import './styles/base.css';
 import './styles/burst.css';
 import './styles/cases.css';
+import './styles/exercise.css';
 import './styles/system.css';
 
 function Cases({ place }: { place: Place }) {
@@ -23,6 +25,11 @@ function Cases({ place }: { place: Place }) {
 const PAGES = [
   { path: 'burst', title: 'Burst', View: BurstView },
   { path: 'cases', title: 'Cases', View: Cases },
+  {
+    path: 'exercise',
+    title: 'Exercise',
+    View: lazyPage(async () => (await import('./exercise/exercise-view.tsx')).ExerciseView),
+  },
   { path: 'system', title: 'Your system', View: SystemView },
 ] as const;
 

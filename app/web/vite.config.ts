@@ -12,7 +12,9 @@ const markdown = new Marked({
 
 export default defineConfig({
   base: '/13/',
-  build: { outDir: '../../dist/web', emptyOutDir: true, assetsInlineLimit: 0 },
+  build: { outDir: '../../dist/web', emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 600 },
+  // The fake timers ask for util only under Node.
+  worker: { format: 'es', rolldownOptions: { external: ['util'] } },
   plugins: [
     {
       name: 'lessons',

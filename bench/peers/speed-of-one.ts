@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { percentile, times } from '../../shared/stats/numbers.ts';
 import { elapsedMs } from '../bench.ts';
-import { type Library, libraries } from './libraries.ts';
+import { libraries } from './libraries.ts';
 
 // One library in a process of its own, so that no other has shaped the optimiser's view of this code.
 
@@ -11,7 +11,7 @@ const CALLERS = 100_000;
 /** Some libraries take quadratic time over a herd. */
 const PATIENCE_MS = 5000;
 
-const { make } = libraries[process.argv[2] as string] as Library;
+const make = libraries[process.argv[2] as string] as (typeof libraries)[string];
 const load = () => delay(1, { price: 1 });
 
 async function medianMs(round: () => Promise<unknown>): Promise<number> {
@@ -20,15 +20,15 @@ async function medianMs(round: () => Promise<unknown>): Promise<number> {
   return percentile(results, 50);
 }
 
-const warm = make({ ttlMs: 3_600_000 });
-await warm.get('k', load);
+const warm = make(load);
+await warm('k');
 const hitsMs = await medianMs(async () => {
-  for (let hit = 0; hit < HITS; hit++) await warm.get('k', load);
+  for (let hit = 0; hit < HITS; hit++) await warm('k');
 });
 
 const herdMs = await medianMs(() => {
-  const cold = make({ ttlMs: 3_600_000 });
-  return Promise.all(times(CALLERS, () => cold.get('k', load)));
+  const cold = make(load);
+  return Promise.all(times(CALLERS, () => cold('k')));
 });
 
 console.log(JSON.stringify({ millionHits: HITS / hitsMs / 1000, herdMs }));

@@ -4,7 +4,8 @@ import { type Check, coreChecks } from './core-checks.ts';
 import { extraChecks } from './extra-checks.ts';
 
 export interface CheckOutcome extends Outcome {
-  checks: { name: string; expects: string; required: boolean; passed: boolean }[];
+  /** A check that does not apply has neither passed nor failed, and `skipped` says why. */
+  checks: { name: string; expects: string; required: boolean; passed: boolean | null; skipped?: string }[];
 }
 
 const FIX_THE_FORM = "Answer 200 with JSON, under the contract's exact field names.";

@@ -1,12 +1,12 @@
 import type { BurstReply } from '../../lab/schemas.ts';
 import { shellWord } from '../../tools/command-line.ts';
 import { apiUrl, ask, type Query } from '../api.ts';
+import { LaneLegend } from '../charts/lanes.tsx';
 import { Field, OtherError, useDraft } from '../controls/field.tsx';
 import { Reproduce } from '../controls/reproduce.tsx';
 import { type Place, visit } from '../use-place.ts';
 import { useTask } from '../use-task.ts';
 import { BurstPanel } from './burst-panel.tsx';
-import { CallerLegend } from './callers.tsx';
 import { Entries } from './entries.tsx';
 
 const SIDES = ['left', 'right'] as const;
@@ -67,7 +67,7 @@ export function BurstView({ place }: { place: Place }) {
           />
         ))}
       </div>
-      <CallerLegend />
+      <LaneLegend states={['queued', 'origin', 'waiting', 'cached']} />
       <Entries labs={requests.map(({ query }) => query.lab)} refreshOn={bursts} />
       <Reproduce
         commands={{

@@ -1,0 +1,135 @@
+import { once } from 'node:events';
+import { readFileSync, renameSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { dirname } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageFile } from '../../shared/system/package-file.ts';
+import { edited, exerciseCode, exercisePath, saved } from '../../test/caches.ts';
+import { testServer } from '../../test/http.ts';
+import { cli, cliJson, closedAfterTest, startCli } from '../../test/processes.ts';
+
+const withGet = (body, top = '') =>
+  `${top}\nexport default ({ load }) => ({ async get(key) {\n${body}\nreturn load(key); } });`;
+
+test('advice fails a file only under --strict, a skip never does, and the JSON has the shape of a URL', async () => {
+  const path = exercisePath('5-invalidation');
+  expect([(await cli(['check', path])).code, (await cli(['check', path, '--strict'])).code]).toEqual([0, 1]);
+  const lru = await cliJson(['check', 'examples/caches/lru-cache.js', '--strict']);
+  expect([lru.verdict, lru.checks.at(-1)]).toMatchObject([
+    'fine',
+    { passed: null, skipped: 'it does not use the store' },
+  ]);
+
+  const { host } = new URL((await testServer()).url);
+  const [ofFile, ofUrl] = [await cliJson(['check', path]), await cliJson(['check', host])];
+  expect([ofFile, ofFile.checks[0]].map(Object.keys)).toEqual([ofUrl, ofUrl.checks[0]].map(Object.keys));
+  expect(await cli(['check', host, '--strict'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('only to a file'),
+  });
+});
+
+test.each([
+  ['an endless loop', withGet('while (true) {}'), ', line 3: An endless loop'],
+  ['an endless loop of awaits', withGet('while (true) await null;'), ', line 3: An endless loop'],
+  [
+    'timers that multiply',
+    withGet('const more = () => { setTimeout(more, 1); setTimeout(more, 1); }; more();'),
+    /multiply|fills 512 MB/,
+  ],
+  ['a throw in get', withGet('nothing();'), ', line 3: get(key) threw ReferenceError: nothing is not defined'],
+  ['a throw on import', withGet('', 'null.x;'), ', line 1: Importing it threw TypeError'],
+  [
+    'a throw in the export',
+    '\nexport default () => { throw new Error("no"); };',
+    ', line 2: The default export threw Error: no',
+  ],
+  ['a syntax error', withGet('let x = 1 +* 2;'), ", line 3: A syntax error: Unexpected token '*'"],
+  [
+    'an import of nothing',
+    withGet('', "import { nope } from 'node:fs';"),
+    ', line 1: A syntax error: The requested module',
+  ],
+  ['a missing library', withGet('', "import 'no-such-library';"), "Cannot find package 'no-such-library'"],
+  ['a missing export', 'export const get = 1;', 'needs a function as its default export'],
+  ['a missing get', 'export default () => ({});', 'must return an object with a get(key)'],
+  ['a missing return', 'export default () => ({ get() {} });', 'gets undefined, which no load has returned'],
+  [
+    'a stored promise',
+    edited('starter', 'await load', 'load'),
+    ', line 6: get(key) threw TypeError: The store is another process',
+  ],
+  [
+    'a file',
+    withGet('await readFile(import.meta.filename);', "import { readFile } from 'node:fs/promises';"),
+    ', line 3: It uses real I/O (a file)',
+  ],
+  [
+    'zlib',
+    withGet("await new Promise((done) => gzip('x', done));", "import { gzip } from 'node:zlib';"),
+    ', line 3: It uses real I/O (work on another',
+  ],
+  ['an exit', withGet('process.exit(0);'), ', line 3: It calls process.exit'],
+  ['an await at the top', withGet('', 'await new Promise(() => {});'), 'An await at its top level never ends'],
+])('%s gets a message, and exit 2', async (_, code, message) => {
+  const { code: exit, stdout, stderr } = await cli(['check', saved(code)]);
+  expect([exit, stdout]).toEqual([2, '']);
+  expect(stderr).toMatch(message);
+});
+
+test('a module that is wired to a real server is stopped before it connects', async () => {
+  let connections = 0;
+  const server = closedAfterTest(createServer((socket) => socket.destroy(void connections++)).listen(0, '127.0.0.1'));
+  await once(server, 'listening');
+  const { port } = server.address();
+  for (const [code, line] of [
+    [withGet('', `import { connect } from 'node:net'; connect(${port}, '127.0.0.1');`), 1],
+    [withGet(`await fetch('http://127.0.0.1:${port}').catch(() => {});`), 3],
+  ]) {
+    expect((await cli(['check', saved(code)])).stderr).toContain(`line ${line}: It uses real I/O (the network)`);
+  }
+  expect(connections).toBe(0);
+});
+
+test('a fault in an imported file names that file, and a missing file is not taken for a host', async () => {
+  const path = saved(withGet('', "import './helper.mjs';"));
+  saved('\n\n\nlet let;', 'helper.mjs', dirname(path));
+  expect((await cli(['check', path])).stderr).toContain('line 4 of helper.mjs: A syntax error');
+  expect((await cli(['check', 'cahce.js'])).stderr).toBe('error: "cahce.js" does not exist.\n');
+});
+
+test('--watch outlives a fault, and checks again when an editor replaces the file', async () => {
+  const path = saved('export default {');
+  const { output } = startCli(['check', path, '--watch']);
+  const sees = (stream, text) => expect.poll(() => output[stream], { timeout: 30_000 }).toContain(text);
+  await sees('stderr', 'A syntax error');
+  for (const [name, verdict] of [
+    ['starter', '6 findings'],
+    ['9-fleet', 'It passes'],
+  ]) {
+    renameSync(saved(exerciseCode(name), 'saving', dirname(path)), path);
+    await sees('stdout', `Verdict: ${verdict}`);
+  }
+  expect(output.stdout.match(/Finding:/g)).toHaveLength(1);
+});
+
+test("the docs' table of libraries is what their adapters give", async () => {
+  const [head, , ...rows] = /^\| Check +\| \[.+?\n\n/ms
+    .exec(readFileSync(packageFile('docs/your-code.md'), 'utf8'))[0]
+    .trim()
+    .split('\n')
+    .map((row) =>
+      row
+        .split('|')
+        .slice(2, -1)
+        .map((cell) => cell.trim()),
+    );
+  expect(head).toHaveLength(6);
+  for (const [column, link] of head.entries()) {
+    const { checks } = await cliJson(['check', /\(\.\.\/(.+)\)/.exec(link)[1]]);
+    expect([link, ...checks.map(({ passed }) => (passed === null ? '-' : passed ? 'pass' : '**fail**'))]).toEqual([
+      link,
+      ...rows.map((row) => row[column]),
+    ]);
+  }
+});

@@ -1,0 +1,45 @@
+import { hash } from '../../../shared/collections/hash.ts';
+
+/** For each choice that a trial made, which of its options it took. */
+export type Picks = ReadonlyMap<string, number>;
+
+/**
+ * Everything that differs between two trials of a check. Each list of options starts with the plainest, and each
+ * choice has a name, so that one can be made plainer while the others stay as they were.
+ */
+export class Choices {
+  readonly made = new Map<string, number>();
+
+  private constructor(
+    readonly seed: number,
+    private readonly indexFor: (name: string, position: number) => number,
+  ) {}
+
+  /** A check's first choice takes its options in turn, so that no seed leaves one untried. */
+  static seeded(seed: number, attempt: number): Choices {
+    const own = hash(`attempt ${attempt}`, seed);
+    return new Choices(own, (name, position) => (position === 0 || attempt === 0 ? attempt : hash(name, own)));
+  }
+
+  pick<T>(name: string, options: readonly T[]): T {
+    const index = this.made.get(name) ?? this.indexFor(name, this.made.size) % options.length;
+    this.made.set(name, index);
+    return options[index] as T;
+  }
+
+  /** The same choices with something plainer, the boldest change first. */
+  *plainer(): Generator<Choices> {
+    const unplain = [...this.made].filter(([, index]) => index > 0);
+    const replay = (picks: Picks) => new Choices(this.seed, (name) => picks.get(name) ?? 0);
+    for (let kept = 0; kept < unplain.length - 1; kept = kept * 2 + 1) yield replay(new Map(unplain.slice(0, kept)));
+    for (const [name, index] of unplain) {
+      for (let plainer = 0; plainer < index; plainer++) yield replay(new Map(unplain).set(name, plainer));
+    }
+  }
+
+  /** What the module gets as Math.random. */
+  random(): () => number {
+    let draws = 0;
+    return () => hash(`draw ${draws++}`, this.seed) / 2 ** 32;
+  }
+}

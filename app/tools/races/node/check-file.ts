@@ -1,0 +1,57 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { Worker } from 'node:worker_threads';
+import { quote } from '../../../../shared/params/input-error.ts';
+import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
+import { builtFile } from '../../../../shared/system/package-file.ts';
+import { whyUnreadable } from '../../files.ts';
+import { describePlace, describeValue, Fault } from '../fault.ts';
+import { type CheckResult, type Message, supervise } from '../supervise.ts';
+import { locatorFor } from './locate.ts';
+import { stacksOfThread } from './stack-of-thread.ts';
+import type { ThreadData } from './thread.ts';
+
+const HEAP_MB = 512;
+
+/** Checks a module on a thread of its own, which has fake timers, and can be stopped whatever the module does. */
+export async function checkFile(typedPath: string, seed: number): Promise<CheckResult[]> {
+  const path = realPathOf(typedPath);
+  const thread = new Worker(builtFile('app/tools/races/node/thread.ts'), {
+    workerData: { path, seed } satisfies ThreadData,
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+    // What a module writes there, it writes in each of several hundred runs.
+    stdout: true,
+    stderr: true,
+  });
+  thread.stdout.resume();
+  thread.stderr.resume();
+
+  function listen(onMessage: (message: Message) => void): void {
+    const fail = (message: string) => onMessage({ fault: { message } });
+    thread.on('message', onMessage);
+    thread.on('error', (error: NodeJS.ErrnoException) => {
+      const isFull = error.code === 'ERR_WORKER_OUT_OF_MEMORY';
+      fail(isFull ? `It fills ${HEAP_MB} MB of memory. Is there an endless loop?` : `It threw ${describeValue(error)}`);
+    });
+    thread.on('exit', () => fail('An await at its top level never ends. Timers only run once the checks have begun.'));
+  }
+
+  try {
+    return await supervise({ listen, placeOfLoop: async () => locatorFor(path)(await stacksOfThread()) });
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    const place = error.place ? `, ${describePlace(error.place)}` : '';
+    throw new CannotRunError(`${typedPath}${place}: ${error.message}`);
+  } finally {
+    await thread.terminate();
+  }
+}
+
+/** Stack traces show the path behind a link. */
+function realPathOf(typedPath: string): string {
+  try {
+    readFileSync(typedPath);
+    return realpathSync(typedPath);
+  } catch (error) {
+    throw new CannotRunError(`${quote(typedPath)} ${whyUnreadable(error)}.`);
+  }
+}

@@ -1,0 +1,247 @@
+import { dirname } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageFile } from '../../../shared/system/package-file.ts';
+import { edited, exercisePath, saved } from '../../../test/caches.ts';
+import { levels, levelsPassed } from './levels.ts';
+import { checkFile } from './node/check-file.ts';
+
+const SEEDS = [1, 2];
+const failed = (results) => results.filter(({ failure }) => failure).map(({ name }) => name);
+const told = ({ failure }) => failure.steps.map(({ at_ms, what }) => `${at_ms} ${what}`);
+
+test("the starter fails each level on that level's own check, and the first failure is as small as can be", async () => {
+  const results = await checkFile(exercisePath('starter'), 1);
+  expect(failed(results)).toEqual(expect.arrayContaining(levels.map(({ checks }) => checks[0])));
+  expect(told(results[0])).toEqual([
+    '0 A asks for price',
+    '1 A misses price',
+    '1 A loads price',
+    '2 B asks for price',
+    '3 B misses price',
+    '3 B loads price again',
+  ]);
+});
+
+test.each(levels.map(({ file }, at) => [file, at + 1]))(
+  '%s passes the levels up to %i, and no more',
+  async (file, level) => {
+    for (const seed of SEEDS) expect(levelsPassed(await checkFile(exercisePath(file), seed))).toBe(level);
+  },
+);
+
+const JOIN = 'return flights.get(key) ?? fly(key);';
+const LAND = '.finally(() => isCurrent() && flights.delete(key))';
+const SECOND_READ =
+  'const cached = await store.get(key);\n    if (cached !== undefined) return cached;\n    const value';
+const RELEASE = 'await store.delete(lock);';
+
+// Each is one slip in a solution that passes the check, so the slip is what fails it.
+test.each([
+  [
+    'the flight is published after an await',
+    'herd',
+    '3-second-read',
+    JOIN,
+    'if (flights.has(key)) return flights.get(key); await null; return fly(key);',
+    'if (cached) return cached;\n    const value',
+    'const value',
+    'const cached = await store.get(key);\n    if (cached) return cached;\n    if (fl',
+    'if (fl',
+  ],
+  ['nothing is stored', 'herd', '5-invalidation', 'if (isCurrent()) await', 'if (!isCurrent()) await'],
+  ['the TTL is in the wrong unit', 'herd', '5-invalidation', 'value, ttlMs)', 'value, ttlMs / 1000)'],
+  ['a flight is never removed', 'expired-herd', '5-invalidation', LAND, ''],
+  ['entries have no TTL', 'expired-herd', '5-invalidation', 'value, ttlMs)', 'value)'],
+  [
+    'each stale read starts a refresh',
+    'expired-herd',
+    '8-stale',
+    'flights.get(key) ?? fly(key)',
+    '(!entry && flights.get(key)) || fly(key)',
+  ],
+  ['one lock serves all keys', 'other-keys', '9-fleet', 'const lock = ', "const lock = 'lock'; "],
+  [
+    'one flight serves all keys',
+    'other-keys',
+    '5-invalidation',
+    JOIN,
+    'return flights.values().next().value ?? fly(key);',
+  ],
+  [
+    'a rejected promise is kept',
+    'failure',
+    '5-invalidation',
+    LAND,
+    '.then((value) => (isCurrent() && flights.delete(key), value))',
+  ],
+  ["nobody catches finally's promise", 'failure', '5-invalidation', LAND, `; flight${LAND}`],
+  ['an error becomes undefined', 'failure', '5-invalidation', 'await load(key)', 'await load(key).catch(() => {})'],
+  [
+    'each waiter tries again',
+    'failure',
+    '5-invalidation',
+    JOIN,
+    'return flights.get(key)?.catch(() => load(key)) ?? fly(key);',
+  ],
+  ['nobody catches a failed refresh', 'failure', '8-stale', 'flight.catch((error) => console.warn(error));', ''],
+  ['there is no second read', 'second-read', '5-invalidation', SECOND_READ, 'const value'],
+  [
+    'null is taken for a miss',
+    'falsy',
+    '5-invalidation',
+    'cached !== undefined',
+    'cached != null',
+    'cached !== undefined',
+    'cached != null',
+  ],
+  ['a dropped flight still stores', 'invalidation', '5-invalidation', 'if (isCurrent()) await', 'await'],
+  [
+    'the flight is dropped only after the delete',
+    'invalidation',
+    '5-invalidation',
+    'flights.delete(key);\n    await store.delete(key);',
+    'await store.delete(key);\n    flights.delete(key);',
+  ],
+  [
+    'the deadline frees the caller, and not the key',
+    'hung-load',
+    '6-hung-load',
+    'withDeadline(load(key))',
+    'load(key)',
+    JOIN,
+    'return withDeadline(flights.get(key) ?? fly(key));',
+  ],
+  [
+    'jitter is drawn once',
+    'jitter',
+    '7-jitter',
+    'Math.random()',
+    'share',
+    'const flights',
+    'const share = Math.random();\n  const flights',
+  ],
+  ['the refresh is awaited', 'stale', '8-stale', 'if (!entry) return flight;', 'return flight;'],
+  [
+    'the lock is a get and a set',
+    'fleet',
+    '9-fleet',
+    '!(await store.add(lock, true, LOCK_MS))',
+    '(await store.get(lock)) || (await store.set(lock, true, LOCK_MS))',
+  ],
+  ['the lock has no TTL', 'fleet', '9-fleet', 'true, LOCK_MS', 'true'],
+  ['the lock is released before the load', 'fleet', '9-fleet', 'try {', `try { ${RELEASE}`],
+])('%s: %s fails', async (_, check, solution, ...edits) => {
+  const path = saved(edited(solution, ...edits));
+  for (const seed of SEEDS) expect(failed(await checkFile(path, seed))).toContain(check);
+});
+
+const STYLES = {
+  'a class that keeps promises in its own memory': `
+    class Cache {
+      #slots = new Map();
+      constructor(parts) { Object.assign(this, parts); }
+      get(key) {
+        let slot = this.#slots.get(key);
+        if (slot && performance.now() < slot.until) return slot.promise;
+        this.#slots.set(key, (slot = { until: Infinity, promise: this.load(key) }));
+        slot.promise.then(() => (slot.until = performance.now() + this.ttlMs), () => (slot.until = 0));
+        return slot.promise;
+      }
+      invalidate(key) { this.#slots.delete(key); }
+    }
+    export default (parts) => new Cache(parts);`,
+  'callbacks, a sweeper, and variables of the module': `
+    const values = new Map(), waiting = new Map();
+    setInterval(() => values.forEach(({ until }, key) => Date.now() > until && values.delete(key)), 1000);
+    export default ({ load, ttlMs }) => ({
+      get: (key) => new Promise((resolve, reject) => {
+        if (values.has(key)) return resolve(values.get(key).value);
+        if (waiting.has(key)) return waiting.get(key).push({ resolve, reject });
+        waiting.set(key, [{ resolve, reject }]);
+        const tell = (how, what) => { waiting.get(key).forEach((one) => one[how](what)); waiting.delete(key); };
+        load(key).then((value) => { values.set(key, { value, until: Date.now() + ttlMs }); tell('resolve', value); }, (error) => tell('reject', error));
+      }),
+    });`,
+  'versioned keys, JSON, retries and an async factory': `
+    import { randomUUID } from 'node:crypto';
+    import { setTimeout as sleep } from 'node:timers/promises';
+    export default async function ({ load, store, ttlMs }) {
+      const flights = new Map();
+      const retrying = (key, left) => load(key).catch(async (error) => { if (!left) throw error; await sleep(50); return retrying(key, left - 1); });
+      async function fill(key, name) {
+        const text = await store.get(name);
+        if (text) return JSON.parse(text);
+        const value = await retrying(key, 2);
+        await store.set(name, JSON.stringify(value), ttlMs);
+        return value;
+      }
+      return {
+        async get(key) {
+          const name = key + '@' + (await store.get('version:' + key));
+          if (!flights.has(name)) flights.set(name, fill(key, name).finally(() => flights.delete(name)));
+          return flights.get(name);
+        },
+        invalidate: (key) => store.set('version:' + key, randomUUID()),
+      };
+    }`,
+  'an invalidate that waits for the flight': `
+    export default function ({ load, store, ttlMs }) {
+      const flights = {};
+      const fill = async (key) => {
+        const found = await store.get(key);
+        if (found) return found[0];
+        const value = await load(key);
+        store.set(key, [value], ttlMs);
+        return value;
+      };
+      return {
+        get: (key) => (flights[key] ??= fill(key).finally(() => delete flights[key])),
+        async invalidate(key) { await flights[key]?.catch(() => {}); await store.delete(key); await flights[key]?.catch(() => {}); await store.delete(key); },
+      };
+    }`,
+};
+
+test.each(Object.keys(STYLES))('%s passes what is required', async (style) => {
+  for (const seed of SEEDS) {
+    const results = await checkFile(saved(STYLES[style]), seed);
+    expect(results.filter(({ isAdvice, failure }) => failure && !isAdvice)).toEqual([]);
+  }
+});
+
+test('createCache passes every check, and none is skipped', async () => {
+  for (const seed of SEEDS) {
+    expect(levelsPassed(await checkFile(packageFile('examples/caches/create-cache.js'), seed))).toBe(levels.length);
+  }
+});
+
+test('instances that share only a variable never pass as a fleet', async () => {
+  const fleetOf = async (path) => (await checkFile(path, 1)).at(-1);
+  const own = saved(
+    edited('5-invalidation', 'const flights = new Map();', '', 'export', 'const flights = new Map();\nexport'),
+  );
+  expect((await fleetOf(own)).failure.problem).toBe('2 callers cause 2 loads.');
+  saved('export const flights = new Map();', 'flights.mjs', dirname(own));
+  const imported = edited(
+    '5-invalidation',
+    'const flights = new Map();',
+    '',
+    'export',
+    "import { flights } from './flights.mjs';\nexport",
+  );
+  expect((await fleetOf(saved(imported, 'cache.mjs', dirname(own)))).skipped).toContain('share a variable');
+});
+
+test('a result that depends on chance is the same for one seed, and what is printed is in the timeline', async () => {
+  const path = saved(edited('starter', 'const value', 'console.log(Math.random(), Date.now());\n    const value'));
+  const [first, again, other] = [await checkFile(path, 7), await checkFile(path, 7), await checkFile(path, 8)];
+  expect(told(first[0])[2]).toMatch(/^1 A prints: 0\.\d+ \d+$/);
+  expect(again).toEqual(first);
+  expect(told(other[0])).not.toEqual(told(first[0]));
+});
+
+test('a caller that is woken by another is not taken for that one', async () => {
+  const mutex =
+    'const turn = (flights.get(key) ?? Promise.resolve()).then(() => fill(key)); flights.set(key, turn.catch(() => {})); return turn;';
+  const [herd] = await checkFile(saved(edited('2-failure', JOIN, mutex)), 1);
+  expect(told(herd).at(-1)).toBe('102 the cache loads price again');
+});

@@ -1,0 +1,51 @@
+import { abridged, type Step } from './timeline.ts';
+import type { Cause, VirtualTime } from './virtual-time.ts';
+
+/** Its words are chosen when it is told: who caused it may be put in doubt after it has happened. */
+export interface Happening {
+  at: number;
+  words(): string;
+}
+
+/** What has happened in one trial. */
+export class Story {
+  readonly happenings: Happening[] = [];
+  readonly #start: number;
+
+  /** `keyPrefix` keeps the keys of trials apart, in case a module outlives them. Nobody needs to read it. */
+  constructor(
+    private readonly time: VirtualTime,
+    readonly keyPrefix: string,
+  ) {
+    this.#start = time.now();
+  }
+
+  now(): number {
+    return this.time.now() - this.#start;
+  }
+
+  note(words: string): Happening {
+    return this.#add(() => words);
+  }
+
+  /** Something that the cache did: for a caller if that is known, or else as `doer`. */
+  deed(doer: string, verb: string, cause: Cause = this.time.cause): Happening {
+    return this.#add(() => `${cause.caller?.name ?? doer} ${verb}`);
+  }
+
+  /** Everything up to the happening that shows the failure. */
+  steps(last?: Happening): Step[] {
+    const told = this.happenings.slice(0, last ? this.happenings.indexOf(last) + 1 : undefined);
+    return abridged(told.map(({ at, words }) => ({ at_ms: at, what: this.plain(words()) })));
+  }
+
+  plain(text: string): string {
+    return text.replaceAll(this.keyPrefix, '');
+  }
+
+  #add(words: () => string): Happening {
+    const happening = { at: this.now(), words };
+    this.happenings.push(happening);
+    return happening;
+  }
+}

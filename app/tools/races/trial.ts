@@ -1,0 +1,169 @@
+import type { Choices } from './choices.ts';
+import { describePlace, describeValue, Fault, placeOf } from './fault.ts';
+import { type Load, Origin, OriginError } from './origin.ts';
+import { Store } from './store.ts';
+import { type Happening, Story } from './story.ts';
+import { type MakeCache, type Subject, TTL_MS, type UserCache } from './subject.ts';
+
+/** A caller that waits longer counts as waiting for ever. */
+const PATIENCE_MS = 120_000;
+const STORE_DELAYS_MS = [1, 2, 3, 5];
+
+/** The cache did what its check forbids. The story ends with `shownBy`, or else where it stands. */
+export class Breach extends Error {
+  constructor(
+    message: string,
+    readonly shownBy?: Happening,
+  ) {
+    super(message);
+  }
+}
+
+export interface Instance {
+  name: string;
+  cache: UserCache;
+  /** A dead instance hears nothing more from the origin or the store. */
+  isDead: boolean;
+}
+
+export interface Caller {
+  name: string;
+  key: string;
+  instance: Instance;
+  asked: Happening;
+  answer: Promise<void>;
+  ended?: Happening;
+  value?: unknown;
+  /** The load that its value came from. */
+  source?: Load;
+  error?: { thrown: unknown };
+}
+
+let trialsSoFar = 0;
+
+/** One run of one check: a fresh origin, store and cache, and the callers that a check sends. */
+export class Trial {
+  readonly story: Story;
+  readonly origin: Origin;
+  readonly store: Store;
+  readonly instances: Instance[] = [];
+  readonly callers: Caller[] = [];
+  #lastAskedInStep = -1;
+
+  constructor(
+    readonly subject: Subject,
+    readonly choices: Choices,
+  ) {
+    this.story = new Story(subject.time, `trial${++trialsSoFar}/`);
+    this.origin = new Origin(subject.time, this.story);
+    this.store = new Store(subject.time, this.story, (call) =>
+      choices.pick(`store call ${call % 32}`, STORE_DELAYS_MS),
+    );
+  }
+
+  key(name: string): string {
+    return this.story.keyPrefix + name;
+  }
+
+  pause(ms: number): Promise<void> {
+    return this.subject.time.sleep(ms);
+  }
+
+  async start(instances = 1): Promise<void> {
+    for (const [at, make] of this.subject.copies.slice(0, instances).entries()) {
+      this.instances.push(await this.#instantiate(make, instances > 1 ? `instance ${at + 1}` : 'the cache'));
+    }
+  }
+
+  ask(key: string, instance = this.instances[0] as Instance): Caller {
+    const { story, subject, callers } = this;
+    const name = String.fromCharCode('A'.charCodeAt(0) + (callers.length % 26));
+    const asked = story.note(`${name} asks ${this.instances.length > 1 ? `${instance.name} ` : ''}for ${key}`);
+    const caller = { name, key, instance, asked } as Caller;
+    const end = (words: string, result: Partial<Caller>) => {
+      // What else was done in this step was for another caller, or in the background.
+      if (subject.time.cause.caller === caller) subject.time.cause.caller = undefined;
+      Object.assign(caller, result, { ended: story.note(`${name} ${words}`) });
+    };
+    subject.time.cause = { caller };
+    caller.answer = new Promise((resolve) => resolve(instance.cache.get(key))).then(
+      (value) => {
+        const source = this.origin.loadsOf(key).findLast((load) => gave(load, value));
+        end(`gets ${describeValue(value)}`, { value, source });
+      },
+      (thrown) => end(`gets ${this.describeError(thrown)}`, { error: { thrown } }),
+    );
+    // The promise callbacks of callers that came together cannot be told apart.
+    if (this.#lastAskedInStep === subject.time.steps) subject.time.cause = {};
+    this.#lastAskedInStep = subject.time.steps;
+    callers.push(caller);
+    return caller;
+  }
+
+  /** Waits for the callers. Each must get a value that was loaded for its key, or, if one is due, an error. */
+  async answers(callers: Caller[], { mayFail = false } = {}): Promise<void> {
+    await this.inTime(Promise.all(callers.map(({ answer }) => answer)));
+    for (const { name, key, ended, error, value, source } of callers) {
+      if (!ended) throw new Breach(`${name} never gets an answer.`, this.story.note(`${name} is still waiting`));
+      if (error && !mayFail) throw new Breach(`${name} gets an error, although the origin is well.`, ended);
+      if (error || source) continue;
+      const other = this.origin.loads.find((load) => gave(load, value));
+      const whose = other ? `the value of ${other.key}` : `${describeValue(value)}, which no load has returned`;
+      throw new Breach(`${name} asks for ${key} and gets ${whose}.`, ended);
+    }
+  }
+
+  /** Whether the work settled before a caller's patience ran out. */
+  async inTime(work: Promise<unknown>): Promise<boolean> {
+    const isInTime = await Promise.race([work.then(() => true), this.pause(PATIENCE_MS).then(() => false)]);
+    await this.pause(0);
+    return isInTime;
+  }
+
+  /** Leaves out of the story what `scene` does, unless it throws. */
+  async offStage(scene: () => Promise<void>): Promise<void> {
+    const [happenings, callers] = [this.story.happenings.length, this.callers.length];
+    await scene();
+    this.story.happenings.length = happenings;
+    this.callers.length = callers;
+  }
+
+  describeError(error: unknown): string {
+    const place = error instanceof OriginError ? undefined : placeOf(error, this.subject.locate);
+    return `${describeValue(error)}${place ? ` (${describePlace(place)})` : ''}`;
+  }
+
+  async #instantiate(make: MakeCache, name: string): Promise<Instance> {
+    const instance = { name, isDead: false } as Instance;
+    const whileAlive =
+      <Args extends unknown[], T>(call: (...args: Args) => Promise<T>) =>
+      async (...args: Args) => {
+        const answer = instance.isDead ? undefined : await call(...args);
+        return instance.isDead ? new Promise<never>(() => {}) : (answer as T);
+      };
+    const client = this.store.clientFor(name);
+    const parts = {
+      load: whileAlive((key: string) => this.origin.load(name, key)),
+      store: {
+        get: whileAlive(client.get),
+        set: whileAlive(client.set),
+        add: whileAlive(client.add),
+        delete: whileAlive(client.delete),
+      },
+      ttlMs: TTL_MS,
+    };
+    const making = (async () => {
+      instance.cache = await make(parts);
+    })().catch((error) => {
+      throw new Fault(`The default export threw ${describeValue(error)}`, placeOf(error, this.subject.locate));
+    });
+    if (!(await this.inTime(making))) throw new Fault('The default export gave a promise that never settles.');
+    if (typeof instance.cache?.get !== 'function')
+      throw new Fault('The default export must return an object with a get(key) function.');
+    return instance;
+  }
+}
+
+function gave(load: Load, value: unknown): boolean {
+  return load.endedAt !== undefined && !load.fails && Object.is(load.value, value);
+}

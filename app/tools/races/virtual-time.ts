@@ -1,0 +1,98 @@
+import { type Clock, install } from '@sinonjs/fake-timers';
+import { Fault } from './fault.ts';
+
+/** Any fixed date would do: the same file must give the same result tomorrow. */
+const START = Date.UTC(2030, 0, 1);
+const MOST_STEPS_OF_A_RUN = 1_000_000;
+const STEPS_BETWEEN_SIGNS_OF_LIFE = 500;
+
+type Callback = (...args: unknown[]) => void;
+
+/** What differs between a Node thread and a browser's worker. */
+export interface Platform {
+  /** Resolves once every promise callback has run, and every unhandled rejection has been reported. */
+  idle(): Promise<void>;
+  showLife(): void;
+}
+
+/** The caller on whose behalf code now runs, while that is known. Browsers have no AsyncLocalStorage to ask. */
+export interface Cause {
+  caller?: { name: string };
+}
+
+/**
+ * Replaces this thread's timers, Date and performance for good. Make it before importing the code to be checked,
+ * since libraries keep the clock that they first see.
+ */
+export class VirtualTime {
+  cause: Cause = {};
+  /** Timers fired so far: a measure of work that is the same on every machine. */
+  steps = 0;
+  readonly #clock: Clock = install({ now: START, toNotFake: ['nextTick', 'queueMicrotask'] });
+  readonly #setTimeout = this.#clock.setTimeout;
+  #timersOfRun: unknown[] = [];
+
+  constructor(private readonly platform: Platform) {
+    const clock = this.#clock;
+    // As in Node, a timer takes 1 ms at least. A loop that polls with none would otherwise stop time.
+    const tracked =
+      (set: Clock['setTimeout']) =>
+      (callback: Callback, ms?: number, ...args: unknown[]) =>
+        this.#track(set, Math.max(Number(ms) || 1, 1), callback.bind(undefined, ...args));
+    const setTimeout = tracked(clock.setTimeout);
+    Object.assign(clock, {
+      setTimeout,
+      setInterval: tracked(clock.setInterval),
+      setImmediate: (callback: Callback, ...args: unknown[]) => setTimeout(callback, 1, ...args),
+      clearImmediate: clock.clearTimeout,
+    });
+    AbortSignal.timeout = (ms) => {
+      const control = new AbortController();
+      setTimeout(() => control.abort(new DOMException('The operation timed out', 'TimeoutError')), ms);
+      return control.signal;
+    };
+  }
+
+  now(): number {
+    return this.#clock.now;
+  }
+
+  /** Even a sleep of 0 ms lets all other code that is ready run first. */
+  sleep(ms: number): Promise<void> {
+    return new Promise((resolve) => this.#track(this.#setTimeout, ms, resolve));
+  }
+
+  /** Fires timers until `main` settles, and then drops those that were set meanwhile. */
+  async run(main: () => Promise<void>, onThrow: (error: unknown) => void): Promise<void> {
+    this.#timersOfRun = [];
+    this.cause = {};
+    let isOver = false;
+    const running = main().finally(() => {
+      isOver = true;
+    });
+    running.catch(() => {});
+    const lastStep = this.steps + MOST_STEPS_OF_A_RUN;
+    for (await this.platform.idle(); !isOver; await this.platform.idle()) {
+      if (++this.steps % STEPS_BETWEEN_SIGNS_OF_LIFE === 0) this.platform.showLife();
+      if (this.steps > lastStep) throw new Fault('Its timers multiply without end: one run fired a million.');
+      try {
+        this.#clock.next();
+      } catch (error) {
+        onThrow(error);
+      }
+    }
+    for (const timer of this.#timersOfRun) this.#clock.clearTimeout(timer as number);
+    this.platform.showLife();
+    return running;
+  }
+
+  #track(set: Clock['setTimeout'], ms: number, callback: () => void): unknown {
+    const { cause } = this;
+    const timer = set(() => {
+      this.cause = { ...cause };
+      callback();
+    }, ms);
+    this.#timersOfRun.push(timer);
+    return timer;
+  }
+}

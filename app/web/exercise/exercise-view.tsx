@@ -1,0 +1,93 @@
+import { useRef, useState } from 'preact/hooks';
+import { levels, levelsPassed } from '../../tools/races/levels.ts';
+import { download } from '../controls/reproduce.tsx';
+import { useStored } from '../use-stored.ts';
+import { useTask } from '../use-task.ts';
+import { CodeEditor } from './code-editor.tsx';
+import { LevelView } from './level-view.tsx';
+import { type Checked, runChecks } from './run-checks.ts';
+import { sourceOf } from './sources.ts';
+
+const FILE_NAME = 'my-cache.mjs';
+
+/** The code lives in this browser alone. It is never in the address, so no link can make anyone run code. */
+export function ExerciseView() {
+  const [code, setCode, isKept] = useStored('exercise-code', sourceOf('starter'));
+  const [level, setLevel] = useStored('exercise-level', 1);
+  const [submitted, submit] = useState({ code });
+  const run = useTask(submitted, (signal) => runChecks(submitted.code, signal));
+  // The last result stays while the next is on its way, so that the page does not jump.
+  const last = useRef<Checked | undefined>(undefined);
+  last.current = run.result ?? last.current;
+  const checked = last.current;
+  const passed = checked?.results ? levelsPassed(checked.results) : 0;
+  const isRunning = run.progress !== undefined;
+  const isOutdated = checked !== undefined && checked.code !== code;
+
+  function adopt(other: string): void {
+    setCode(other);
+    submit({ code: other });
+  }
+
+  return (
+    <>
+      <ol class="levels" aria-label="Levels">
+        {levels.map(({ title }, at) => (
+          <li key={title}>
+            <button type="button" aria-current={at + 1 === level ? 'step' : undefined} onClick={() => setLevel(at + 1)}>
+              {at < passed ? '✓' : at + 1} {title}
+            </button>
+          </li>
+        ))}
+      </ol>
+      <div class={isOutdated ? 'exercise outdated' : 'exercise'}>
+        <LevelView key={level} number={level} checked={checked} onGo={setLevel} onAdopt={adopt} />
+        <section class="workbench">
+          <CodeEditor code={code} onInput={setCode} onSubmit={() => submit({ code })} />
+          <div class="toolbar">
+            <button type="button" class="primary" onClick={() => submit({ code })}>
+              Check
+            </button>
+            <button type="button" disabled={!isRunning} onClick={run.cancel}>
+              Stop
+            </button>
+            <button type="button" onClick={() => download(FILE_NAME, code, 'text/javascript')}>
+              Download
+            </button>
+            <button type="button" onClick={() => adopt(sourceOf('starter'))}>
+              Start again
+            </button>
+            <span role="status" class="muted">
+              {isRunning ? 'Checking…' : run.cancelled ? 'Stopped.' : isOutdated ? 'Edited since the last check.' : ''}
+            </span>
+          </div>
+          {!isKept && (
+            <p class="error">This browser keeps nothing for this page. Download your work before you leave.</p>
+          )}
+          <Reference />
+        </section>
+      </div>
+    </>
+  );
+}
+
+function Reference() {
+  return (
+    <ul class="reference">
+      <li>
+        <code>load(key)</code> asks the origin: the slow database that the cache protects.
+      </li>
+      <li>
+        <code>store</code> stands for Redis. Await <code>get(key)</code>, <code>set(key, value, ttlMs)</code>,{' '}
+        <code>delete(key)</code>, or <code>add(key, value, ttlMs)</code>, which stores only if the key is absent and
+        answers whether it did.
+      </li>
+      <li>
+        <code>console.log</code> writes into the timeline. Ctrl+Enter checks. Esc and then Tab leaves the editor.
+      </li>
+      <li>
+        After Download, <code>npx stampede check {FILE_NAME} --strict</code> runs the same checks.
+      </li>
+    </ul>
+  );
+}

@@ -1,0 +1,84 @@
+import { describePlace } from '../../tools/races/fault.ts';
+import { type Level, levels, obstacle } from '../../tools/races/levels.ts';
+import { FailureView } from './failure-view.tsx';
+import type { Checked } from './run-checks.ts';
+import { sourceOf } from './sources.ts';
+
+interface LevelViewProps {
+  number: number;
+  checked: Checked | undefined;
+  onGo(level: number): void;
+  onAdopt(code: string): void;
+}
+
+export function LevelView({ number, checked, onGo, onAdopt }: LevelViewProps) {
+  const { title, harm, task, hint, file } = levels[number - 1] as Level;
+  const isPassed = checked?.results !== undefined && !obstacle(checked.results, number);
+  return (
+    <section class="level">
+      <h1>
+        Level {number}: {title}
+      </h1>
+      <p>{harm}</p>
+      <p>
+        <b>{task}</b>
+      </p>
+      <div class={isPassed ? 'panel best' : 'panel'} aria-live="polite">
+        {checked ? <Result number={number} checked={checked} onGo={onGo} /> : <p class="muted">Not checked yet.</p>}
+      </div>
+      <details>
+        <summary>Hint</summary>
+        <p>{hint}</p>
+      </details>
+      <details open={isPassed}>
+        <summary>A solution</summary>
+        <pre>{sourceOf(file)}</pre>
+        <button type="button" onClick={() => onAdopt(sourceOf(file))}>
+          Put it in the editor
+        </button>{' '}
+        <small>Undo brings yours back.</small>
+      </details>
+    </section>
+  );
+}
+
+function Result({
+  number,
+  checked: { results = [], fault },
+  onGo,
+}: Pick<LevelViewProps, 'number' | 'onGo'> & { checked: Checked }) {
+  if (fault) {
+    return (
+      <p class="error">
+        {fault.place && `At ${describePlace(fault.place)}: `}
+        {fault.message}
+      </p>
+    );
+  }
+  const failed = obstacle(results, number);
+  if (!failed) {
+    return number === levels.length ? (
+      <h2>✓ You have passed every level.</h2>
+    ) : (
+      <div class="heading">
+        <h2>✓ Passed</h2>
+        <button type="button" class="primary" onClick={() => onGo(number + 1)}>
+          Next level
+        </button>
+      </div>
+    );
+  }
+  const { name, failure, skipped, expects, hint } = failed;
+  const itsLevel = levels.findIndex(({ checks }) => checks.includes(name)) + 1;
+  const isTheTask = levels[number - 1]?.checks[0] === name;
+  return (
+    <>
+      <h2 class="error">{failure?.problem ?? `The check cannot run: ${skipped}.`}</h2>
+      <p class="muted">
+        <code>{name}</code>
+        {itsLevel < number && `, from level ${itsLevel},`} expects that {expects}. {failure && !isTheTask && hint}
+      </p>
+      {failure && <FailureView failure={failure} />}
+    </>
+  );
+}

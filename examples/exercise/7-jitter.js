@@ -1,0 +1,42 @@
+const DEADLINE_MS = 5000;
+
+function withDeadline(promise) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error('The load took too long')), DEADLINE_MS);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+export default function ({ load, store, ttlMs }) {
+  const flights = new Map();
+
+  async function fill(key, isCurrent) {
+    const cached = await store.get(key);
+    if (cached !== undefined) return cached;
+    const value = await withDeadline(load(key));
+    // Up to a tenth shorter, and never longer than was asked for.
+    const lifeMs = ttlMs * (1 - 0.1 * Math.random());
+    if (isCurrent()) await store.set(key, value, lifeMs);
+    return value;
+  }
+
+  function fly(key) {
+    const isCurrent = () => flights.get(key) === flight;
+    const flight = fill(key, isCurrent).finally(() => isCurrent() && flights.delete(key));
+    flights.set(key, flight);
+    return flight;
+  }
+
+  async function get(key) {
+    const cached = await store.get(key);
+    if (cached !== undefined) return cached;
+    return flights.get(key) ?? fly(key);
+  }
+
+  async function invalidate(key) {
+    flights.delete(key);
+    await store.delete(key);
+  }
+
+  return { get, invalidate };
+}

@@ -1,0 +1,63 @@
+const DEADLINE_MS = 5000;
+// The lock outlasts any load, and still runs out if its holder dies.
+const LOCK_MS = 2 * DEADLINE_MS;
+const POLL_MS = 50;
+
+const isFresh = (entry) => entry && Date.now() < entry.refreshAt;
+
+function withDeadline(promise) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error('The load took too long')), DEADLINE_MS);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+export default function ({ load, store, ttlMs }) {
+  const flights = new Map();
+
+  async function fill(key, isCurrent) {
+    const entry = await store.get(key);
+    if (isFresh(entry)) return entry.value;
+    const value = await withDeadline(load(key));
+    const lifeMs = ttlMs * (1 - 0.1 * Math.random());
+    if (isCurrent()) await store.set(key, { value, refreshAt: Date.now() + 0.8 * lifeMs }, lifeMs);
+    return value;
+  }
+
+  async function fillUnderLock(key, isCurrent) {
+    const lock = `lock:${key}`;
+    while (!(await store.add(lock, true, LOCK_MS))) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      const entry = await store.get(key);
+      if (isFresh(entry)) return entry.value;
+    }
+    try {
+      return await fill(key, isCurrent);
+    } finally {
+      await store.delete(lock);
+    }
+  }
+
+  function fly(key) {
+    const isCurrent = () => flights.get(key) === flight;
+    const flight = fillUnderLock(key, isCurrent).finally(() => isCurrent() && flights.delete(key));
+    flights.set(key, flight);
+    return flight;
+  }
+
+  async function get(key) {
+    const entry = await store.get(key);
+    if (isFresh(entry)) return entry.value;
+    const flight = flights.get(key) ?? fly(key);
+    if (!entry) return flight;
+    flight.catch((error) => console.warn(error));
+    return entry.value;
+  }
+
+  async function invalidate(key) {
+    flights.delete(key);
+    await store.delete(key);
+  }
+
+  return { get, invalidate };
+}
