@@ -67,8 +67,9 @@ test.each([
   [
     'zlib',
     withGet("await new Promise((done) => gzip('x', done));", "import { gzip } from 'node:zlib';"),
-    ', line 3: It uses real I/O (work on another',
+    ', line 3: It uses real I/O (zlib',
   ],
+  ['endless recursion', withGet('return this.get(key);'), /, line [23]: get\(key\) threw RangeError/],
   ['an exit', withGet('process.exit(0);'), ', line 3: It calls process.exit'],
   ['an await at the top', withGet('', 'await new Promise(() => {});'), 'An await at its top level never ends'],
 ])('%s gets a message, and exit 2', async (_, code, message) => {

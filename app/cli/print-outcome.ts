@@ -12,7 +12,9 @@ function describe({ summary, evidence, timeline = [], keys = [], fix, command }:
   return [
     `${heading} ${colour.bold(wrap(printable(summary), 2, 'Finding: '.length).trimStart())}`,
     prose(evidence),
-    ...timeline.map(({ at_ms, what }) => `  ${formatMoment(at_ms).padStart(10)}  ${printable(what)}`),
+    ...timeline.map(
+      ({ at_ms, what }) => `  ${formatMoment(at_ms).padStart(10)}  ${wrap(printable(what), 14).trimStart()}`,
+    ),
     ...[...sample, `Fix: ${fix}`].map(prose),
     ...(command ? [`  Try: ${command}`] : []),
   ].join('\n');

@@ -7,6 +7,7 @@ export default function ({ load, store, ttlMs }) {
 
 // createCache needs a store with leases. RedisStore checks a lease and writes in one script. This store has no
 // scripts, so each instance keeps track of its own leases, and only its own invalidations can void them.
+// In production, pass a RedisStore instead.
 function withLeases(store) {
   const held = new Map();
   const put = (key, entry) => store.set(key, entry, Math.max(1, entry.keepUntil - entry.storedAt));

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-// It lives in one process, so it has no use for the store.
+// It lives in one process, so it has no use for the store. allowStale serves an old value however old it is.
 export default function ({ load, ttlMs }) {
   const cache = new LRUCache({
     max: 10_000,

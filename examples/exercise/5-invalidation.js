@@ -6,6 +6,7 @@ export default function ({ load, store, ttlMs }) {
     if (cached !== undefined) return cached;
     const value = await load(key);
     // A flight that was dropped has read old data. Its own callers may have that, but nobody else.
+    // This relies on the store taking our calls in order, as Redis does on one connection.
     if (isCurrent()) await store.set(key, value, ttlMs);
     return value;
   }

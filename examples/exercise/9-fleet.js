@@ -1,3 +1,6 @@
+// Before you copy this: an invalidation stops only this instance's flight, so another's can still store old data.
+// And a holder that froze past LOCK_MS deletes its successor's lock. Mending either takes an atomic check in the
+// store, which is what createCache and RedisStore have.
 const DEADLINE_MS = 5000;
 // The lock outlasts any load, and still runs out if its holder dies.
 const LOCK_MS = 2 * DEADLINE_MS;
@@ -26,7 +29,9 @@ export default function ({ load, store, ttlMs }) {
 
   async function fillUnderLock(key, isCurrent) {
     const lock = `lock:${key}`;
+    const giveUpAt = Date.now() + LOCK_MS + DEADLINE_MS;
     while (!(await store.add(lock, true, LOCK_MS))) {
+      if (Date.now() > giveUpAt) throw new Error('Other instances held the lock for too long');
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       const entry = await store.get(key);
       if (isFresh(entry)) return entry.value;

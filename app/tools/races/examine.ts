@@ -1,9 +1,9 @@
 import { CannotTell, type Check } from './checks/check.ts';
 import { type CheckName, checks } from './checks/index.ts';
-import { begin } from './checks/scenes.ts';
 import { Choices } from './choices.ts';
 import { describeValue, Fault, type Locate, placeOf } from './fault.ts';
-import { play, search } from './search.ts';
+import { firstLook } from './first-look.ts';
+import { search } from './search.ts';
 import { type MakeCache, MOST_INSTANCES, type Subject } from './subject.ts';
 import type { CheckResult, Message } from './supervise.ts';
 import type { VirtualTime } from './virtual-time.ts';
@@ -25,7 +25,8 @@ export async function examine(host: Host, seed: number): Promise<void> {
   try {
     const subject = await importSubject(host, seed);
     host.post({ checking: 'a single caller' });
-    const has = await tryOneCaller(subject, seed);
+    const { has, slowLoadMs } = await firstLook(subject, seed);
+    subject.slowLoadMs = slowLoadMs;
     for (const [name, check] of Object.entries(checks) as [CheckName, Check][]) {
       host.post({ checking: name });
       const { expects, hint, isAdvice = false, needs } = check;
@@ -34,7 +35,7 @@ export async function examine(host: Host, seed: number): Promise<void> {
     }
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    host.post({ fault: { message: error.message, place: error.place } });
+    host.post({ fault: plain(error) });
   }
 }
 
@@ -47,18 +48,32 @@ function searchOrSkip(subject: Subject, check: Check, seed: number) {
   });
 }
 
+/** A message to another thread keeps none of an error's own fields. */
+const plain = ({ message, place }: Fault) => ({ message, place });
+
 async function importSubject({ time, locate, importCopy, listen, post }: Host, seed: number): Promise<Subject> {
-  const faultOf = (error: unknown) => ({
-    message: `Importing it threw ${describeValue(error)}`,
-    place: placeOf(error, locate),
-  });
-  const giveUp = (error: unknown) => post({ fault: faultOf(error) });
-  const subject: Subject = {
-    copies: [],
-    time,
-    locate,
-    listeners: { unhandled: giveUp, uncaught: giveUp, printed() {} },
-  };
+  const asFault = (error: unknown) =>
+    error instanceof Fault ? error : new Fault(`Importing it threw ${describeValue(error)}`, placeOf(error, locate));
+  const giveUp = (error: unknown) => post({ fault: plain(asFault(error)) });
+
+  let imports = 0;
+  async function importAfresh(): Promise<MakeCache[]> {
+    const copies = [];
+    while (copies.length < MOST_INSTANCES) {
+      const exported = await importCopy(imports++).catch((error) => Promise.reject(asFault(error)));
+      // The second is what TypeScript makes of a default export when it compiles to CommonJS.
+      const make = [exported.default, Object(exported.default).default].find((found) => typeof found === 'function');
+      if (!make)
+        throw new Fault(
+          'It needs a function as its default export: export default function ({ load, store, ttlMs }) { … }',
+        );
+      copies.push(make);
+    }
+    return copies;
+  }
+
+  const listeners = { unhandled: giveUp, uncaught: giveUp, printed() {} };
+  const subject: Subject = { copies: [], importAfresh, keepsState: false, slowLoadMs: 0, time, locate, listeners };
   for (const event of ['unhandled', 'uncaught'] as const) listen(event, (error) => subject.listeners[event](error));
   for (const level of ['log', 'info', 'warn', 'error', 'debug'] as const) {
     console[level] = (...values: unknown[]) =>
@@ -67,32 +82,7 @@ async function importSubject({ time, locate, importCopy, listen, post }: Host, s
       );
   }
   Math.random = Choices.seeded(seed, 0).random();
-
-  for (let copy = 0; copy < MOST_INSTANCES; copy++) {
-    const exported = await importCopy(copy).catch((error) => {
-      throw error instanceof Fault ? error : new Fault(faultOf(error).message, faultOf(error).place);
-    });
-    if (typeof exported.default !== 'function')
-      throw new Fault(
-        'It needs a function as its default export: export default function ({ load, store, ttlMs }) { … }',
-      );
-    subject.copies.push(exported.default as MakeCache);
-  }
+  subject.copies = await importAfresh();
+  time.keepTimers();
   return subject;
-}
-
-/** A cache that cannot answer one caller would fail every check, for one cause. This also shows what it uses. */
-async function tryOneCaller(subject: Subject, seed: number) {
-  const has = { store: false, invalidate: false };
-  const failure = await play(subject, Choices.seeded(seed, 0), async (trial) => {
-    const caller = trial.ask(await begin(trial));
-    await trial.answers([caller], { mayFail: true });
-    const { error } = caller;
-    if (error) throw new Fault(`get(key) threw ${describeValue(error.thrown)}`, placeOf(error.thrown, subject.locate));
-    has.store = trial.store.calls > 0;
-    has.invalidate = typeof caller.instance.cache.invalidate === 'function';
-  });
-  if (!failure) return has;
-  const story = failure.steps.map(({ what }) => what).join('; ');
-  throw new Fault(`It goes wrong with a single caller. ${failure.problem} What happened: ${story}.`);
 }

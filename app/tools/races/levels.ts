@@ -21,7 +21,7 @@ export const levels: Level[] = [
     file: '1-herd',
     checks: ['herd', 'expired-herd', 'other-keys'],
     harm: 'A popular key expires, and every caller that arrives before the first load ends starts a load of its own. The database gets one query thousands of times, and slows down for everyone.',
-    task: 'Make callers that miss the same key share one load.',
+    task: 'Make callers that miss the same key share one load. Keep the values in the store.',
     hint: 'Many callers can await one promise. Keep a Map from each key to the promise of its load, called a flight. Add the flight before you await anything, and remove it when the value is stored.',
   },
   {

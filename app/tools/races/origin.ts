@@ -1,6 +1,7 @@
+import type { Cause } from './causes.ts';
 import { describeValue } from './fault.ts';
 import type { Happening, Story } from './story.ts';
-import type { Cause, VirtualTime } from './virtual-time.ts';
+import type { VirtualTime } from './virtual-time.ts';
 
 /** How a load will go. */
 export interface LoadPlan {
@@ -50,7 +51,9 @@ export class Origin {
     const number = this.loadsOf(key).length + 1;
     const { ms, fails = false, value = `${key} v${number}` } = this.plan(key);
     // A caller that seems to load twice has more likely woken another.
-    const cause = this.loads.some((load) => load.cause.caller === time.cause.caller) ? {} : time.cause;
+    const cause = this.loads.some((load) => load.cause.caller === time.causes.current.caller)
+      ? {}
+      : time.causes.current;
     const began = story.deed(doer, `loads ${key}${number > 1 ? ' again' : ''}`, cause);
     const load: Load = { key, value, fails, doer, cause, began };
     this.loads.push(load);
@@ -58,7 +61,7 @@ export class Origin {
     await (ms === Infinity ? this.#closed : time.sleep(ms));
     load.endedAt = story.now();
     // Everyone who waited for this load goes on from here.
-    time.cause = {};
+    time.causes.loseTrack();
     story.note(fails ? `the load of ${key} fails` : `the origin answers ${describeValue(value)}`);
     if (fails) throw new OriginError('The origin is down');
     return value;

@@ -40,13 +40,65 @@ test.each([
   [
     'the flight is published after an await',
     'herd',
-    '3-second-read',
-    JOIN,
-    'if (flights.has(key)) return flights.get(key); await null; return fly(key);',
-    'if (cached) return cached;\n    const value',
+    '5-invalidation',
+    'async function get(key) {',
+    'async function get(key) { if (flights.has(key)) return flights.get(key); await null; return fly(key);',
+  ],
+  [
+    'a flight is dropped after a second',
+    'herd',
+    '5-invalidation',
+    'return flight;',
+    'setTimeout(() => isCurrent() && flights.delete(key), 1000); return flight;',
+  ],
+  [
+    'each hit renews the TTL',
+    'expired-herd',
+    '5-invalidation',
+    'return cached;\n    return flights',
+    'return store.set(key, cached, ttlMs), cached;\n    return flights',
+  ],
+  [
+    'keys lose their case',
+    'other-keys',
+    '5-invalidation',
+    'async function get(key) {',
+    'async function get(key) { key = key.toLowerCase();',
+  ],
+  [
+    'an old flight removes its successor',
+    'invalidation',
+    '5-invalidation',
+    LAND,
+    '.finally(() => flights.delete(key))',
+  ],
+  [
+    'an invalidated key stays dirty',
+    'invalidation',
+    '5-invalidation',
+    'if (isCurrent()) await',
+    'if (!flights[key]) await',
+    'invalidate(key) {',
+    'invalidate(key) { flights[key] = true;',
+  ],
+  [
+    'a load stores after its deadline',
+    'invalidation',
+    '6-hung-load',
+    'withDeadline(load(key))',
+    'withDeadline(load(key).then((late) => (!flights.has(key) && Date.now() - began > 5000 && store.set(key, late, ttlMs), late)))',
     'const value',
-    'const cached = await store.get(key);\n    if (cached) return cached;\n    if (fl',
-    'if (fl',
+    'const began = Date.now();\n    const value',
+  ],
+  ['the lock is shorter than a load', 'fleet', '9-fleet', 'true, LOCK_MS', 'true, 1000'],
+  [
+    'the lock is not released after an error',
+    'fleet',
+    '9-fleet',
+    'return await fill(key, isCurrent);',
+    'return await fill(key, isCurrent).finally(() => {}).then((value) => (store.delete(lock), value));',
+    RELEASE,
+    '',
   ],
   ['nothing is stored', 'herd', '5-invalidation', 'if (isCurrent()) await', 'if (!isCurrent()) await'],
   ['the TTL is in the wrong unit', 'herd', '5-invalidation', 'value, ttlMs)', 'value, ttlMs / 1000)'],
@@ -184,6 +236,17 @@ const STYLES = {
         invalidate: (key) => store.set('version:' + key, randomUUID()),
       };
     }`,
+  'one cache for the whole module, with a sweeper that starts late and a short deadline': `
+    const slots = new Map();
+    let sweeper, cache;
+    const timeout = () => new Promise((_, reject) => setTimeout(reject, 400, new Error('slow')));
+    export default ({ load, ttlMs }) => (cache ??= {
+      get(key) {
+        sweeper ??= setInterval(() => slots.clear(), ttlMs);
+        if (!slots.has(key)) slots.set(key, Promise.race([load(key), timeout()]).catch((error) => { slots.delete(key); throw error; }));
+        return slots.get(key);
+      },
+    });`,
   'an invalidate that waits for the flight': `
     export default function ({ load, store, ttlMs }) {
       const flights = {};
@@ -244,4 +307,15 @@ test('a caller that is woken by another is not taken for that one', async () => 
     'const turn = (flights.get(key) ?? Promise.resolve()).then(() => fill(key)); flights.set(key, turn.catch(() => {})); return turn;';
   const [herd] = await checkFile(saved(edited('2-failure', JOIN, mutex)), 1);
   expect(told(herd).at(-1)).toBe('102 the cache loads price again');
+});
+
+test('a tier in front of the store may not be filled by a read that began before an invalidation', async () => {
+  const tiered = `
+    import inner from ${JSON.stringify(exercisePath('5-invalidation'))};
+    export default ({ store, ...parts }) => {
+      const near = new Map();
+      const get = async (key) => near.get(key) ?? near.set(key, await store.get(key)).get(key);
+      return inner({ ...parts, store: { ...store, get, delete: (key) => (near.delete(key), store.delete(key)) } });
+    };`;
+  expect(failed(await checkFile(saved(tiered), 1))).toContain('invalidation');
 });

@@ -13,8 +13,8 @@ export interface StoreClient {
 const USUAL_MS = 10;
 
 /**
- * Stands for Redis behind a pool of connections. A call takes effect at once, and so in order, but its answer comes
- * after a delay of its own, and may be old news by then.
+ * Stands for Redis. Calls take effect at once, and so in order, as on one connection. But each answer comes after a
+ * delay of its own, and may be old news by then.
  */
 export class Store {
   calls = 0;
@@ -35,7 +35,7 @@ export class Store {
         if (entry) this.readers.add(doer);
         await this.#answer(doer, `reads ${key}`);
         // A copy, since this answer is the caller's own even if it is the caller's last.
-        this.story.deed(doer, `${entry ? 'finds' : 'misses'} ${key}`, { ...this.time.cause });
+        this.story.deed(doer, `${entry ? 'finds' : 'misses'} ${key}`, { ...this.time.causes.current });
         return structuredClone(entry?.value);
       },
       set: async (key, value, ttlMs) => {

@@ -1,5 +1,6 @@
+import type { Cause } from './causes.ts';
 import { abridged, type Step } from './timeline.ts';
-import type { Cause, VirtualTime } from './virtual-time.ts';
+import type { VirtualTime } from './virtual-time.ts';
 
 /** Its words are chosen when it is told: who caused it may be put in doubt after it has happened. */
 export interface Happening {
@@ -29,7 +30,7 @@ export class Story {
   }
 
   /** Something that the cache did: for a caller if that is known, or else as `doer`. */
-  deed(doer: string, verb: string, cause: Cause = this.time.cause): Happening {
+  deed(doer: string, verb: string, cause: Cause = this.time.causes.current): Happening {
     return this.#add(() => `${cause.caller?.name ?? doer} ${verb}`);
   }
 

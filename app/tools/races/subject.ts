@@ -21,6 +21,11 @@ export type MakeCache = (parts: {
 export interface Subject {
   /** One copy of the module for each instance, since processes do not share its variables. */
   copies: MakeCache[];
+  importAfresh(): Promise<MakeCache[]>;
+  /** It was seen to carry something from one trial into the next, so each trial must import it afresh. */
+  keepsState: boolean;
+  /** The slowest load of the checks that it waits for. A deadline of its own is no fault. */
+  slowLoadMs: number;
   time: VirtualTime;
   locate: Locate;
   /** Where the thread sends what it hears of outside any call. Each trial takes these over. */

@@ -1,6 +1,6 @@
 import type { CheckName } from './checks/index.ts';
 import { Fault, type Place } from './fault.ts';
-import type { Failure } from './search.ts';
+import type { Failure } from './play.ts';
 
 export const DEFAULT_SEED = 1;
 

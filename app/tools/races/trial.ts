@@ -81,11 +81,10 @@ export class Trial {
     const asked = story.note(`${name} asks ${this.instances.length > 1 ? `${instance.name} ` : ''}for ${key}`);
     const caller = { name, key, instance, asked } as Caller;
     const end = (words: string, result: Partial<Caller>) => {
-      // What else was done in this step was for another caller, or in the background.
-      if (subject.time.cause.caller === caller) subject.time.cause.caller = undefined;
+      subject.time.causes.withdraw(caller);
       Object.assign(caller, result, { ended: story.note(`${name} ${words}`) });
     };
-    subject.time.cause = { caller };
+    subject.time.causes.begin(caller);
     caller.answer = new Promise((resolve) => resolve(instance.cache.get(key))).then(
       (value) => {
         const source = this.origin.loadsOf(key).findLast((load) => gave(load, value));
@@ -94,7 +93,7 @@ export class Trial {
       (thrown) => end(`gets ${this.describeError(thrown)}`, { error: { thrown } }),
     );
     // The promise callbacks of callers that came together cannot be told apart.
-    if (this.#lastAskedInStep === subject.time.steps) subject.time.cause = {};
+    if (this.#lastAskedInStep === subject.time.steps) subject.time.causes.loseTrack();
     this.#lastAskedInStep = subject.time.steps;
     callers.push(caller);
     return caller;
@@ -104,7 +103,8 @@ export class Trial {
   async answers(callers: Caller[], { mayFail = false } = {}): Promise<void> {
     await this.inTime(Promise.all(callers.map(({ answer }) => answer)));
     for (const { name, key, ended, error, value, source } of callers) {
-      if (!ended) throw new Breach(`${name} never gets an answer.`, this.story.note(`${name} is still waiting`));
+      if (!ended)
+        throw new Breach(`${name} has no answer after two minutes.`, this.story.note(`${name} is still waiting`));
       if (error && !mayFail) throw new Breach(`${name} gets an error, although the origin is well.`, ended);
       if (error || source) continue;
       const other = this.origin.loads.find((load) => gave(load, value));

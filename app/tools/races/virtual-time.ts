@@ -1,4 +1,5 @@
 import { type Clock, install } from '@sinonjs/fake-timers';
+import { Causes } from './causes.ts';
 import { Fault } from './fault.ts';
 
 /** Any fixed date would do: the same file must give the same result tomorrow. */
@@ -15,17 +16,12 @@ export interface Platform {
   showLife(): void;
 }
 
-/** The caller on whose behalf code now runs, while that is known. Browsers have no AsyncLocalStorage to ask. */
-export interface Cause {
-  caller?: { name: string };
-}
-
 /**
  * Replaces this thread's timers, Date and performance for good. Make it before importing the code to be checked,
  * since libraries keep the clock that they first see.
  */
 export class VirtualTime {
-  cause: Cause = {};
+  readonly causes = new Causes();
   /** Timers fired so far: a measure of work that is the same on every machine. */
   steps = 0;
   readonly #clock: Clock = install({ now: START, toNotFake: ['nextTick', 'queueMicrotask'] });
@@ -62,10 +58,14 @@ export class VirtualTime {
     return new Promise((resolve) => this.#track(this.#setTimeout, ms, resolve));
   }
 
-  /** Fires timers until `main` settles, and then drops those that were set meanwhile. */
-  async run(main: () => Promise<void>, onThrow: (error: unknown) => void): Promise<void> {
+  /** The timers that have been set so far will outlive every run. */
+  keepTimers(): void {
     this.#timersOfRun = [];
-    this.cause = {};
+  }
+
+  /** Fires timers until `main` settles, and then drops those that are not kept. */
+  async run(main: () => Promise<void>, onThrow: (error: unknown) => void): Promise<void> {
+    this.causes.loseTrack();
     let isOver = false;
     const running = main().finally(() => {
       isOver = true;
@@ -81,17 +81,13 @@ export class VirtualTime {
         onThrow(error);
       }
     }
-    for (const timer of this.#timersOfRun) this.#clock.clearTimeout(timer as number);
+    for (const timer of this.#timersOfRun.splice(0)) this.#clock.clearTimeout(timer as number);
     this.platform.showLife();
     return running;
   }
 
   #track(set: Clock['setTimeout'], ms: number, callback: () => void): unknown {
-    const { cause } = this;
-    const timer = set(() => {
-      this.cause = { ...cause };
-      callback();
-    }, ms);
+    const timer = set(this.causes.carriedTo(callback), ms);
     this.#timersOfRun.push(timer);
     return timer;
   }

@@ -61,6 +61,12 @@ export function ExerciseView() {
               {isRunning ? 'Checking…' : run.cancelled ? 'Stopped.' : isOutdated ? 'Edited since the last check.' : ''}
             </span>
           </div>
+          <p class="beside-editor">
+            {!isRunning &&
+              !isOutdated &&
+              checked &&
+              `${passed >= level ? '✓ Passed' : 'Not passed'}: the result is above.`}
+          </p>
           {!isKept && (
             <p class="error">This browser keeps nothing for this page. Download your work before you leave.</p>
           )}

@@ -1,4 +1,4 @@
-import type { Failure } from '../../tools/races/search.ts';
+import type { Failure } from '../../tools/races/play.ts';
 import { formatMoment } from '../../tools/races/timeline.ts';
 import { LaneLegend, Lanes } from '../charts/lanes.tsx';
 
@@ -13,7 +13,7 @@ export function FailureView({ failure: { lanes, steps } }: { failure: Failure })
   }));
   return (
     <>
-      {start > 0 && <small>Drawn from {formatMoment(start)} on.</small>}
+      {start > 0 && <small>The chart's 0 is at {formatMoment(start)}.</small>}
       <Lanes lanes={drawn} to={end - start} label="The callers on a time axis. The table below tells the same." />
       <LaneLegend states={[...new Set(spans.map(({ state }) => state))]} />
       <table class="steps">

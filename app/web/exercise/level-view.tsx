@@ -58,7 +58,13 @@ function Result({
   const failed = obstacle(results, number);
   if (!failed) {
     return number === levels.length ? (
-      <h2>✓ You have passed every level.</h2>
+      <>
+        <h2>✓ You have passed every level.</h2>
+        <p>
+          Before you take it to production: no level has a store that fails, or one instance that invalidates while
+          another loads. The lab's own createCache handles both.
+        </p>
+      </>
     ) : (
       <div class="heading">
         <h2>✓ Passed</h2>
@@ -73,7 +79,7 @@ function Result({
   const isTheTask = levels[number - 1]?.checks[0] === name;
   return (
     <>
-      <h2 class="error">{failure?.problem ?? `The check cannot run: ${skipped}.`}</h2>
+      <h2 class="error">{failure?.problem ?? `This cannot be checked: ${skipped}. Change that first.`}</h2>
       <p class="muted">
         <code>{name}</code>
         {itsLevel < number && `, from level ${itsLevel},`} expects that {expects}. {failure && !isTheTask && hint}

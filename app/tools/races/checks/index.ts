@@ -1,8 +1,15 @@
 import type { Check } from './check.ts';
-import { jitter, stale } from './expiry.ts';
+import { expiredHerd } from './expired-herd.ts';
+import { failure } from './failure.ts';
+import { falsy } from './falsy.ts';
 import { fleet } from './fleet.ts';
-import { expiredHerd, falsy, herd, otherKeys, secondRead } from './sharing.ts';
-import { failure, hungLoad, invalidation } from './trouble.ts';
+import { herd } from './herd.ts';
+import { hungLoad } from './hung-load.ts';
+import { invalidation } from './invalidation.ts';
+import { jitter } from './jitter.ts';
+import { otherKeys } from './other-keys.ts';
+import { secondRead } from './second-read.ts';
+import { stale } from './stale.ts';
 
 export const checks = {
   herd,

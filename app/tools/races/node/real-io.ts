@@ -1,50 +1,52 @@
-import { createHook } from 'node:async_hooks';
 import childProcess from 'node:child_process';
+import crypto from 'node:crypto';
+import dgram from 'node:dgram';
+import dns from 'node:dns';
 import fs from 'node:fs';
+import net from 'node:net';
+import zlib from 'node:zlib';
 
-/** By the names that Node gives its own asynchronous resources. */
-const KINDS: [RegExp, string][] = [
-  [/^(TCP|UDP|PIPE|GETADDRINFO|GETNAMEINFO|QUERY)/, 'the network'],
-  [/^PROCESSWRAP/, 'another process'],
-  [/^(FSREQ|FILEHANDLE|FSEVENT|STATWATCHER)/, 'a file'],
-];
+type Call = (...args: unknown[]) => unknown;
 
-/** These make no resource that would give them away in time. */
-const CALLS: [object, string[], string][] = [
-  [globalThis, ['fetch'], 'the network'],
-  [childProcess, ['execSync', 'execFileSync', 'spawnSync'], 'another process'],
-  [fs, ['writeFileSync', 'appendFileSync'], 'a file'],
-];
+const functionsOf = (owner: object) =>
+  Object.entries(Object.getOwnPropertyDescriptors(owner)).flatMap(([name, { value, writable }]) =>
+    typeof value === 'function' && writable && /^[a-z]/.test(name) && name !== 'constructor' ? name : [],
+  );
 
 /**
  * Calls `stop` before a connection is made, so that a module which is wired to a real Redis writes nothing there.
  * It guards against slips, and is no sandbox.
  */
-export function forbidIo(stop: (what: string, stack: string | undefined) => never) {
+export function forbidIo(stop: (what: string) => never) {
   let isImporting = false;
-  // Crypto and zlib make the same resources for their synchronous calls, so only a callback shows real waiting.
-  const pooled = new Map<number, Error>();
 
-  createHook({
-    init(id, type) {
-      if (type === 'PROMISE' || !/^[A-Z\d_]+$/.test(type)) return;
-      const what = KINDS.find(([names]) => names.test(type))?.[1];
-      if (isImporting && (what === undefined || what === 'a file')) return;
-      if (what) stop(what, new Error().stack);
-      pooled.set(id, new Error());
-    },
-    before(id) {
-      const origin = pooled.get(id);
-      if (origin) stop('work on another thread, such as crypto or zlib with a callback', origin.stack);
-    },
-  }).enable();
-
-  for (const [owner, names, what] of CALLS) {
-    for (const name of names) Object.assign(owner, { [name]: () => stop(what, new Error().stack) });
+  function forbid(what: string, owner: object, names: string[], applies = (_args: unknown[]) => true): void {
+    const calls = owner as Record<string, Call>;
+    for (const name of names) {
+      calls[name] = new Proxy(calls[name] as Call, {
+        apply: (call, self, args) => (applies(args) ? stop(what) : Reflect.apply(call, self, args)),
+      });
+    }
   }
+  // Node reads files to import a module, and the module may read its settings.
+  const afterImport = () => !isImporting;
+  const withCallback = (args: unknown[]) => !isImporting && typeof args.at(-1) === 'function';
+
+  forbid('the network', globalThis, ['fetch']);
+  forbid('the network', net.Socket.prototype, ['connect']);
+  forbid('the network', net.Server.prototype, ['listen']);
+  forbid('the network', dgram, ['createSocket']);
+  for (const owner of [dns, dns.promises]) forbid('the network', owner, ['lookup', 'resolve']);
+  forbid('another process', childProcess, functionsOf(childProcess));
+  forbid('a file', fs, ['writeFileSync', 'appendFileSync']);
+  forbid('a file', fs, functionsOf(fs), withCallback);
+  forbid('a file', fs.promises, functionsOf(fs.promises), afterImport);
+  const subtle = Object.getPrototypeOf(crypto.subtle);
+  forbid('crypto on another thread', subtle, functionsOf(subtle), afterImport);
+  forbid('crypto on another thread', crypto, functionsOf(crypto), withCallback);
+  forbid('zlib on another thread', zlib, functionsOf(zlib), withCallback);
 
   return {
-    /** Node reads files to import a module, and the module may read its settings. */
     async whileImporting<T>(work: () => Promise<T>): Promise<T> {
       isImporting = true;
       try {

@@ -1,4 +1,4 @@
-import { syncBuiltinESMExports } from 'node:module';
+import { createRequire, syncBuiltinESMExports } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { parentPort, workerData } from 'node:worker_threads';
 import { examine } from '../examine.ts';
@@ -14,38 +14,42 @@ export interface ThreadData {
   seed: number;
 }
 
-/** Work that was sent to Node's thread pool gets this long to show itself. */
-const LINGER_MS = 20;
-
 const { path, seed } = workerData as ThreadData;
 const post = (message: Message) => parentPort?.postMessage(message);
-const real = { setImmediate, setTimeout, exit: process.exit };
+const real = { setImmediate, exit: process.exit };
 const locate = locatorFor(path);
 
-function endWith(message: string, stack = new Error().stack ?? ''): never {
-  post({ fault: { message, place: locate(stack) } });
+function endWith(message: string): never {
+  post({ fault: { message, place: locate(new Error().stack ?? '') } });
   return real.exit();
 }
 
 // A library's own frames come between a call and the user's line.
 Error.stackTraceLimit = 50;
 process.exit = () => endWith('It calls process.exit.');
-const io = forbidIo((what, stack) => endWith(realIo(what), stack));
+const io = forbidIo((what) => endWith(realIo(what)));
 const time = new VirtualTime({
   idle: () => new Promise((resolve) => real.setImmediate(resolve)),
   showLife: () => post({}),
 });
 syncBuiltinESMExports();
 
+/** A query makes Node take the file for another module. CommonJS goes by the path alone, and must forget it. */
+function importCopy(copy: number) {
+  const url = `${pathToFileURL(path)}?copy=${copy}`;
+  delete createRequire(path).cache[path];
+  return copy === 0 ? importOrExplain(url, locate) : import(url);
+}
+
 await examine(
   {
     time,
     locate,
-    importCopy: (copy) => io.whileImporting(() => importOrExplain(`${pathToFileURL(path)}?copy=${copy}`, locate)),
+    importCopy: (copy) => io.whileImporting(() => importCopy(copy)),
     listen: (event, listener) =>
       process.on(event === 'unhandled' ? 'unhandledRejection' : 'uncaughtException', listener),
     post,
   },
   seed,
 ).catch((error) => endWith(`The checks broke down: ${error.stack}`));
-real.setTimeout(() => post({ done: true }), LINGER_MS);
+post({ done: true });

@@ -1,0 +1,34 @@
+export interface Cause {
+  caller?: { name: string };
+}
+
+/**
+ * Keeps track of the caller on whose behalf code now runs, for as long as that is certain. Browsers have no
+ * AsyncLocalStorage, but here time passes only through timers, and each timer can remember who set it.
+ */
+export class Causes {
+  /** Whoever keeps this object learns of it if the attribution is withdrawn. */
+  current: Cause = {};
+
+  begin(caller: Cause['caller']): void {
+    this.current = { caller };
+  }
+
+  /** From here on, the code of several callers may run. */
+  loseTrack(): void {
+    this.current = {};
+  }
+
+  /** A caller has its answer, so what else was done in this step was for another caller, or in the background. */
+  withdraw(caller: Cause['caller']): void {
+    if (this.current.caller === caller) this.current.caller = undefined;
+  }
+
+  carriedTo(callback: () => void): () => void {
+    const { current } = this;
+    return () => {
+      this.begin(current.caller);
+      callback();
+    };
+  }
+}

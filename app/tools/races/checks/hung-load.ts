@@ -1,0 +1,19 @@
+import type { Check } from './check.ts';
+import { askAlone, begin, sendHerd } from './scenes.ts';
+
+export const hungLoad: Check = {
+  expects: 'a load that never ends meets a deadline, and the key can be loaded again',
+  hint: 'Everyone who shares a load shares its fate. Decide how long a load may take, and when that has passed, treat it as one that failed.',
+  isAdvice: true,
+  tries: 4,
+  async play(trial) {
+    const isHerd = trial.choices.pick('together', [false, true]);
+    const key = await begin(trial);
+    trial.origin.plan = () => ({ ms: trial.origin.loads.length === 0 ? Infinity : 100 });
+    trial.story.note('the next load will never end');
+    await trial.answers(isHerd ? await sendHerd(trial, key) : [trial.ask(key)], { mayFail: true });
+    // Long enough for a lock in the store to run out.
+    await trial.pause(60_000);
+    await askAlone(trial, key);
+  },
+};

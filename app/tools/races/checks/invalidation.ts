@@ -1,0 +1,127 @@
+import { Breach, type Caller, type Trial } from '../trial.ts';
+import type { Check } from './check.ts';
+import { AGES_NEAR_EXPIRY_MS, age, askAlone, begin, watchLoads } from './scenes.ts';
+
+/** Past any sensible deadline. */
+const LATE_LOAD_MS = 65_000;
+
+export const invalidation: Check = {
+  expects: 'a load that began before an invalidation is not served to later callers',
+  hint: 'Deleting the entry is not enough while a load or a read is under way: it holds the old data. Who can still join it, and what does it store or remove when it ends?',
+  needs: 'invalidate',
+  tries: 180,
+  async play(trial) {
+    const scenes = [cold, cold, cold, warm, warm, nearExpiry, warmedByAnother, twice, oldFlightLands, lateLoad];
+    await trial.choices.pick('scene', scenes)(trial);
+  },
+};
+
+async function cold(trial: Trial): Promise<void> {
+  await race(trial, await begin(trial));
+}
+
+async function warm(trial: Trial): Promise<void> {
+  const key = await begin(trial);
+  await age(trial, key, 100);
+  await race(trial, key, [0]);
+}
+
+async function nearExpiry(trial: Trial): Promise<void> {
+  const key = await begin(trial);
+  await age(trial, key, trial.choices.pick('age', AGES_NEAR_EXPIRY_MS));
+  await race(trial, key);
+}
+
+/** A cache with a tier of its own then copies the value up from the store. */
+async function warmedByAnother(trial: Trial): Promise<void> {
+  const key = await begin(trial, 2);
+  await age(trial, key, 100, trial.instances[1]);
+  trial.store.delayMs = () => 10;
+  await race(trial, key, [0]);
+}
+
+async function twice(trial: Trial): Promise<void> {
+  const key = await begin(trial);
+  trial.ask(key);
+  await trial.pause(trial.choices.pick('until the first change', [50, 10]));
+  await invalidate(trial, key);
+  await race(trial, key);
+}
+
+/** The moments are in the middle of a load; and about when the first reads are answered, or the load is stored. */
+async function race(trial: Trial, key: string, momentsMs = [50, 0, 100, 108]): Promise<void> {
+  const { choices, origin } = trial;
+  const firstLoad = origin.loads.length;
+  origin.plan = () => ({ ms: origin.loads.length === firstLoad ? 100 : choices.pick('next load', [100, 20]) });
+  const early = [trial.ask(key)];
+  await trial.pause(choices.pick('around', momentsMs) + choices.pick('later by', [0, 1, 2, 3, 4, 5, 6, 7]));
+
+  const invalidating = invalidate(trial, key);
+  if (choices.pick('a caller meanwhile', [false, true])) early.push(trial.ask(key));
+  const demandNews = await invalidating;
+  if (choices.pick('a caller at once', [false, true])) demandNews(await askAlone(trial, key));
+  // Those who asked before may get either value, or be told that their load was given up.
+  await trial.answers(early, { mayFail: true });
+  await trial.pause(250);
+  demandNews(await askAlone(trial, key));
+}
+
+/** The old load ends while the new one runs, and must leave that one alone. In the end the key is cached again. */
+async function oldFlightLands(trial: Trial): Promise<void> {
+  const { origin } = trial;
+  const key = await begin(trial);
+  origin.plan = () => ({ ms: origin.loads.length === 0 ? 100 : 200 });
+  const early = trial.ask(key);
+  await trial.pause(50);
+  const demandNews = await invalidate(trial, key);
+  const late = [trial.ask(key)];
+  await trial.pause(100);
+
+  const isLoading = origin.loads.some(({ endedAt }) => endedAt === undefined);
+  const loads = watchLoads(trial);
+  late.push(trial.ask(key));
+  await trial.answers(late);
+  late.forEach(demandNews);
+  const [needless] = loads();
+  if (isLoading && needless) throw new Breach('Callers after the invalidation do not share a load.', needless.began);
+
+  await trial.answers([early], { mayFail: true });
+  await trial.pause(20_000);
+  await askAlone(trial, key);
+  await trial.pause(1000);
+  const loadsOfWarmKey = watchLoads(trial);
+  await askAlone(trial, key);
+  if (loadsOfWarmKey().length > 0)
+    throw new Breach('A key that was invalidated is not cached again.', loadsOfWarmKey()[0]?.began);
+}
+
+/** A cache may have given the load up by then, but the load still answers. */
+async function lateLoad(trial: Trial): Promise<void> {
+  const { origin, story } = trial;
+  const key = await begin(trial);
+  origin.plan = () => ({ ms: origin.loads.length === 0 ? LATE_LOAD_MS : 100 });
+  story.note(`the next load will take ${LATE_LOAD_MS / 1000} s`);
+  const early = trial.ask(key);
+  await trial.pause(LATE_LOAD_MS - 1000);
+  const demandNews = await invalidate(trial, key);
+  await trial.pause(2000);
+  await trial.answers([early], { mayFail: true });
+  demandNews(await askAlone(trial, key));
+}
+
+/** Changes the data, and tells the cache. Answers the function that judges a caller who asks from then on. */
+async function invalidate(trial: Trial, key: string): Promise<(caller: Caller) => void> {
+  const { story, instances, subject, origin } = trial;
+  const outdated = [...origin.loads];
+  story.note(`the data changes, and ${instances[0]?.name} is told to invalidate ${key}`);
+  subject.time.causes.loseTrack();
+  const done = (async () => instances[0]?.cache.invalidate?.(key))().catch((error) => {
+    throw new Breach('invalidate throws.', story.note(`invalidate throws ${trial.describeError(error)}`));
+  });
+  if (!(await trial.inTime(done))) throw new Breach('invalidate never ends.', story.note('invalidate still waits'));
+  story.note('invalidate has ended');
+  return ({ name, source, ended }) => {
+    if (source && outdated.includes(source))
+      throw new Breach(`${name} asks after the invalidation, and gets the old data.`, ended);
+  };
+}
