@@ -8,6 +8,7 @@ const benches: Record<string, () => Promise<{ run: Bench }>> = {
   http: () => import('./http.ts'),
   startup: () => import('./startup.ts'),
   server: () => import('./server.ts'),
+  room: () => import('./room.ts'),
   engine: () => import('./engine.ts'),
   reality: () => import('./real-stack/compare.ts'),
   scale: () => import('./scale.ts'),

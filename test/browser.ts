@@ -1,3 +1,4 @@
+import AxeBuilder from '@axe-core/playwright';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { testServer } from './http.ts';
@@ -6,8 +7,8 @@ import { findProgram, testWith } from './processes.ts';
 export const browserTest = testWith('chromium');
 
 /** A page that fails the test if it throws, breaks its content security policy, or asks another host for anything. */
-export async function openPage(address = '', settings = {}) {
-  const server = await testServer(settings);
+export async function openPage(address = '', settings = {}, ownServer = undefined) {
+  const server = ownServer ?? (await testServer(settings));
   const browser = await chromium.launch({
     executablePath: findProgram('chromium'),
     args: ['--disable-background-networking'],
@@ -17,8 +18,9 @@ export async function openPage(address = '', settings = {}) {
     await browser.close();
     expect(faults).toEqual([]);
   });
-  async function visit(url) {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+  /** As another person: it shares no storage with the other pages. */
+  async function visit(url, viewport = { width: 1280, height: 720 }) {
+    const page = await (await browser.newContext({ viewport })).newPage();
     page.on('pageerror', (error) => faults.push(error));
     page.on('console', (message) => message.text().includes('Content Security') && faults.push(message.text()));
     page.on(
@@ -32,3 +34,31 @@ export async function openPage(address = '', settings = {}) {
 }
 
 export const sees = (locator) => expect.poll(() => locator.allTextContents(), { timeout: 30_000 });
+
+/** Passes axe's rules, is no wider than its screen, has no text under 12 px, and explains nothing only on hover. */
+export async function expectReadable(...pages) {
+  for (const page of pages) {
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ preload: false }).analyze();
+    const layout = await page.evaluate(() => ({
+      overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+      hoverOnly: document.querySelectorAll('main [title]').length,
+      tiny: [...document.querySelectorAll('main *')]
+        .filter((element) => element.textContent && Number.parseFloat(getComputedStyle(element).fontSize) < 12)
+        .map((element) => element.textContent),
+    }));
+    expect({
+      url: page.url(),
+      violations: violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+      ...layout,
+    }).toEqual({ url: page.url(), violations: [], overflow: 0, hoverOnly: 0, tiny: [] });
+  }
+}
+
+/** Replaces the exercise's code, and checks it. */
+export async function submitCode(page, code) {
+  await page.getByLabel('Your cache').focus();
+  await page.keyboard.press('Control+a');
+  await page.keyboard.press('Backspace');
+  await page.keyboard.insertText(code);
+  await page.keyboard.press('Control+Enter');
+}

@@ -17,7 +17,7 @@ const squeezed = (text) => text.replace(/\s+/g, ' ');
 
 /** A step is a command and the paragraph after it that starts with See. Each code span there must be in the output. */
 for (const [page, count] of [
-  ['docs/workshop.md', 10],
+  ['docs/workshop.md', 9],
   ['docs/incidents.md', 1],
   ['docs/scenarios.md', 3],
   ['docs/cases.md', 1],

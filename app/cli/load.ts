@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { duration, integer } from '../../shared/params/fields.ts';
+import { duration, integer, optionalText } from '../../shared/params/fields.ts';
+import { InputError, quote, suggest } from '../../shared/params/input-error.ts';
 import { parseParams } from '../../shared/params/parse.ts';
 import { formatDuration, formatNumber, plural } from '../../shared/stats/format.ts';
-import type { BurstVariantName } from '../lab/variants.ts';
+import { type BurstVariantName, burstVariantNames } from '../lab/variants.ts';
 import { serversWithoutRedis } from '../tools/load/lab-client.ts';
+import { MOST_CONNECTIONS } from '../tools/load/limits.ts';
 import { type LoadPlan, type LoadResult, measure } from '../tools/load/measure.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
@@ -12,8 +14,9 @@ import { withOwnLab } from './own-lab.ts';
 import { printJson, table, withProgress } from './terminal.ts';
 
 const loadParams = z.object({
-  connections: integer('Connections to each server, all asking for one key.', 64, 1, 5000),
+  connections: integer('Connections to each server, all asking for one key.', 64, 1, MOST_CONNECTIONS),
   cost: integer('Milliseconds that one computation holds an origin connection.', 250, 1, 10_000),
+  variant: optionalText('Variants to compare, with commas between. Default: naive and singleflight.', 200),
   duration: duration('Keep sending for this long, across expiries. 0s sends one wave.', '0s', '0s', '10m'),
 });
 
@@ -40,10 +43,11 @@ export function declare(command: Command): void {
     .option('--json', 'Print JSON.')
     .action(async ({ url: urls, json }: { url?: string[]; json?: boolean }) => {
       exitOnInterrupt();
-      const params = parseParams(loadParams, flags());
+      const { variant, ...params } = parseParams(loadParams, flags());
+      const wanted = variantsOf(variant, (urls?.length ?? 1) > 1);
       const compareAt = async (targets: string[]) => {
         const plan = { ...params, urls: targets };
-        const variants = await compare(plan);
+        const variants = await compare(plan, wanted);
         const { connections, cost } = plan;
         if (json) printJson({ servers: targets.length, connections, cost, duration_ms: plan.duration, variants });
         else console.log(render(plan, variants));
@@ -52,10 +56,17 @@ export function declare(command: Command): void {
     });
 }
 
-async function compare(plan: LoadPlan): Promise<LoadResult[]> {
-  const variants: BurstVariantName[] = ['naive', 'singleflight'];
-  if (plan.urls.length > 1) {
-    variants.push('distributed-lock');
+function variantsOf(typed: string | undefined, isFleet: boolean): BurstVariantName[] {
+  if (typed === undefined) return isFleet ? ['naive', 'singleflight', 'distributed-lock'] : ['naive', 'singleflight'];
+  return typed.split(',').map((name) => {
+    const known = burstVariantNames.find((variant) => variant === name.trim());
+    if (!known) throw new InputError('variant', `has no ${quote(name)}. ${suggest(name, burstVariantNames)}`);
+    return known;
+  });
+}
+
+async function compare(plan: LoadPlan, variants: BurstVariantName[]): Promise<LoadResult[]> {
+  if (plan.urls.length > 1 && variants.includes('distributed-lock')) {
     for (const server of await serversWithoutRedis(plan.urls)) {
       console.error(`warning: ${server} has no working Redis, so its lock holds only within itself.`);
     }

@@ -4,9 +4,10 @@ import { duration, integer, requiredInteger, text } from '../../shared/params/fi
 import { InputError } from '../../shared/params/input-error.ts';
 import { parseParams } from '../../shared/params/parse.ts';
 import { formatNumber } from '../../shared/stats/format.ts';
+import { isLoopback } from '../../shared/system/loopback.ts';
 import { parseHttpUrl } from '../tools/http-client.ts';
 import { statusList } from '../tools/probe/judge.ts';
-import { isLoopback, probe } from '../tools/probe/probe.ts';
+import { probe } from '../tools/probe/probe.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
 import { printOutcome } from './print-outcome.ts';
@@ -34,13 +35,13 @@ export function declare(command: Command): void {
       const options = parseParams(probeParams, flags());
       if (options.ttl % 1000 !== 0) throw new InputError('ttl', 'must be whole seconds, as max-age is.');
       const url = parseHttpUrl(typed);
-      if (!allowRemote && !isLoopback(url)) {
+      if (!allowRemote && !isLoopback(url.hostname)) {
         throw new InputError(
           'allow_remote',
           `is needed to send load to ${url.hostname}, which is not a loopback address.`,
         );
       }
-      if (isLoopback(url) && Number(url.port) === options.origin_port) {
+      if (isLoopback(url.hostname) && Number(url.port) === options.origin_port) {
         throw new InputError(
           'origin_port',
           "is also the URL's port. The URL is your cache, and this port is for the origin behind it.",

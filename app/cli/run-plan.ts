@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Report } from '../../shared/engine/report.ts';
+import { asAsked } from '../../shared/engine/run.ts';
 import { Runner } from '../tools/runs/runner.ts';
 import { htmlOption, type Subject, writeHtml } from './html-file.ts';
 import { exitOnInterrupt } from './interrupt.ts';
@@ -33,7 +33,7 @@ export async function runAndPrint(
   const reports = await withProgress((show) =>
     runner.run(plan, { onProgress: (done) => show(`${declared.id}: ${Math.floor(done * 100)}%`) }),
   ).finally(() => runner.close());
-  const result = plan.swept ? reports : (reports[0] as Report);
+  const result = asAsked(plan, reports);
   if (json) printJson(result);
   else {
     const isWhole = all || !process.stdout.isTTY;

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { figures, send } from '../../test/http.ts';
 import { cli, serve } from '../../test/processes.ts';
@@ -39,4 +41,18 @@ test.each([
   [['--prot', '1'], 'Did you mean --port?'],
 ])('%j exits 2 and names the flag', async (args, message) => {
   expect(await cli(['serve', ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
+
+test('connections that are silent, or stop halfway through a request, do not hold up the end', async () => {
+  const { url, child, ended } = await serve();
+  for (const text of ['', 'GET /13/hea', 'POST /13/scenarios HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\nab']) {
+    const socket = connect(new URL(url).port, '127.0.0.1').on('error', () => {});
+    await once(socket, 'connect');
+    socket.write(text);
+  }
+  await send(url, '/13/health');
+  child.kill('SIGTERM');
+  // Waiting for them would take a minute.
+  await expect.poll(() => child.exitCode, { timeout: 20_000 }).toBe(0);
+  await ended;
 });

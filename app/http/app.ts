@@ -66,10 +66,10 @@ function logRequests(log: Logger): RequestHandler {
 
 function reportErrors(log: Logger): ErrorRequestHandler {
   return (error, _request, response, _next) => {
-    const { status, body, retryAfterMs } = toFailure(error);
+    const { status, body } = toFailure(error);
     if (status === 500) log.error({ err: error }, 'request failed');
-    if (retryAfterMs !== undefined && !response.headersSent)
-      response.setHeader('Retry-After', Math.max(1, Math.ceil(retryAfterMs / 1000)));
+    if (body.retry_after_ms !== undefined && !response.headersSent)
+      response.setHeader('Retry-After', Math.max(1, Math.ceil(body.retry_after_ms / 1000)));
     sendJson(response, status, body);
   };
 }

@@ -3,7 +3,8 @@ import { cases } from '../../cases/index.ts';
 import type { Case } from '../../shared/engine/case.ts';
 import type { Inputs } from '../../shared/engine/givens.ts';
 import { allParams, planRun } from '../../shared/engine/plan.ts';
-import { type Report, report } from '../../shared/engine/report.ts';
+import { report } from '../../shared/engine/report.ts';
+import { asAsked } from '../../shared/engine/run.ts';
 import { labParams } from '../lab/schemas.ts';
 import { caseDescription, describeCase } from '../tools/runs/case-description.ts';
 import { type Route, route } from './route.ts';
@@ -34,8 +35,8 @@ function runRoute(declared: Case, runs: RunQueue, inputs: Inputs): Route {
       // The plan needs the text as typed, to tell what overrides a preset from what is only a default.
       const { lab: _lab, ...typed } = request.query;
       const plan = planRun(declared, typed, inputs);
-      const reports = await runs.submit(request, response, (run, onProgress) => run(plan, onProgress));
-      return plan.swept ? reports : (reports[0] as Report);
+      const reports = await runs.submit(plan, request, response, (run, onProgress) => run(plan, onProgress));
+      return asAsked(plan, reports);
     },
   });
 }

@@ -54,6 +54,7 @@ test('16 separate requests stampede under naive and compute once under single-fl
 test('10,000 single-flight callers make 1 computation', async () => {
   const { get } = await testServer();
   expect(figures(await get('/13/cache-singleflight?concurrency=10000'))).toEqual([1, 1, 9999]);
+  expect((await get('/13/cache-singleflight?concurrency=10,000%20')).concurrency).toBe(10_000);
 });
 
 test('replies are indented, not stored, and fit their schemas; empty values mean the default', async () => {
@@ -74,6 +75,7 @@ test.each([
   ['concurrency=0', /^concurrency accepts a whole number from 1 to 10,000/],
   ['concurrency=10001', /^concurrency accepts/],
   ['concurrency=1.5', /^concurrency accepts/],
+  ['concurrency=1,5', /^concurrency accepts/],
   ['concurrency=0x10', /^concurrency accepts/],
   ['cost=abc', /^cost accepts/],
   ['cost=1&cost=2', /^cost is given more than once/],

@@ -26,12 +26,22 @@ export function addDashboard(app: Express): void {
     if (request.accepts(['json', 'html']) === 'html') response.set(HEADERS).type('html').send(page);
     else next();
   });
+  // Short enough to read off a projector.
+  app.get('/join/:code', (request, response) =>
+    response.redirect(`/#/room?code=${encodeURIComponent(request.params.code)}`),
+  );
   for (const name of readdirSync(join(root, 'assets'))) {
     const content = readFileSync(join(root, 'assets', name));
     const headers = name.startsWith('checker.worker-') ? WORKER_HEADERS : HEADERS;
+    // A name with a hash never changes its content, and the exercise then outlasts a bad network.
+    const caching = /-[\w-]{8}\./.test(name) ? { 'Cache-Control': 'max-age=31536000, immutable' } : {};
     app.get(
       `${PREFIX}/assets/${name}`,
-      (_request, response) => void response.set(headers).type(extname(name)).send(content),
+      (_request, response) =>
+        void response
+          .set({ ...headers, ...caching })
+          .type(extname(name))
+          .send(content),
     );
   }
 }

@@ -4,15 +4,15 @@ import type { Labs } from '../lab/labs.ts';
 import { burstParams, burstReply, identity, labParams, stateReply, storeHealth, summaryReply } from '../lab/schemas.ts';
 import { describeState } from '../lab/state.ts';
 import { burstVariantNames, burstVariants } from '../lab/variants.ts';
+import { addressOf, clientOf } from './client.ts';
+import { progressLines } from './progress.ts';
 import { type Route, route } from './route.ts';
 
 export const IDENTITY = { stack: `Node.js ${process.versions.node}`, case: '13 - cache stampede' };
 
-/** The lab that a request names, or else its client's own. One machine is one client over IPv4 and IPv6. */
+/** The lab that a request names, or else its address's own. */
 export function labName(named: string | undefined, request: Pick<Request, 'socket'>): string {
-  if (named !== undefined) return named;
-  const address = (request.socket.remoteAddress ?? 'unknown').replace(/^::ffff:/, '');
-  return address === '::1' ? '127.0.0.1' : address;
+  return named ?? addressOf(request);
 }
 
 /** The Case 13 contract. */
@@ -24,7 +24,11 @@ export function labRoutes(labs: Labs): Route[] {
       example: 'key=k&concurrency=16&cost=40',
       params: burstParams,
       reply: burstReply,
-      handle: (params, request) => labs.burst(labName(params.lab, request), variant, params),
+      handle(params, request, response) {
+        const tell = progressLines(request, response);
+        const onProgress = tell && ((progress: number) => tell({ progress }));
+        return labs.burst(labName(params.lab, request), variant, params, clientOf(request), onProgress);
+      },
     }),
   );
 

@@ -1,16 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import type { Request, Response } from 'express';
-import { boundedQueue, OverloadedError } from '../../shared/library/resilience/shedding.ts';
-import { Runner, type RunPlan } from '../tools/runs/runner.ts';
-import { JSON_LINES, sendLine } from './json.ts';
+import { Shares, WHO_MAY_HAVE } from '../../shared/collections/shares.ts';
+import { RUN_LIMITS } from '../../shared/engine/limits.ts';
+import type { Plan } from '../../shared/engine/plan.ts';
+import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
+import { InputError } from '../../shared/params/input-error.ts';
+import { formatDuration } from '../../shared/stats/format.ts';
+import { isQuick, liveTimeMs, Runner, type RunPlan } from '../tools/runs/runner.ts';
+import { clientOf } from './client.ts';
+import { progressLines } from './progress.ts';
 
-export const MAX_RUNS = 32;
-const hasRoom = boundedQueue(MAX_RUNS);
-
-/** A client that accepts JSON lines gets these while it waits, and then the reply, or an error, as the last line. */
-export interface Progress {
-  progress: number;
-}
+export const MAX_RUNS = { client: 32, address: 256, server: 320 };
 
 type Work<T> = (run: RunPlan, onProgress: (done: number) => void) => Promise<T>;
 
@@ -18,22 +18,45 @@ type Work<T> = (run: RunPlan, onProgress: (done: number) => void) => Promise<T>;
 export class RunQueue {
   readonly #runner = new Runner();
   readonly #runs = new Set<AbortController>();
+  // Apart, so that no number of long runs gets a quick one refused.
+  readonly #places = { quick: new Shares(MAX_RUNS), long: new Shares(MAX_RUNS) };
 
-  /** Throws at once if the queue is full. The work's runs are cancelled when its client leaves. */
-  submit<T>(request: Request, response: Response, work: Work<T>): Promise<T> {
-    if (!hasRoom({ queued: this.#runs.size, backlogMs: 0 }, { costMs: 0 })) {
-      throw new OverloadedError(`${MAX_RUNS} runs are already under way or waiting. Try again shortly.`, 5000);
-    }
+  /** Throws at once if the client has had its share. The work's runs are cancelled when its client leaves. */
+  submit<T>(plan: Plan, request: Request, response: Response, work: Work<T>): Promise<T> {
+    checkLiveTime(plan);
+    const client = clientOf(request);
+    const places = this.#places[isQuick(plan) ? 'quick' : 'long'];
+    const full = places.passedBy(client);
+    if (full)
+      throw new OverloadedError(`${WHO_MAY_HAVE[full]} ${MAX_RUNS[full]} runs at a time. Try again shortly.`, 5000);
+
     const control = new AbortController();
     const { signal } = control;
     setMaxListeners(0, signal);
     response.on('close', () => control.abort(new OverloadedError('The client has left.')));
 
-    const onProgress = progressLines(request, response);
-    const running = work((plan, onProgress) => this.#runner.run(plan, { signal, onProgress }), onProgress);
+    const tell = progressLines(request, response);
+    let [progress, jobsRunning] = [0, 0];
+    // A moment later, when the next job has taken the place of one that ended.
+    const report = () => tell && setImmediate(() => tell({ progress, queued: jobsRunning === 0 || undefined }));
+    const onRunning = (change: number) => {
+      jobsRunning += change;
+      report();
+    };
+    const running = work(
+      (plan, onProgress) => this.#runner.run(plan, { signal, onProgress, client, onRunning }),
+      (done) => {
+        progress = done;
+        report();
+      },
+    );
+    const giveBack = places.take(client);
     this.#runs.add(control);
-    onProgress(0);
-    return running.finally(() => this.#runs.delete(control));
+    report();
+    return running.finally(() => {
+      giveBack();
+      this.#runs.delete(control);
+    });
   }
 
   close(): Promise<void> {
@@ -42,12 +65,11 @@ export class RunQueue {
   }
 }
 
-function progressLines(request: Request, response: Response): (done: number) => void {
-  const streams = request.accepts(['json', JSON_LINES]) === JSON_LINES;
-  let percent = -1;
-  return (done) => {
-    if (!streams || Math.floor(done * 100) === percent) return;
-    percent = Math.floor(done * 100);
-    sendLine(response, { progress: percent / 100 } satisfies Progress);
-  };
+function checkLiveTime(plan: Plan): void {
+  const [ms, most] = [liveTimeMs(plan), RUN_LIMITS.liveDurationMs];
+  if (ms <= most) return;
+  throw new InputError(
+    plan.swept ? 'sweep' : plan.seeds > 1 ? 'seeds' : 'variant',
+    `would keep live runs going for up to ${formatDuration(Math.ceil(ms / 1000) * 1000)} in all, and a server allows ${formatDuration(most)}. Name fewer, or use the command line.`,
+  );
 }

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { cases } from '../../cases/index.ts';
 import { planRun } from '../../shared/engine/plan.ts';
-import { type Report, report } from '../../shared/engine/report.ts';
+import { report } from '../../shared/engine/report.ts';
+import { asAsked } from '../../shared/engine/run.ts';
 import { MAX_SCENARIO_BYTES } from '../../shared/model/scenario/scenario-text.ts';
 import { choice } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
@@ -50,10 +51,10 @@ export function scenarioRoutes(runs: RunQueue): Route[] {
         if (params.do === 'advise') {
           if (plan.swept || plan.clock === 'live' || params.interval || params.variant?.includes(','))
             throw new InputError('do', 'can be advise only for one variant, with no sweep, interval or live clock.');
-          return runs.submit(request, response, (run, show) => advise(declared, new Trials(plan, run, show)));
+          return runs.submit(plan, request, response, (run, show) => advise(declared, new Trials(plan, run, show)));
         }
-        const reports = await runs.submit(request, response, (run, onProgress) => run(plan, onProgress));
-        return plan.swept ? reports : (reports[0] as Report);
+        const reports = await runs.submit(plan, request, response, (run, onProgress) => run(plan, onProgress));
+        return asAsked(plan, reports);
       },
     }),
   ];

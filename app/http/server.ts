@@ -1,17 +1,19 @@
-import { once } from 'node:events';
-import type { Server } from 'node:http';
 import type { Logger } from 'pino';
 import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { unseededRandom } from '../../shared/library/time/random.ts';
 import { Catalogue } from '../../shared/model/catalogue.ts';
+import type { LabEnvironment } from '../lab/lab.ts';
 import { Labs } from '../lab/labs.ts';
-import { LAB_LIMITS, type LabSettings } from '../lab/settings.ts';
+import { Rooms } from '../lab/room/rooms.ts';
+import type { LabSettings } from '../lab/settings.ts';
 import { memoryStorage } from '../lab/storage.ts';
 import { listen } from '../tools/listen.ts';
 import { createApp } from './app.ts';
 import { caseRoutes } from './case-routes.ts';
+import { drainable } from './drain.ts';
 import { withIndex } from './index-routes.ts';
 import { labRoutes } from './lab-routes.ts';
+import { roomRoutes } from './room-routes.ts';
 import { RunQueue } from './run-queue.ts';
 import { scenarioRoutes } from './scenario-routes.ts';
 
@@ -26,7 +28,7 @@ export interface ServerOptions {
 
 export interface RunningServer {
   url: string;
-  /** Takes no new requests, cancels case runs, and resolves when the other requests have been answered. */
+  /** Takes no new requests, cancels case runs, ends the rooms, and resolves when the other requests have been answered. */
   close(): Promise<void>;
 }
 
@@ -36,32 +38,30 @@ export async function startServer({ host, port, settings, log, redisUrl }: Serve
     : memoryStorage(liveClock);
   const { error } = await storage.health();
   if (error) log.warn({ error }, 'the store is down, so nothing is cached until it is back');
-  const labs = new Labs(storage, {
+  const environment: LabEnvironment = {
     settings,
     clock: liveClock,
     random: unseededRandom,
     catalogue: new Catalogue(5000),
     onError: (error) => log.warn({ error: String(error) }, 'the cache carried on after an error'),
-  });
+  };
+  const labs = new Labs(storage, environment);
+  const rooms = new Rooms(environment);
   const runs = new RunQueue();
-  const routes = withIndex([...labRoutes(labs), ...caseRoutes(runs, { redisUrl }), ...scenarioRoutes(runs)]);
+  const routes = withIndex([
+    ...labRoutes(labs),
+    ...caseRoutes(runs, { redisUrl }),
+    ...scenarioRoutes(runs),
+    ...roomRoutes(rooms, host),
+  ]);
   const { server, url } = await listen(createApp(routes, log), host, port);
+  const drain = drainable(server);
   return {
     url,
     async close() {
-      await Promise.all([drain(server), runs.close()]);
+      rooms.close();
+      await Promise.all([drain(), runs.close()]);
       storage.close();
     },
   };
-}
-
-async function drain(server: Server): Promise<void> {
-  server.close();
-  // A kept-alive connection would otherwise hold the server open after its last reply, or bring new requests.
-  server.prependListener('request', (_request, response) => response.setHeader('Connection', 'close'));
-  const sweep = setInterval(() => server.closeIdleConnections(), 50);
-  const limit = setTimeout(() => server.closeAllConnections(), LAB_LIMITS.burstMs);
-  await once(server, 'close');
-  clearInterval(sweep);
-  clearTimeout(limit);
 }

@@ -25,8 +25,8 @@ function inLab(story, settings = {}) {
       catalogue,
       onError: expect.fail,
     });
-    const burst = (variant, { lab = 'lab', ...request } = {}) =>
-      labs.burst(lab, variant, { key: 'k', concurrency: 16, cost: 40, ...request });
+    const burst = (variant, { lab = 'lab', address = 'here', ...request } = {}) =>
+      labs.burst(lab, variant, { key: 'k', concurrency: 16, cost: 40, ...request }, { address, name: lab });
     return story({ clock, labs, burst, state: async (lab = 'lab') => describeState(await labs.open(lab)) });
   });
 }
@@ -119,11 +119,25 @@ test.each([
   }),
 );
 
-test('a server at its cap on callers refuses more', () =>
+test('big bursts take only a share of the server, and never the place of a small one', () =>
   inLab(async ({ burst }) => {
-    const full = times(LAB_LIMITS.callersInFlight / 10_000, () => burst('singleflight', { concurrency: 10_000 }));
-    await expect(burst('singleflight', { lab: 'other', concurrency: 1 })).rejects.toThrow('callers at a time');
-    await Promise.all(full);
+    const big = (from) => burst('singleflight', { concurrency: 10_000, ...from });
+    const running = [big(), big()];
+    await expect(big()).rejects.toThrow('One client may have 20,000 callers');
+    running.push(big({ lab: 'b' }), big({ lab: 'c' }));
+    await expect(big({ lab: 'd' })).rejects.toThrow('One address may have 40,000 callers');
+    running.push(big({ address: 'there' }));
+    await expect(big({ address: 'elsewhere' })).rejects.toThrow('The server takes 50,000 callers');
+    expect(figures(await burst('singleflight', { key: 'small' }))).toEqual([1, 1, 15]);
+    await Promise.all(running);
+    expect((await big()).concurrency).toBe(10_000);
+  }));
+
+test('with the store down, a lock meets the limit of any burst that computes in turn', () =>
+  inLab(async ({ burst, labs }) => {
+    labs.storage.health = async () => ({ state: 'down' });
+    await expect(burst('lock', { concurrency: 751 })).rejects.toThrow('at most 750 under lock with Redis down');
+    expect((await burst('singleflight', { concurrency: 751 })).origin_computations).toBe(1);
   }));
 
 test('every caller is accounted for, however bursts interleave', async () => {
@@ -156,7 +170,7 @@ test('every caller is accounted for, however bursts interleave', async () => {
 test('a burst that a broken store turns into hours of work is given up, and frees its places', () =>
   inLab(async ({ burst, labs, clock }) => {
     (await labs.open('lab')).store.set = () => {};
-    await expect(burst('lock', { concurrency: 10_000, cost: 10_000 })).rejects.toThrow('given up');
+    await expect(burst('lock', { concurrency: 10_000, cost: 10_000 })).rejects.toThrow('given up after 30 s');
     await sleep(clock, 100_000);
-    expect((await labs.open('lab')).meter.total).toBe(7);
+    expect((await labs.open('lab')).meter.total).toBe(3);
   }));

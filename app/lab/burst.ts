@@ -7,29 +7,45 @@ import type { Lab } from './lab.ts';
 import { describeBurst } from './note.ts';
 import type { BurstReply, BurstRequest, CallerDetail } from './schemas.ts';
 import { LAB_LIMITS } from './settings.ts';
-import { type BurstVariantName, burstVariants } from './variants.ts';
+import { type BurstVariant, type BurstVariantName, burstVariants } from './variants.ts';
+
+export interface BurstOptions {
+  /** If it is not the variant's usual one. */
+  demand?: BurstVariant['demand'];
+  onProgress?(done: number): void;
+  /** For a live picture: the burst goes on filling these in. */
+  onCaller?(caller: CallerDetail, tally: BurstTally): void;
+}
 
 /** Sends `concurrency` callers at one key at the same moment, and reports what the origin saw. */
-export async function runBurst(lab: Lab, variant: BurstVariantName, request: BurstRequest): Promise<BurstReply> {
+export async function runBurst(
+  lab: Lab,
+  variant: BurstVariantName,
+  request: BurstRequest,
+  { demand = burstVariants[variant].demand, onProgress, onCaller }: BurstOptions,
+): Promise<BurstReply> {
   const { key, concurrency, cost } = request;
   const { clock, settings } = lab.environment;
   const reader = lab.reader(variant);
-  const turnAtLockMs = burstVariants[variant].demand === 'all-in-turn' ? cost : 0;
+  const turnAtLockMs = demand === 'all-in-turn' ? cost : 0;
   const startedAt = clock.now();
   const elapsed = () => round(clock.now() - startedAt, 2);
   const tally = new BurstTally();
   const refreshesUnderWay: Promise<void>[] = [];
   let backgroundRefreshes = 0;
+  let answered = 0;
   let digest = '';
 
   async function call(): Promise<CallerDetail> {
     const caller: CallerDetail = { outcome: 'computed', arrived_ms: elapsed(), ended_ms: 0 };
+    onCaller?.(caller, tally);
     let refreshAdmitted: (() => void) | undefined;
 
     const load = ({ background }: Read<string>) => {
-      // While a store is down, callers behind a lock find nothing on their second read, and each computes in turn.
-      if (elapsed() > LAB_LIMITS.burstMs)
-        throw new TimeoutError(`The burst was given up after ${formatMs(LAB_LIMITS.burstMs)}.`);
+      // If the store fails meanwhile, callers behind a lock find nothing on their second read, and each computes in turn.
+      const isOverTime = demand === 'one' && (tally.computations + 1) * cost > LAB_LIMITS.busyMs;
+      if (isOverTime || elapsed() > LAB_LIMITS.burstMs)
+        throw new TimeoutError(`The burst was given up after ${formatMs(elapsed())}.`);
       return lab.compute(key, cost, {
         admitted() {
           lab.meter.admitted(key, tally);
@@ -62,6 +78,7 @@ export async function runBurst(lab: Lab, variant: BurstVariantName, request: Bur
       lab.waitingAtLocksMs -= turnAtLockMs;
     }
     caller.ended_ms = elapsed();
+    onProgress?.(++answered / concurrency);
     return caller;
   }
 
@@ -88,6 +105,7 @@ export async function runBurst(lab: Lab, variant: BurstVariantName, request: Bur
     value_digest: digest,
     ttl_base_ms: settings.ttl,
     jitter_pct: lab.jitterPercent,
+    pool: settings.pool,
     note: '',
     callers: request.detail === 'callers' ? callers : undefined,
   };

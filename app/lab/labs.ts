@@ -1,21 +1,22 @@
 import { LRUCache } from 'lru-cache';
-import { boundedBacklog, boundedQueue, OverloadedError } from '../../shared/library/resilience/shedding.ts';
-import { InputError } from '../../shared/params/input-error.ts';
+import { type Client, Shares, WHO_MAY_HAVE } from '../../shared/collections/shares.ts';
+import { boundedBacklog, OverloadedError } from '../../shared/library/resilience/shedding.ts';
 import { formatMs, formatNumber } from '../../shared/stats/format.ts';
 import { runBurst } from './burst.ts';
+import { checkedBusyMs } from './busy-time.ts';
 import { Lab, type LabEnvironment } from './lab.ts';
 import type { BurstReply, BurstRequest } from './schemas.ts';
 import { LAB_LIMITS } from './settings.ts';
 import type { LabStorage } from './storage.ts';
-import { type BurstVariantName, burstVariants } from './variants.ts';
+import { type BurstVariant, type BurstVariantName, burstVariants } from './variants.ts';
 
-const serverHasRoom = boundedQueue(LAB_LIMITS.callersInFlight);
 const originKeepsUp = boundedBacklog(LAB_LIMITS.busyMs);
 
 /** A server's labs by name, and the limits that keep one person's burst from hurting the room. */
 export class Labs {
   readonly #labs = new LRUCache<string, { lab: Lab; generation: string | undefined }>({ max: LAB_LIMITS.labs });
-  #callersInFlight = 0;
+  // Apart, so that no number of big bursts gets a small one refused.
+  readonly #callers = { small: new Shares(LAB_LIMITS.callers), big: new Shares(LAB_LIMITS.callers) };
 
   constructor(
     readonly storage: LabStorage,
@@ -37,39 +38,37 @@ export class Labs {
     this.#labs.delete(name);
   }
 
-  async burst(name: string, variant: BurstVariantName, request: BurstRequest): Promise<BurstReply> {
-    const busyMs = this.#busyMs(variant, request);
+  /** Its callers go on, as the origin does, after the client has left. Only that client's share pays for them. */
+  async burst(
+    name: string,
+    variant: BurstVariantName,
+    request: BurstRequest,
+    client: Client,
+    onProgress?: (done: number) => void,
+  ): Promise<BurstReply> {
+    const { demand: usual, demandWithoutStore }: BurstVariant = burstVariants[variant];
+    const lacksStore = demandWithoutStore && (await this.storage.health()).state === 'down';
+    const demand = lacksStore ? demandWithoutStore : usual;
+    const busyMs = checkedBusyMs({
+      ...request,
+      demand,
+      pool: this.environment.settings.pool,
+      under: lacksStore ? `${variant} with Redis down` : variant,
+    });
     const lab = await this.open(name);
-    const pressure = { queued: this.#callersInFlight, backlogMs: lab.backlogMs };
-    const work = { costMs: busyMs, places: request.concurrency };
-    if (!serverHasRoom(pressure, work)) {
-      throw new OverloadedError(`The server takes ${formatNumber(LAB_LIMITS.callersInFlight)} callers at a time.`);
+
+    const callers = this.#callers[request.concurrency > LAB_LIMITS.smallBurst ? 'big' : 'small'];
+    const full = callers.passedBy(client, request.concurrency);
+    if (full) {
+      const most = formatNumber(LAB_LIMITS.callers[full]);
+      throw new OverloadedError(
+        `${WHO_MAY_HAVE[full]} ${most} callers at a time, and earlier bursts are still running.`,
+      );
     }
-    if (!originKeepsUp(pressure, work)) {
+    if (!originKeepsUp({ queued: 0, backlogMs: lab.backlogMs }, { costMs: busyMs })) {
       const message = `This lab's origin is ${formatMs(lab.backlogMs)} behind. Wait, or call /13/reset-lab.`;
       throw new OverloadedError(message, lab.backlogMs - LAB_LIMITS.busyMs);
     }
-
-    this.#callersInFlight += request.concurrency;
-    try {
-      return await runBurst(lab, variant, request);
-    } finally {
-      this.#callersInFlight -= request.concurrency;
-    }
-  }
-
-  /** How long the burst would keep the origin busy on a cold key. Refuses one that is over the limit. */
-  #busyMs(variant: BurstVariantName, { concurrency, cost }: BurstRequest): number {
-    const { demand } = burstVariants[variant];
-    if (demand === 'one') return cost;
-    const atOnce = demand === 'all-at-once' ? this.environment.settings.pool : 1;
-    const busyMs = Math.ceil(concurrency / atOnce) * cost;
-    if (busyMs <= LAB_LIMITS.busyMs) return busyMs;
-    const most = Math.floor(LAB_LIMITS.busyMs / cost) * atOnce;
-    throw new InputError(
-      'concurrency',
-      `accepts at most ${formatNumber(most)} under ${variant} at cost ${cost}: this burst would keep the origin ` +
-        `busy for ${formatMs(busyMs)}, and the limit is ${formatMs(LAB_LIMITS.busyMs)}. Lower concurrency or cost.`,
-    );
+    return runBurst(lab, variant, request, { demand, onProgress }).finally(callers.take(client, request.concurrency));
   }
 }

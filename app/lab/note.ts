@@ -19,8 +19,11 @@ export function describeBurst(burst: BurstReply): string {
   if (depth > computations) {
     return `${caused}, and with other requests the origin had ${formatNumber(depth)} for this key at once: a stampede.`;
   }
-  if (depth > 1)
-    return `${caused} of the same value, ${formatNumber(depth)} of them at the origin at once: a stampede.`;
+  if (depth > 1) {
+    const queued = depth - burst.pool;
+    const where = queued > 0 ? ` (${formatNumber(burst.pool)} on its connections, ${formatNumber(queued)} queued)` : '';
+    return `${caused} of the same value, ${formatNumber(depth)} of them at the origin at once${where}: a stampede.`;
+  }
   if (computations > 1) return `${caused} of the same value, one after another: the herd only queued up.`;
   if (waiters > 0) return `${caused}, and the other ${formatNumber(waiters)} waited for its result.`;
   return `${caused}, and the value is now cached.`;

@@ -43,6 +43,7 @@ export const burstReply = z.object({
   value_digest: z.string().describe('A hash of what the SQLite query returned.'),
   ttl_base_ms: z.number(),
   jitter_pct: z.number(),
+  pool: z.int().describe("The origin's connections. More computations than this queue."),
   note: z.string(),
   callers: z.array(callerDetail).optional(),
 });

@@ -12,12 +12,14 @@ export const labSettings = z.object({
 export type LabSettings = z.output<typeof labSettings>;
 
 export const LAB_LIMITS = {
-  labs: 500,
+  labs: 1000,
   entriesPerLab: 500,
   listedEntries: 200,
   /** Wall times kept per variant, for the summary's p99. */
   samples: 200,
-  callersInFlight: 50_000,
+  /** Under way at once: so many in small bursts, and as many again in big ones. */
+  callers: { client: 20_000, address: 40_000, server: 50_000 },
+  smallBurst: 200,
   /** The longest that one burst may keep an origin busy, and the furthest that an origin may fall behind. */
   busyMs: 30_000,
   /** The longest honest wait: a full backlog, then the biggest burst. */

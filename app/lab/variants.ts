@@ -15,6 +15,7 @@ export interface BurstVariant {
   reader(cache: CacheContext<string>, onError: (error: unknown) => void): Reader<string>;
   /** What a cold burst asks of the origin. It serves only to refuse one that is too big, never as a result. */
   demand: 'one' | 'all-at-once' | 'all-in-turn';
+  demandWithoutStore?: 'all-in-turn';
 }
 
 export const burstVariants = {
@@ -32,6 +33,7 @@ export const burstVariants = {
     summary: 'A lock per key, with a second read of the cache inside it.',
     reader: locked,
     demand: 'one',
+    demandWithoutStore: 'all-in-turn',
   },
   'distributed-lock': {
     summary: 'Single-flight, and a leased lock in the store: one computation among all servers that share it.',

@@ -1,5 +1,6 @@
 import type { ErrorReply } from '../http/errors.ts';
-import type { Progress } from '../http/run-queue.ts';
+import type { Progress } from '../http/progress.ts';
+import { browserId } from './browser-id.ts';
 
 export type Query = Record<string, string>;
 
@@ -11,7 +12,9 @@ export class Refusal extends Error {
 }
 
 export function asErrorReply(error: unknown): ErrorReply {
-  return error instanceof Refusal ? error.reply : { error: 'The lab did not answer. Is the server still running?' };
+  return error instanceof Refusal
+    ? error.reply
+    : { error: 'The lab did not answer. Is the server still running?', retry_after_ms: 1500 };
 }
 
 /** Leaves out empty values, which mean the default. Commas stay readable. */
@@ -26,9 +29,23 @@ export async function ask<Reply>(route: string, query?: Query, signal?: AbortSig
   return (await send(route, query, { signal, body })).json();
 }
 
+/** Posts with no body. A token is the presenter's. */
+export async function post<Reply>(
+  route: string,
+  query: Query,
+  { signal, token }: { signal?: AbortSignal; token?: string } = {},
+): Promise<Reply> {
+  const headers = token === undefined ? undefined : { Authorization: `Bearer ${token}` };
+  return (await send(route, query, { signal, headers, body: '' })).json();
+}
+
 /** A body is posted. */
 async function send(route: string, query: Query | undefined, init: RequestInit): Promise<Response> {
-  const response = await fetch(apiUrl(route, query), { ...init, method: init.body === undefined ? 'GET' : 'POST' });
+  const response = await fetch(apiUrl(route, query), {
+    ...init,
+    method: init.body === undefined ? 'GET' : 'POST',
+    headers: { ...init.headers, 'Stampede-Client': browserId },
+  });
   if (!response.ok) throw new Refusal(await response.json());
   return response;
 }
@@ -38,7 +55,7 @@ export async function askWithProgress<Reply extends object>(
   route: string,
   query: Query,
   signal: AbortSignal,
-  onProgress: (done: number) => void,
+  onProgress: (progress: Progress) => void,
   body?: string,
 ): Promise<Reply> {
   const response = await send(route, query, { signal, body, headers: { Accept: 'application/x-ndjson' } });
@@ -51,7 +68,7 @@ export async function askWithProgress<Reply extends object>(
       const message: Progress | ErrorReply | Reply = JSON.parse(line);
       if ('error' in message) throw new Refusal(message as ErrorReply);
       if (!('progress' in message)) return message;
-      onProgress((message as Progress).progress);
+      onProgress(message as Progress);
     }
   }
   throw new Error('The reply was cut short');

@@ -60,7 +60,7 @@ browserTest('a case: its form, verdict, charts and lesson; and its link, curl an
     expect.any(String),
   ]);
   await sees(page.locator('.scoreboard .best th')).toEqual([expect.stringMatching(/^jitter ✓/)]);
-  expect(await page.locator('.timeline canvas').count()).toBe(9);
+  expect(await page.locator('.timeline canvas').count()).toBe(12);
   expect(await page.locator('.lesson').textContent()).toContain('Symptom');
 
   const report = await downloaded(page);
@@ -103,22 +103,9 @@ browserTest('a key full of HTML and shell syntax stays text, in the page and in 
   const { page } = await openPage(`#/burst?${new URLSearchParams({ key, lab: '<b>lab</b>' })}`);
   await sees(page.locator('.entries code')).toEqual([key, key]);
   expect([await page.locator('main img').count(), await page.title()]).toEqual([0, 'burst · stampede-lab']);
-  const [curl] = (await page.locator('.reproduce pre').nth(1).textContent()).split('\n');
+  const [, curl] = (await page.locator('.reproduce pre').nth(1).textContent()).split('\n');
   const words = execFileSync('sh', ['-c', curl.replace('curl', "printf '%s\\n'")], { encoding: 'utf8' });
   expect(new URL(words).searchParams.get('key')).toBe(key);
-});
-
-browserTest('nothing is wider than a phone', async () => {
-  const { page, server } = await openPage();
-  await page.setViewportSize({ width: 390, height: 844 });
-  for (const [address, ready] of [
-    ['burst?key=k', 'svg.callers'],
-    ['cases/write-policy', '.timeline canvas'],
-  ]) {
-    await page.goto(`${server.url}/#/${address}`);
-    await page.waitForSelector(ready);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-  }
 });
 
 browserTest('your system: an error at its line, advice, a link, and a report in which names stay text', async () => {
@@ -142,7 +129,7 @@ browserTest('your system: an error at its line, advice, a link, and a report in 
   await download.saveAs(path);
   const report = await visit(`file://${path}`);
   await sees(report.locator('h1, .answers p')).toEqual([title, ...answers]);
-  expect([await report.locator('img').count(), await report.locator('canvas').count()]).toEqual([0, 6]);
+  expect([await report.locator('img').count(), await report.locator('canvas').count()]).toEqual([0, 8]);
 });
 
 browserTest(

@@ -1,4 +1,6 @@
 import type { ComponentType } from 'preact';
+import { ask } from './api.ts';
+import { ErrorNote } from './controls/error-note.tsx';
 import type { Place } from './use-place.ts';
 import { useTask } from './use-task.ts';
 
@@ -6,10 +8,23 @@ type Page = ComponentType<{ place: Place }>;
 
 /** A page whose code is fetched only by those who open it. */
 export function lazyPage(load: () => Promise<Page>): Page {
+  let wasDown = false;
+  async function loadOrReload(): Promise<Page> {
+    try {
+      return await load();
+    } catch (error) {
+      const isBack = await ask('health').then(
+        () => wasDown,
+        () => false,
+      );
+      // A browser never tries a failed import again, so only a reload helps.
+      if (isBack) location.reload();
+      wasDown = true;
+      throw error;
+    }
+  }
   return ({ place }) => {
-    const { result: View, error } = useTask('once', load);
-    if (View) return <View place={place} />;
-    // A browser does not try a failed import again.
-    return error ? <p class="error">This page did not arrive. Reload when the server is running.</p> : null;
+    const { result: View, error } = useTask('once', loadOrReload);
+    return View ? <View place={place} /> : <ErrorNote error={error} />;
   };
 }

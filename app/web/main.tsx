@@ -5,6 +5,8 @@ import { ask } from './api.ts';
 import { BurstView } from './burst/burst-view.tsx';
 import { CaseList } from './cases/case-list.tsx';
 import { CaseView } from './cases/case-view.tsx';
+import { ErrorNote } from './controls/error-note.tsx';
+import { Exercise } from './exercise/exercise-page.ts';
 import { lazyPage } from './lazy-page.tsx';
 import { SystemView } from './system/system-view.tsx';
 import { linkTo, type Place, usePlace } from './use-place.ts';
@@ -13,11 +15,12 @@ import './styles/base.css';
 import './styles/burst.css';
 import './styles/cases.css';
 import './styles/exercise.css';
+import './styles/room.css';
 import './styles/system.css';
 
 function Cases({ place }: { place: Place }) {
   const { result, error } = useTask('once', (signal) => ask<{ cases: CaseDescription[] }>('cases', {}, signal));
-  if (!result) return error ? <p class="error">{error.error}</p> : null;
+  if (!result) return error ? <ErrorNote error={error} /> : null;
   const chosen = result.cases.find(({ id }) => place.path === `cases/${id}`);
   return chosen ? <CaseView key={chosen.id} description={chosen} place={place} /> : <CaseList cases={result.cases} />;
 }
@@ -28,9 +31,10 @@ const PAGES = [
   {
     path: 'exercise',
     title: 'Exercise',
-    View: lazyPage(async () => (await import('./exercise/exercise-view.tsx')).ExerciseView),
+    View: Exercise,
   },
   { path: 'system', title: 'Your system', View: SystemView },
+  { path: 'room', title: 'Room', View: lazyPage(async () => (await import('./room/room-view.tsx')).RoomView) },
 ] as const;
 
 function App() {

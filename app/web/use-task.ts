@@ -1,19 +1,22 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { ErrorReply } from '../http/errors.ts';
+import type { Progress } from '../http/progress.ts';
 import { asErrorReply } from './api.ts';
 
-export interface Task<T> {
-  /** From 0 to 1 while it runs. */
-  progress?: number;
+/** `progress` is there, from 0 to 1, while it runs. */
+export interface Task<T> extends Partial<Progress> {
   result?: T;
   error?: ErrorReply;
   cancelled?: boolean;
   cancel(): void;
 }
 
-type Work<T> = (signal: AbortSignal, onProgress: (done: number) => void) => Promise<T>;
+type Work<T> = (signal: AbortSignal, onProgress: (progress: Progress) => void) => Promise<T>;
 
-/** Does the work, if any, whenever `trigger` changes. Work that is outdated or no longer shown is cancelled. */
+/**
+ * Does the work, if any, whenever `trigger` changes, and again for as long as its error is one that may pass, such as
+ * a server that is down. Work that is outdated or no longer shown is cancelled.
+ */
 export function useTask<T>(trigger: unknown, work: Work<T> | undefined): Task<T> {
   type State = Omit<Task<T>, 'cancel'>;
   const [told, setTold] = useState<{ trigger: unknown; state: State }>();
@@ -23,10 +26,17 @@ export function useTask<T>(trigger: unknown, work: Work<T> | undefined): Task<T>
     const control = new AbortController();
     running.current = control;
     const tell = (state: State) => control.signal.aborted || setTold({ trigger, state });
-    work?.(control.signal, (progress) => tell({ progress })).then(
-      (result) => tell({ result }),
-      (error) => tell({ error: asErrorReply(error) }),
-    );
+    const attempt = () =>
+      control.signal.aborted ||
+      work?.(control.signal, tell).then(
+        (result) => tell({ result }),
+        (thrown) => {
+          const error = asErrorReply(thrown);
+          tell({ error });
+          if (error.retry_after_ms !== undefined) setTimeout(attempt, Math.max(error.retry_after_ms, 1000));
+        },
+      );
+    attempt();
     return () => control.abort();
   }, [trigger]);
 

@@ -57,19 +57,28 @@ export function allParams(declared: Case) {
 /** Turns what a user typed into a plan, or throws an InputError. Nothing has started either way. */
 export function planRun(declared: Case, raw: RawParams, inputs: Inputs = {}): Plan {
   const options = parseParams(allParams(declared), raw);
-  const typed = Object.entries(raw).filter(([name, value]) => name in declared.params.shape && value !== '');
+  const typed = Object.entries(raw).filter(
+    ([name, value]) => name in declared.params.shape && String(value).trim() !== '',
+  );
   const base = { ...presetParams(declared, options.preset), ...Object.fromEntries(typed) };
   const sweep = options.sweep === undefined ? undefined : parseSweep(options.sweep);
   const swept = sweep && sweptParameter(declared, sweep.name);
 
   const hasDuration = swept === 'duration' || typed.some(([name]) => name === 'duration');
-  const choices = (sweep?.values.map((value) => ({ ...base, [swept as string]: value })) ?? [base]).map((written) => {
+  const choiceOf = (written: RawParams) => {
     const params = parseParams(declared.params, written);
     const overAt = hasDuration ? 0 : (declared.awaited?.(params).overAt ?? 0);
     if (overAt > Number(params.duration)) params.duration = Math.ceil(overAt / 1000) * 1000;
     return { params, written: asWritten(declared.params, params) };
-  });
-  return planChoices(declared, choices, { ...options, swept }, inputs);
+  };
+  try {
+    const choices = (sweep?.values.map((value) => ({ ...base, [swept as string]: value })) ?? [base]).map(choiceOf);
+    return planChoices(declared, choices, { ...options, swept }, inputs);
+  } catch (error) {
+    // That parameter's value was typed in the sweep, so that is where to mend it.
+    if (!(error instanceof InputError) || error.parameter !== swept) throw error;
+    throw new InputError('sweep', `has a value that does not fit: ${error.message}`);
+  }
 }
 
 export type RunOptions = z.output<ReturnType<typeof runOptions>>;

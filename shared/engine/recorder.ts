@@ -28,6 +28,7 @@ export class Recorder {
   ended(now: number, ending: Ending, arrivedAt: number): void {
     const point = this.#timeline.at(now);
     if (ending === 'succeeded') point.successes++;
+    else point.unserved++;
     this.#timeline.waits.record(now - arrivedAt);
     this.tally.record(ending, now - arrivedAt);
     this.recovery?.record(arrivedAt, ending === 'succeeded');
@@ -36,6 +37,7 @@ export class Recorder {
   /** A request that was due after the run had been stopped. */
   unplayed(dueAt: number): void {
     this.arrived(dueAt);
+    this.#timeline.at(dueAt).unserved++;
     this.tally.recordUnplayed();
     this.recovery?.record(dueAt, false);
   }

@@ -4,6 +4,7 @@ export const timelinePoint = z.object({
   t_ms: z.number().describe('When the interval begins.'),
   arrivals: z.int(),
   successes: z.int().describe('Requests that ended well in the interval.'),
+  unserved: z.int().describe('Requests that ended in any other way.'),
   origin_arrivals: z.int(),
   depth: z.int().describe('The most computations at the origin at once.'),
   p99_wait_ms: z.number().nullable().describe('Of the requests that ended in the interval; null if none did.'),
@@ -26,6 +27,7 @@ export const variantResult = z.object({
   trouble: z.string().optional().describe('Why requests went unserved.'),
   starved: z.array(z.string()).optional().describe('Kinds of traffic of which almost nothing was served.'),
   origin_capacity_rps: z.number().nullable().describe('null if the origin has no fixed capacity.'),
+  origin_costs_differ: z.boolean().optional().describe('Its capacity then holds only for the mix of the whole run.'),
   origin_demand_rps: z
     .object({ calm: z.number(), peak: z.number() })
     .optional()

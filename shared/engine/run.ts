@@ -35,6 +35,7 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
       watched_ms: experiment.recorder.recovery?.watchedMs ?? experiment.endsAt,
       ...experiment.shortfall,
       origin_capacity_rps: experiment.originCapacityRps,
+      ...(experiment.originCostsDiffer && { origin_costs_differ: true }),
       ...(experiment.originDemandRps && { origin_demand_rps: experiment.originDemandRps }),
       ...(experiment.chart && { chart: experiment.chart }),
       ...(collapse && { collapsed_at_ms: Math.round(collapse.at) }),
@@ -68,4 +69,9 @@ export function runPlan(declared: Case, plan: Plan, execute: (job: Job) => Promi
     };
   });
   return Promise.all(reports);
+}
+
+/** A sweep is answered with a list of reports, and any other run with its one. */
+export function asAsked(plan: Plan, reports: Report[]): Report | Report[] {
+  return plan.swept ? reports : (reports[0] as Report);
 }

@@ -32,7 +32,15 @@ export class Timeline {
   #open(): TimelinePoint {
     const t_ms = this.#points.length * this.intervalMs;
     this.#endsAt = t_ms + this.intervalMs;
-    return { t_ms, arrivals: 0, successes: 0, origin_arrivals: 0, depth: this.depthNow(), p99_wait_ms: null };
+    return {
+      t_ms,
+      arrivals: 0,
+      successes: 0,
+      unserved: 0,
+      origin_arrivals: 0,
+      depth: this.depthNow(),
+      p99_wait_ms: null,
+    };
   }
 
   #close(): void {

@@ -28,10 +28,16 @@ function toNumber(input: unknown): unknown {
   return typeof input === 'string' && /^-?(\d+\.?\d*|\.\d+)$/.test(input) ? Number(input) : input;
 }
 
+/** As the lab itself writes them: 10,000. In a fraction, the comma could as well be a decimal one. */
+function toWholeNumber(input: unknown): unknown {
+  const isGrouped = typeof input === 'string' && /^[1-9]\d{0,2}(,\d{3})+$/.test(input);
+  return toNumber(isGrouped ? input.replaceAll(',', '') : input);
+}
+
 const between = (min: number, max: number) => `from ${formatNumber(min)} to ${formatNumber(max)}`;
 
 export function integer(description: string, initial: number, min: number, max: number) {
-  return field(z.preprocess(toNumber, z.int().min(min).max(max).default(initial)), {
+  return field(z.preprocess(toWholeNumber, z.int().min(min).max(max).default(initial)), {
     kind: 'integer',
     description,
     accepts: `a whole number ${between(min, max)}`,
@@ -41,7 +47,7 @@ export function integer(description: string, initial: number, min: number, max: 
 
 export function requiredInteger(description: string, min: number, max: number) {
   const accepts = `a whole number ${between(min, max)}`;
-  return field(z.preprocess(toNumber, z.int().min(min).max(max)), { kind: 'integer', description, accepts });
+  return field(z.preprocess(toWholeNumber, z.int().min(min).max(max)), { kind: 'integer', description, accepts });
 }
 
 export function decimal(description: string, initial: number, min: number, max: number) {
@@ -58,7 +64,7 @@ export function limit(description: string, initial: number | 'unlimited', max: n
   const written = z.union([z.int().min(1).max(max), z.literal('unlimited')]).prefault(initial);
   return field(
     z.preprocess(
-      toNumber,
+      toWholeNumber,
       written.transform((value) => (value === 'unlimited' ? Infinity : value)),
     ),
     {
@@ -126,6 +132,10 @@ export function text(description: string, initial: string, maxLength: number) {
 export function optionalText(description: string, maxLength: number) {
   const accepts = `text of 1 to ${maxLength} characters`;
   return field(boundedText(maxLength).optional(), { kind: 'text', description, accepts });
+}
+
+export function requiredText(description: string, maxLength: number) {
+  return field(boundedText(maxLength), { kind: 'text', description, accepts: `text of 1 to ${maxLength} characters` });
 }
 
 export function describeFields(schema: z.ZodObject): Record<string, FieldInfo> {

@@ -15,7 +15,10 @@ export function parseParams<S extends z.ZodObject>(schema: S, raw: RawParams): z
       throw new InputError(shown, `is not a parameter here. ${suggest(shown, Object.keys(schema.shape))}`);
     }
     if (Array.isArray(value)) throw new InputError(name, `is given more than once. It accepts ${accepts(name)}.`);
-    if (value !== '') given[name] = value;
+    // Spaces are part of a key or a name, and a slip anywhere else.
+    const isText = fieldInfo.get(schema.shape[name])?.kind === 'text';
+    const meant = typeof value === 'string' && !isText ? value.trim() : value;
+    if (meant !== '') given[name] = meant;
   }
   const result = schema.safeParse(given);
   if (result.success) return result.data;

@@ -2,12 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import autocannon from 'autocannon';
 import { z } from 'zod';
-import { InputError } from '../../../shared/params/input-error.ts';
-import { formatMs, formatNumber } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
+import { checkedBusyMs } from '../../lab/busy-time.ts';
 import { stateReply, summaryReply } from '../../lab/schemas.ts';
-import { LAB_LIMITS } from '../../lab/settings.ts';
-import type { BurstVariantName } from '../../lab/variants.ts';
+import { type BurstVariantName, burstVariants } from '../../lab/variants.ts';
 import { LabClient } from './lab-client.ts';
 
 export interface LoadPlan {
@@ -35,7 +33,7 @@ export interface LoadResult {
 export async function measure(plan: LoadPlan, variant: BurstVariantName, onReply: () => void): Promise<LoadResult> {
   const labName = `load-${randomUUID()}`;
   const labs = plan.urls.map((url) => new LabClient(url, labName));
-  const backlogMs = await worstBacklogMs(plan, labs);
+  const backlogMs = await worstBacklogMs(plan, variant, labs);
   const connections = plan.connections * labs.length;
   const query = { key: 'hot', concurrency: '1', cost: String(plan.cost) };
 
@@ -68,17 +66,17 @@ export async function measure(plan: LoadPlan, variant: BurstVariantName, onReply
   };
 }
 
-/** How long the last request waits if every one computes. Past its limit a lab sheds, which would hide the stampede. */
-async function worstBacklogMs({ connections, cost }: LoadPlan, labs: LabClient[]): Promise<number> {
+/** How long the last request waits on a cold key. Past its limit a lab sheds, which would hide the stampede. */
+async function worstBacklogMs(
+  { connections, cost }: LoadPlan,
+  variant: BurstVariantName,
+  labs: LabClient[],
+): Promise<number> {
   const states = await Promise.all(labs.map((lab) => lab.get('cache/state', stateReply)));
   const pool = Math.min(...states.map((state) => state.pool));
-  const backlogMs = Math.ceil(connections / pool) * cost;
-  if (backlogMs <= LAB_LIMITS.busyMs) return backlogMs;
-  const most = formatNumber(Math.floor(LAB_LIMITS.busyMs / cost) * pool);
-  throw new InputError(
+  return checkedBusyMs(
+    { concurrency: connections, cost, pool, demand: burstVariants[variant].demand, under: variant },
     'connections',
-    `accepts at most ${most} at cost ${cost}: the lab would fall ${formatMs(backlogMs)} behind, and it refuses ` +
-      `requests at ${formatMs(LAB_LIMITS.busyMs)}. Lower --connections or --cost.`,
   );
 }
 

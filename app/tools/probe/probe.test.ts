@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { freePort } from '../../../shared/system/free-port.ts';
+import { isLoopback } from '../../../shared/system/loopback.ts';
 import { cli, testWith } from '../../../test/processes.ts';
 import { mockServer, startProxy } from '../../../test/proxies.ts';
-import { isLoopback } from './probe.ts';
 
 async function probe({ url, originPort }, ...args) {
   const { code, stdout } = await cli(['probe', url, '--origin-port', String(originPort), '--json', ...args]);
@@ -77,7 +77,7 @@ describe('applications', () => {
 });
 
 test('only loopback addresses count as local', () => {
-  const local = (host) => isLoopback(new URL(`http://${host}`));
+  const local = (host) => isLoopback(new URL(`http://${host}`).hostname);
   expect(['localhost', '127.0.0.1', '127.9.9.9', '[::1]'].map(local)).not.toContain(false);
   expect(
     ['cache.invalid', '127.0.0.1.invalid', 'localhost.invalid', '192.0.2.1', '[2001:db8::1]'].map(local),

@@ -1,4 +1,3 @@
-import { BlockList, isIP } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { formatMs } from '../../../shared/stats/format.ts';
 import { judged, type Outcome } from '../verdict.ts';
@@ -18,17 +17,6 @@ export type ProbeOutcome = Outcome & { phases: Phases };
 
 /** Caches count a TTL in whole seconds, and may round it up. */
 const ROUNDING_MS = 1200;
-
-/** Judges by the text alone: even looking a name up would be traffic that the user has not allowed. */
-export function isLoopback({ hostname }: URL): boolean {
-  const loopback = new BlockList();
-  loopback.addSubnet('127.0.0.0', 8);
-  loopback.addAddress('::1', 'ipv6');
-  const address = hostname.replace(/^\[|\]$/g, '');
-  return (
-    address === 'localhost' || (isIP(address) > 0 && loopback.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4'))
-  );
-}
 
 /** Sends five bursts and one more request, and never more. */
 export async function probe(url: URL, options: ProbeOptions, onStep: (step: string) => void): Promise<ProbeOutcome> {

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { MessageChannel } from 'node:worker_threads';
-import pLimit from 'p-limit';
 import { Piscina } from 'piscina';
+import type { Ceilings, Client } from '../../../shared/collections/shares.ts';
 import type { Plan, Setting } from '../../../shared/engine/plan.ts';
 import type { ClockKind, Report, VariantResult } from '../../../shared/engine/report.ts';
 import { type Job, type JobControls, runJob, runPlan } from '../../../shared/engine/run.ts';
@@ -10,23 +10,70 @@ import { abortable } from '../../../shared/library/resilience/abortable.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import { builtFile } from '../../../shared/system/package-file.ts';
 import { caseOf } from './case-of.ts';
+import { Lane } from './lane.ts';
 import type { Task } from './worker.ts';
 
-/** A virtual run fills a core. A live one mostly waits, and has threads of its own so that it holds up no other. */
-const THREADS: Record<ClockKind, number> = { virtual: Math.min(availableParallelism(), 8), live: 8 };
+const CORES = Math.min(availableParallelism(), 8);
+
+/**
+ * Jobs at once. A job cannot be paused, so there are more threads than one client may use: the next client then starts
+ * at once, and the system shares out the cores. Quick jobs have a lane that no long one can block.
+ */
+const LANES = {
+  quick: { client: CORES, address: CORES + 1, server: CORES + 2 },
+  long: { client: CORES, address: CORES + 1, server: CORES + 2 },
+  // These mostly wait.
+  live: { client: 8, address: 16, server: 20 },
+  // A thread's exit handlers do not run on Ctrl-C, so a job that starts processes stays on the main thread.
+  processes: { client: 1, address: 2, server: 3 },
+} satisfies Record<string, Ceilings>;
+
+const THREADS: Record<ClockKind, number> = { virtual: LANES.quick.server + LANES.long.server, live: LANES.live.server };
+
+/** About a second's work for a core. */
+const QUICK_REQUESTS = 250_000;
+const ONLY_CLIENT: Client = { address: 'here', name: '' };
 
 /** A run's own limits keep what it holds well below this. With no bound, V8 would let gigabytes of garbage lie. */
 const HEAP = { maxOldGenerationSizeMb: 700, maxYoungGenerationSizeMb: 64 };
 
 export type RunPlan = (plan: Plan, onProgress: (done: number) => void) => Promise<Report[]>;
 
+export interface RunControls extends JobControls {
+  client?: Client;
+  /** Told 1 when a job leaves its queue, and -1 when it has ended. */
+  onRunning?(change: number): void;
+}
+
+function laneOf({ caseId, clock }: Pick<Plan, 'caseId' | 'clock'>, setting: Setting): keyof typeof LANES {
+  if (clock === 'virtual') return setting.size.requests <= QUICK_REQUESTS ? 'quick' : 'long';
+  return caseOf(caseId, setting).startsProcesses?.(setting.params) ? 'processes' : 'live';
+}
+
+export function isQuick(plan: Plan): boolean {
+  return plan.settings.every((setting) => laneOf(plan, setting) === 'quick');
+}
+
+/** The longest that a plan's live runs could take, one batch after another. */
+export function liveTimeMs(plan: Plan): number {
+  if (plan.clock !== 'live') return 0;
+  const lengths = plan.settings.map(({ size }) => size.duration + size.timeout);
+  const jobs = plan.settings.length * plan.variants.length * plan.seeds;
+  return Math.ceil(jobs / LANES[laneOf(plan, plan.settings[0] as Setting)].client) * Math.max(...lengths);
+}
+
 /** Runs plans off the main thread, a variant per thread. */
 export class Runner {
   readonly #pools: Partial<Record<ClockKind, Piscina<Task, VariantResult>>> = {};
   // Jobs wait here and not in a pool, so that one that is cancelled meanwhile never reaches a thread.
-  readonly #lanes = { virtual: pLimit(THREADS.virtual), live: pLimit(THREADS.live), mainThread: pLimit(1) };
+  readonly #lanes = {
+    quick: new Lane(LANES.quick),
+    long: new Lane(LANES.long),
+    live: new Lane(LANES.live),
+    processes: new Lane(LANES.processes),
+  };
 
-  async run(plan: Plan, { signal, onProgress }: JobControls = {}): Promise<Report[]> {
+  async run(plan: Plan, { signal, onProgress, client = ONLY_CLIENT, onRunning }: RunControls = {}): Promise<Report[]> {
     const declared = caseOf(plan.caseId, plan.settings[0] as Setting);
     // One job's failure stops the others, as the caller's signal does.
     const siblings = new AbortController();
@@ -45,11 +92,11 @@ export class Runner {
           onProgress?.(sum(progress) / progress.length);
         },
       };
-      // A thread's exit handlers do not run on Ctrl-C, so a job that starts processes runs here, one at a time.
-      const staysHere = job.clock === 'live' && declared.startsProcesses?.(job.params);
-      const result = await this.#lanes[staysHere ? 'mainThread' : job.clock](() => {
-        siblings.signal.throwIfAborted();
-        return staysHere ? runJob(declared, job, controls) : this.#onThread(job, controls);
+      const lane = laneOf(plan, job);
+      const result = await this.#lanes[lane].run(client, siblings.signal, () => {
+        onRunning?.(1);
+        const running = lane === 'processes' ? runJob(declared, job, controls) : this.#onThread(job, controls);
+        return running.finally(() => onRunning?.(-1));
       });
       controls.onProgress(1);
       return result;
@@ -65,7 +112,7 @@ export class Runner {
   /** Resolves once every thread has ended and every process of a cancelled run is gone. */
   async close(): Promise<void> {
     await Promise.all(Object.values(this.#pools).map((pool) => pool.destroy()));
-    await this.#lanes.mainThread(() => {});
+    await this.#lanes.processes.idle();
   }
 
   async #onThread(job: Job, { signal, onProgress }: Required<JobControls>): Promise<VariantResult> {

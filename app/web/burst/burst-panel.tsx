@@ -1,39 +1,43 @@
-import { formatNumber } from '../../../shared/stats/format.ts';
 import type { BurstReply } from '../../lab/schemas.ts';
-import { Callers } from './callers.tsx';
-
-const FIGURES = ['origin_computations', 'stampede_depth', 'coalesced_waiters'] as const;
+import { Callers } from '../charts/callers.tsx';
+import { Counts } from '../charts/counts.tsx';
 
 interface BurstPanelProps {
   variant: string;
+  summary: string | undefined;
   burst: BurstReply | undefined;
   rival: BurstReply | undefined;
+  /** Stands in place of the callers while there are none. */
+  notice: string;
 }
 
-export function BurstPanel({ variant, burst, rival }: BurstPanelProps) {
-  const wins = burst && rival && burst.origin_computations < rival.origin_computations;
+const metColdKey = (burst: BurstReply) => burst.cache_hits + burst.served_stale === 0;
+
+export function BurstPanel({ variant, summary, burst, rival, notice }: BurstPanelProps) {
+  // Each side's entry has a TTL of its own, so one may be warm while the other is not, which is nobody's merit.
+  const isContest = burst && rival && metColdKey(burst) && metColdKey(rival);
+  const wins = isContest && burst.origin_computations < rival.origin_computations;
   return (
     <section class={wins ? 'panel best' : 'panel'}>
       <h2>
-        {burst?.variant ?? variant} {wins && <span class="badge">✓ fewer computations</span>}
+        {variant} {wins && <span class="badge">✓ fewer computations</span>}
       </h2>
-      <dl class="figures">
-        {FIGURES.map((name) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{burst ? formatNumber(burst[name]) : '–'}</dd>
-          </div>
-        ))}
-      </dl>
+      <p class="summary muted">{summary}</p>
+      <Counts of={burst} />
       {burst?.callers ? (
         <Callers
           callers={burst.callers}
           spanMs={Math.max(burst.max_wait_ms, rival?.max_wait_ms ?? 0, burst.cost_rounds)}
+          refreshMs={burst.background_refreshes > 0 ? burst.cost_rounds : undefined}
         />
       ) : (
-        <div class="callers empty">Send the burst to see each caller.</div>
+        <div class="callers empty">{notice}</div>
       )}
-      <p class="note">{burst?.note}</p>
+      <p class="note">
+        {burst && burst.cache_hits === burst.concurrency
+          ? 'The key was warm, so nobody reached the origin. To see the stampede, press Reset or use a new key.'
+          : burst?.note}
+      </p>
     </section>
   );
 }

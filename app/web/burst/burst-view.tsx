@@ -1,81 +1,162 @@
+import { useMemo, useRef, useState } from 'preact/hooks';
+import { hash } from '../../../shared/collections/hash.ts';
 import type { BurstReply } from '../../lab/schemas.ts';
-import { shellWord } from '../../tools/command-line.ts';
-import { apiUrl, ask, type Query } from '../api.ts';
+import { ask, askWithProgress } from '../api.ts';
+import { randomId } from '../browser-id.ts';
 import { LaneLegend } from '../charts/lanes.tsx';
-import { Field, OtherError, useDraft } from '../controls/field.tsx';
+import { Field, inLabels, OtherError, useDraft } from '../controls/field.tsx';
 import { Reproduce } from '../controls/reproduce.tsx';
+import { RunProgress } from '../controls/run-progress.tsx';
 import { type Place, visit } from '../use-place.ts';
-import { useTask } from '../use-task.ts';
+import { type Task, useTask } from '../use-task.ts';
 import { BurstPanel } from './burst-panel.tsx';
+import { commandsFor } from './commands.ts';
 import { Entries } from './entries.tsx';
 
 const SIDES = ['left', 'right'] as const;
 const DEFAULTS = { left: 'naive', right: 'singleflight', key: 'k', concurrency: '16', cost: '40' };
-/** A link without a lab's name starts cold for whoever opens it, and disturbs nobody. */
-const OWN_LAB = `page-${Math.random().toString(36).slice(2, 8)}`;
+const LABELS: Record<string, string> = { concurrency: 'callers', cost: 'cost (ms)', key: 'key' };
+const DOUBLE_CLICK_MS = 500;
 
-/** The variants of one lab share a cache, so each side needs a lab of its own to meet the same cold key. */
-function requestsFor(query: Query) {
-  const { key, concurrency, cost, ...variants } = { ...DEFAULTS, ...query };
-  return SIDES.map((side) => ({
-    route: `cache-${encodeURIComponent(variants[side])}`,
-    query: { key, concurrency, cost, lab: `${query.lab || OWN_LAB}-${side}` },
-  }));
+type Side = (typeof SIDES)[number];
+
+function useVariants() {
+  const { result, error } = useTask('once', (signal) =>
+    ask<{ routes: { path: string; summary: string }[] }>('', {}, signal),
+  );
+  const listed = (result?.routes ?? []).flatMap(({ path, summary }) => {
+    const name = /^\/13\/cache-([\w-]+)$/.exec(path)?.[1];
+    return name ? [[name, summary] as const] : [];
+  });
+  return { summaries: new Map(listed), error };
 }
 
+/**
+ * Only pressing Send again meets the caches of the last burst. Any other way here, such as a link or Back, gets labs
+ * that nobody has used, and that no other browser can name.
+ */
 export function BurstView({ place }: { place: Place }) {
-  const index = useTask('once', (signal) => ask<{ routes: { path: string }[] }>('', {}, signal));
-  const variants = index.result?.routes.flatMap(({ path }) => /\/cache-(.+)/.exec(path)?.[1] ?? []) ?? [];
+  const { summaries, error: indexError } = useVariants();
+  const {
+    key,
+    concurrency,
+    cost,
+    lab = '',
+    ...chosen
+  } = { ...DEFAULTS, ...place.query } as typeof DEFAULTS & { lab?: string };
+  const params = { key, concurrency, cost };
 
-  const requests = requestsFor(place.query);
-  const send = (signal: AbortSignal) =>
-    Promise.all(requests.map(({ route, query }) => ask<BurstReply>(route, { ...query, detail: 'callers' }, signal)));
-  const { result: bursts, error, progress } = useTask(place, Object.keys(place.query).length > 0 ? send : undefined);
-  const draft = useDraft(place.query, error);
-  const { concurrency, cost } = { ...DEFAULTS, ...place.query };
+  const lastSend = useRef({ at: -Infinity, text: '', keepsCaches: false });
+  const [resets, setResets] = useState(0);
+  const visitId = useRef('');
+  useMemo(() => {
+    if (!lastSend.current.keepsCaches) visitId.current = randomId();
+    lastSend.current.keepsCaches = false;
+  }, [place, resets]);
+  // The variants of one lab share a cache, so each side needs a lab of its own to meet the same cold key.
+  const labOf = (side: Side) => `page-${visitId.current}-${hash(`${lab} ${chosen.left} ${chosen.right}`)}-${side}`;
+
+  const useBurst = (side: Side) =>
+    useTask<BurstReply>(
+      place,
+      Object.keys(place.query).length === 0
+        ? undefined
+        : (signal, onProgress) => {
+            const query = { ...params, lab: labOf(side), detail: 'callers' };
+            return askWithProgress(`cache-${encodeURIComponent(chosen[side])}`, query, signal, onProgress);
+          },
+    );
+  const runs = [useBurst('left'), useBurst('right')] as const;
+  const [left, right] = runs;
+  const running = runs.flatMap(({ progress }) => progress ?? []);
+  const bursts = runs.flatMap(({ result }) => result ?? []);
+  // What only one side refuses is told on that side.
+  const draft = useDraft(place.query, left.error?.error === right.error?.error ? left.error : undefined);
+
+  function cancel(): void {
+    for (const run of runs) if (run.progress !== undefined) run.cancel();
+    // The origin works on, and the next burst should not queue behind that.
+    setResets(resets + 1);
+  }
+
+  function send(event: Event): void {
+    event.preventDefault();
+    const query = {
+      ...DEFAULTS,
+      ...Object.fromEntries(Object.entries(draft.values).filter(([, value]) => value !== '')),
+    };
+    const text = JSON.stringify(query);
+    if (text === lastSend.current.text && event.timeStamp - lastSend.current.at < DOUBLE_CLICK_MS) return;
+    lastSend.current = { at: event.timeStamp, text, keepsCaches: running.length === 0 };
+    visit('burst', query);
+  }
+
+  function noticeOf({ error, progress, cancelled }: Task<unknown>): string {
+    const name = error?.parameter ?? '';
+    if (error && !draft.error) return inLabels(error.error, name, LABELS[name] ?? name);
+    return cancelled ? 'Cancelled.' : progress === undefined ? 'Send the burst to see each caller.' : 'Running…';
+  }
 
   return (
     <>
-      <form
-        class="toolbar"
-        onSubmit={(event) => {
-          event.preventDefault();
-          const typed = Object.entries(draft.values).filter(([, value]) => value !== '');
-          visit('burst', { ...DEFAULTS, ...Object.fromEntries(typed) });
-        }}
-      >
+      <h1 class="unseen">One burst of callers at one key, under two variants</h1>
+      <form class="toolbar burst-form" onSubmit={send}>
         {SIDES.map((side) => (
-          <Field key={side} name={side} draft={draft} fallback={DEFAULTS[side]} choices={variants} />
+          <Field
+            key={side}
+            name={side}
+            draft={draft}
+            fallback={DEFAULTS[side]}
+            choices={[...new Set([...summaries.keys(), chosen[side]])]}
+          />
         ))}
-        <Field name="concurrency" label="callers" draft={draft} fallback={DEFAULTS.concurrency} />
-        <Field name="cost" label="cost (ms)" draft={draft} fallback={DEFAULTS.cost} />
-        <Field name="key" draft={draft} fallback={DEFAULTS.key} />
-        <Field name="lab" draft={draft} fallback={OWN_LAB} />
+        {(['concurrency', 'cost', 'key'] as const).map((name) => (
+          <Field key={name} name={name} label={LABELS[name]} draft={draft} fallback={DEFAULTS[name]} />
+        ))}
+        <Field name="lab" draft={draft} fallback="any name" />
         <button type="submit" class="primary">
-          {progress === undefined ? 'Send the burst' : 'Running…'}
+          Send the burst
         </button>
       </form>
-      <OtherError error={error ?? index.error} fields={['concurrency', 'cost', 'key', 'lab']} />
+      <OtherError error={draft.error ?? indexError} fields={Object.keys(LABELS)} />
 
       <div class="sides" aria-live="polite">
         {SIDES.map((side, at) => (
           <BurstPanel
             key={side}
-            variant={draft.values[side] || DEFAULTS[side]}
-            burst={bursts?.[at]}
-            rival={bursts?.[1 - at]}
+            variant={chosen[side]}
+            summary={summaries.get(chosen[side])}
+            burst={runs[at]?.result}
+            rival={runs[1 - at]?.result}
+            notice={noticeOf(runs[at] as Task<unknown>)}
           />
         ))}
       </div>
-      <LaneLegend states={['queued', 'origin', 'waiting', 'cached']} />
-      <Entries labs={requests.map(({ query }) => query.lab)} refreshOn={bursts} />
+      <LaneLegend
+        states={[
+          'origin',
+          'queued',
+          'waiting',
+          'cached',
+          ...(bursts.some((burst) => burst.served_stale) ? (['stale', 'refresh'] as const) : []),
+        ]}
+      />
+      <div class="heading">
+        <h2>Each side's cache</h2>
+        <button type="button" onClick={cancel}>
+          Reset
+        </button>
+        <RunProgress run={{ progress: running.length > 0 ? Math.min(...running) : undefined, cancel }} />
+      </div>
+      <div class="sides">
+        {SIDES.map((side, at) => (
+          <Entries key={labOf(side)} lab={labOf(side)} side={side} refreshOn={runs[at]?.result} />
+        ))}
+      </div>
       <Reproduce
-        commands={{
-          curl: requests.map(({ route, query }) => `curl ${shellWord(apiUrl(route, query))}`).join('\n'),
-          'CLI, as separate requests': `npx stampede load --connections ${shellWord(concurrency)} --cost ${shellWord(cost)}`,
-        }}
+        commands={commandsFor([chosen.left, chosen.right], params, bursts)}
         fileName="burst.json"
-        json={bursts}
+        json={bursts.length > 0 ? bursts : undefined}
       />
     </>
   );

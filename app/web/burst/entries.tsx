@@ -1,84 +1,78 @@
 import { useEffect, useState } from 'preact/hooks';
+import { formatNumber } from '../../../shared/stats/format.ts';
 import type { EntryState, StateReply } from '../../lab/schemas.ts';
-import { asErrorReply, ask } from '../api.ts';
+import { ask } from '../api.ts';
+import { useNow } from '../use-now.ts';
 
 const POLL_MS = 1000;
 const TICK_MS = 100;
 const SHOWN = 8;
 
-function Entry({ name, entry, ageMs }: { name: string; entry: EntryState; ageMs: number }) {
-  const state = ageMs >= entry.hard_ttl_ms ? 'expired' : ageMs >= entry.soft_ttl_ms ? 'stale' : 'fresh';
-  const percent = (ms: number) => `${Math.min(100, (100 * ms) / entry.hard_ttl_ms)}%`;
+const seconds = (ms: number) => `${formatNumber(ms / 1000)} s`;
+
+/** A bar is as long as its TTL, and a full row is the longest TTL that jitter can give. */
+function Entry({
+  name,
+  entry,
+  ageMs,
+  longestMs,
+}: {
+  name: string;
+  entry: EntryState;
+  ageMs: number;
+  longestMs: number;
+}) {
+  const { soft_ttl_ms, hard_ttl_ms } = entry;
+  const state = ageMs >= hard_ttl_ms ? 'expired' : ageMs >= soft_ttl_ms ? 'stale' : 'fresh';
+  const percent = (ms: number, of: number) => `${Math.min(100, (100 * ms) / of)}%`;
   return (
-    <li class={state}>
+    <li class={`is-${state}`}>
       <code>{name}</code>
-      <span class="life" title="The mark is the soft TTL; the end is the hard TTL.">
-        <span class="age" style={{ width: percent(ageMs) }} />
-        <span class="soft" style={{ left: percent(entry.soft_ttl_ms) }} />
+      <span class="life" style={{ width: percent(hard_ttl_ms, longestMs) }}>
+        <span class="age" style={{ width: percent(ageMs, hard_ttl_ms) }} />
+        <span class="soft" style={{ left: percent(soft_ttl_ms, hard_ttl_ms) }} />
       </span>
+      <span class="ttl">TTL {seconds(hard_ttl_ms)}</span>
       <b>{state}</b>
     </li>
   );
 }
 
-function LabEntries({ lab, refreshOn }: { lab: string; refreshOn: unknown[] }) {
-  const [seen, setSeen] = useState<{ state: StateReply; at: number }>();
-  const [now, setNow] = useState(0);
+export function Entries({ lab, side, refreshOn }: { lab: string; side: string; refreshOn: unknown }) {
+  const [seen, setSeen] = useState<{ state: StateReply; at: number } | 'no answer'>();
+  // Entries age here between looks, so the server need not be asked often.
+  const now = useNow(TICK_MS);
 
   useEffect(() => {
     const control = new AbortController();
     const look = () =>
       ask<StateReply>('cache/state', { lab }, control.signal).then(
         (state) => setSeen({ state, at: performance.now() }),
-        // The form shows what is wrong with a lab's name, or with the server.
-        () => control.signal.aborted || setSeen(undefined),
+        () => control.signal.aborted || setSeen('no answer'),
       );
     look();
-    // Entries age here between looks, so the server need not be asked often.
-    const timers = [
-      setInterval(() => document.hidden || look(), POLL_MS),
-      setInterval(() => setNow(performance.now()), TICK_MS),
-    ];
+    const timer = setInterval(() => document.hidden || look(), POLL_MS);
     return () => {
       control.abort();
-      timers.forEach(clearInterval);
+      clearInterval(timer);
     };
-  }, [lab, ...refreshOn]);
+  }, [lab, refreshOn]);
 
-  const entries = Object.entries(seen?.state.entries ?? {}).sort(([, a], [, b]) => a.age_ms - b.age_ms);
-  const more = (seen?.state.entry_count ?? 0) - SHOWN;
+  if (typeof seen !== 'object') return <p class="muted entries">{seen && 'Not known: the lab did not answer.'}</p>;
+  const { entries, entry_count, ttl_base_ms, jitter_pct } = seen.state;
+  const longestMs = ttl_base_ms * (1 + jitter_pct / 100);
+  const newest = Object.entries(entries)
+    .sort(([, a], [, b]) => a.age_ms - b.age_ms)
+    .slice(0, SHOWN);
   return (
-    <ul class="entries" aria-label={`Entries of the lab ${lab}`}>
-      {entries.slice(0, SHOWN).map(([name, entry]) => (
-        <Entry key={name} name={name} entry={entry} ageMs={entry.age_ms + Math.max(0, now - (seen?.at ?? now))} />
+    <ul class="entries" aria-label={`Entries on the ${side}`}>
+      {newest.map(([name, entry]) => (
+        <Entry key={name} name={name} entry={entry} ageMs={entry.age_ms + now - seen.at} longestMs={longestMs} />
       ))}
-      {entries.length === 0 && <li class="muted">Empty: every key is cold.</li>}
-      {more > 0 && <li class="muted">and {more} older</li>}
+      <li class="muted">
+        {entry_count === 0 ? 'Empty: every key is cold.' : 'An entry is stale from its mark on.'}
+        {entry_count > SHOWN && ` ${entry_count - SHOWN} older ones are not shown.`}
+      </li>
     </ul>
-  );
-}
-
-export function Entries({ labs, refreshOn }: { labs: string[]; refreshOn: unknown }) {
-  const [lastReset, setLastReset] = useState<{ error?: string }>();
-  const reset = () =>
-    Promise.all(labs.map((lab) => ask('reset-lab', { lab }))).then(
-      () => setLastReset({}),
-      (error) => setLastReset(asErrorReply(error)),
-    );
-  return (
-    <section>
-      <div class="heading">
-        <h2>Each side's cache</h2>
-        <button type="button" onClick={reset}>
-          Reset
-        </button>
-        {lastReset?.error && <span class="error">{lastReset.error}</span>}
-      </div>
-      <div class="sides">
-        {labs.map((lab) => (
-          <LabEntries key={lab} lab={lab} refreshOn={[refreshOn, lastReset]} />
-        ))}
-      </div>
-    </section>
   );
 }

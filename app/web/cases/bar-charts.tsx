@@ -23,11 +23,7 @@ export function BarCharts({ report }: { report: Report }) {
             </figcaption>
             <div class="bars" role="img" aria-label={`${variant}: the tallest bar is ${formatNumber(tallest(bars))}`}>
               {bars.map(({ label, value }) => (
-                <span
-                  key={label}
-                  title={`${label}: ${formatNumber(value)}`}
-                  style={{ height: `${(100 * value) / top}%` }}
-                />
+                <span key={label} style={{ height: `${(100 * value) / top}%` }} />
               ))}
             </div>
             <div class="ends muted">

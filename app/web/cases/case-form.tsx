@@ -17,47 +17,68 @@ function VariantPicker({ variants, draft }: { variants: Record<string, string>; 
     <fieldset>
       <legend>variants</legend>
       {all.map((name) => (
-        <label key={name} title={variants[name]}>
+        <label key={name}>
           <input
             type="checkbox"
+            aria-label={name}
             checked={chosen.includes(name)}
             disabled={chosen.join() === name}
             onChange={() => toggle(name)}
           />{' '}
-          {name}
+          {name} <small>{variants[name]}</small>
         </label>
       ))}
     </fieldset>
   );
 }
 
-/** Made from the case's declaration alone. */
-export function CaseForm({
-  description,
-  query,
-  run,
-}: {
+interface CaseFormProps {
   description: CaseDescription;
   query: Query;
+  metric: string | undefined;
   run: Task<unknown>;
-}) {
+}
+
+/** Made from the case's declaration alone. */
+export function CaseForm({ description, query, metric = '', run }: CaseFormProps) {
   const { id, params, options, presets, variants, live_only } = description;
   const draft = useDraft(query, run.error);
   const preset = presets[draft.values.preset ?? ''];
   const { variant: _variant, preset: _preset, clock, ...rest } = options;
   const fields: Record<string, FieldInfo> = { ...params, ...rest };
 
+  const start = (values: Query) => visit(`cases/${id}`, { ...values, metric, ...(live_only && { clock: 'live' }) });
+
+  /** A preset is a whole set of parameters, so it replaces those that were typed, and runs. */
+  function choosePreset(name: string): void {
+    const others = Object.entries(draft.values).filter(([field]) => !(field in params));
+    start({ ...Object.fromEntries(others), preset: name });
+  }
+
+  /** Tells of the figures that are shown, whatever the fields say by now. */
+  function status(): string | undefined {
+    if (run.cancelled) return 'Cancelled.';
+    if (draft.isChanged) return 'Changed: press Run to see it.';
+    const changes = Object.keys(params)
+      .filter((name) => query[name])
+      .map((name) => `${name.replaceAll('_', ' ')} ${query[name]}`);
+    if (!preset) return changes.length > 0 ? `With ${changes.join(', ')}.` : undefined;
+    return changes.length > 0 || query.sweep
+      ? `The preset, but with ${changes.join(', ') || 'a sweep'}.`
+      : preset.summary;
+  }
+
   return (
     <form
       class="case-form"
       onSubmit={(event) => {
         event.preventDefault();
-        visit(`cases/${id}`, { ...draft.values, ...(live_only && { clock: 'live' }) });
+        start(draft.values);
       }}
     >
       <div class="toolbar">
         {Object.keys(presets).length > 0 && (
-          <Field name="preset" draft={draft} choices={['', ...Object.keys(presets)]} />
+          <Field name="preset" draft={draft} choices={['', ...Object.keys(presets)]} onChoose={choosePreset} />
         )}
         <Field name="clock" draft={draft} choices={clock?.choices} fallback={clock?.default} />
         <button type="submit" class="primary">
@@ -65,7 +86,7 @@ export function CaseForm({
         </button>
         <RunProgress run={run} />
         <span class="muted" role="status">
-          {run.cancelled ? 'Cancelled.' : preset?.summary}
+          {status()}
         </span>
       </div>
       <details>

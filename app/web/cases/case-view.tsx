@@ -1,9 +1,11 @@
+import { useState } from 'preact/hooks';
 import type { Report } from '../../../shared/engine/report.ts';
+import type { Progress } from '../../http/progress.ts';
 import { flagOf, shellWord } from '../../tools/command-line.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { apiUrl, askWithProgress, type Query } from '../api.ts';
 import { Reproduce } from '../controls/reproduce.tsx';
-import type { Place } from '../use-place.ts';
+import { linkTo, type Place } from '../use-place.ts';
 import { useTask } from '../use-task.ts';
 import { CaseForm } from './case-form.tsx';
 import { Results } from './results.tsx';
@@ -20,10 +22,19 @@ function cliCommand(id: string, query: Query): string {
 
 export function CaseView({ description, place }: { description: CaseDescription; place: Place }) {
   const { id, curve, live_only } = description;
-  const { query } = place;
+  const { metric: linked, ...query } = place.query;
+  // Choosing a metric changes the address, but is no visit: nothing needs to run again.
+  const [chosen, choose] = useState({ place, metric: linked });
+  const focus = {
+    metric: chosen.place === place ? chosen.metric : linked,
+    onChoose(metric: string) {
+      history.replaceState(null, '', linkTo(place.path, { ...query, metric }));
+      choose({ place, metric });
+    },
+  };
   const running =
     <Reply extends object>(asked: Query) =>
-    (signal: AbortSignal, onProgress: (done: number) => void) =>
+    (signal: AbortSignal, onProgress: (progress: Progress) => void) =>
       askWithProgress<Reply>(`cases/${id}`, asked, signal, onProgress);
 
   // A live-only case takes real time and real processes, so it waits to be asked.
@@ -42,11 +53,15 @@ export function CaseView({ description, place }: { description: CaseDescription;
       <h1>
         <code>{id}</code> {description.question}
       </h1>
-      <CaseForm description={description} query={query} run={run} />
-      {Array.isArray(run.result) && <Sweep description={description} reports={run.result} sweep={query.sweep ?? ''} />}
+      <CaseForm description={description} query={place.query} metric={focus.metric} run={run} />
+      {Array.isArray(run.result) && (
+        <Sweep description={description} reports={run.result} sweep={query.sweep ?? ''} focus={focus} />
+      )}
       {report && (
-        <Results description={description} report={report}>
-          {curve && drawn.result && <Sweep description={description} reports={drawn.result} sweep={curve} />}
+        <Results description={description} report={report} focus={focus}>
+          {curve && drawn.result && (
+            <Sweep description={description} reports={drawn.result} sweep={curve} focus={focus} />
+          )}
           {drawn.progress !== undefined && <progress value={drawn.progress} aria-label="Drawing the curve" />}
           {drawn.error && <p class="muted">No curve for these parameters: {drawn.error.error}</p>}
         </Results>

@@ -12,20 +12,31 @@ export interface PlotSpec {
 
 export const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 }).format;
 
+/** In pixels. The page's text grows with the screen, and a canvas has to be told. */
+export const rems = (count: number) =>
+  Math.round(count * Number.parseFloat(getComputedStyle(document.documentElement).fontSize));
+
 export function axis(palette: Palette, more: uPlot.Axis): uPlot.Axis {
   const line = { stroke: palette('line'), width: 1 };
-  return { stroke: palette('muted'), font: '13px system-ui, sans-serif', grid: line, ticks: { show: false }, ...more };
+  return {
+    stroke: palette('muted'),
+    font: `${rems(0.87)}px system-ui, sans-serif`,
+    grid: line,
+    ticks: { show: false },
+    ...more,
+  };
 }
 
 interface PlotProps {
   label: string;
-  height: number;
+  /** Its height, in lines of text. */
+  rows: number;
   /** The plot is drawn again when one of these changes. */
   of: unknown[];
   build(palette: Palette): PlotSpec;
 }
 
-export function Plot({ label, height, of, build }: PlotProps) {
+export function Plot({ label, rows, of, build }: PlotProps) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const element = box.current as HTMLDivElement;
@@ -34,10 +45,10 @@ export function Plot({ label, height, of, build }: PlotProps) {
     const draw = () => {
       plot?.destroy();
       const { options, data } = build((name) => getComputedStyle(element).getPropertyValue(`--${name}`));
-      plot = new uPlot({ ...options, width: element.clientWidth, height }, data, element);
+      plot = new uPlot({ ...options, width: element.clientWidth, height: rems(rows) }, data, element);
     };
     draw();
-    const resizes = new ResizeObserver(() => plot?.setSize({ width: element.clientWidth, height }));
+    const resizes = new ResizeObserver(() => plot?.width !== element.clientWidth && draw());
     resizes.observe(element);
     darkMode.addEventListener('change', draw);
     return () => {
@@ -46,5 +57,5 @@ export function Plot({ label, height, of, build }: PlotProps) {
       plot?.destroy();
     };
   }, of);
-  return <div class="plot" ref={box} style={{ minHeight: `${height}px` }} role="img" aria-label={label} />;
+  return <div class="plot" ref={box} style={{ minHeight: `${rows}rem` }} role="img" aria-label={label} />;
 }

@@ -3,6 +3,8 @@ import type { Report } from '../../../shared/engine/report.ts';
 import { caveatsOf } from '../../../shared/engine/report-caveats.ts';
 import { judgementsOf } from '../../../shared/engine/report-judgements.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
+import { Scrolls } from '../controls/scrolls.tsx';
+import { type Focus, MetricPicker, metricIn } from './metric-picker.tsx';
 
 interface Props {
   description: CaseDescription;
@@ -17,31 +19,34 @@ export function VariantName({ name, report }: { name: string; report: Report }) 
   );
 }
 
-/** Who won, as one sentence and as bars of the metrics that decided it. */
-export function Scoreboard({ description, report }: Props) {
+/** Bars of the metrics that decided who won, after the one in focus. */
+export function Scores({ description, report, focus = { metric: undefined } }: Props & { focus?: Focus }) {
   const { variants, verdict } = report;
   // Failures always show, even where they are not what the case is about.
   const hasFailures = variants.some(({ metrics }) => metrics.failed) && !('success_rate' in description.headline);
-  const headline = Object.entries({ ...description.headline, ...(hasFailures && { failed: 'lower' }) });
+  const chosen = metricIn(report, focus);
+  const headline = Object.entries({
+    ...(chosen && { [chosen]: undefined }),
+    ...description.headline,
+    ...(hasFailures && { failed: 'lower' }),
+  });
   function barPercent(metric: string, value: number | null | undefined): number {
     const values = variants.map((result) => result.metrics[metric]);
-    // A time that did not come fills the bar, and must look longer than any that did.
-    const top = isShare(metric) ? 1 : Math.max(...values.map(Number)) * (values.includes(null) ? 2 : 1);
-    return value === null && !isShare(metric) ? 100 : (100 * (value ?? 0)) / (top || 1);
+    const top = isShare(metric) ? 1 : Math.max(...values.map(Number));
+    return (100 * (value ?? 0)) / (top || 1);
   }
 
   return (
-    <section class="scoreboard">
-      <p class="verdict" role="status">
-        {verdict.sentence}
-      </p>
+    <>
       <table>
         <thead>
           <tr>
-            <td />
+            <td>
+              {focus.onChoose && <MetricPicker label="Add a metric" report={report} {...focus} metric={chosen} />}
+            </td>
             {headline.map(([metric, better]) => (
-              <th key={metric} title={description.metrics[metric]}>
-                {metricLabel(metric)} <small>{better} is better</small>
+              <th key={metric}>
+                {metricLabel(metric)} <small>{better && `${better} is better`}</small>
               </th>
             ))}
           </tr>
@@ -49,13 +54,13 @@ export function Scoreboard({ description, report }: Props) {
         <tbody>
           {variants.map((result) => (
             <tr key={result.variant} class={verdict.best.includes(result.variant) ? 'best' : undefined}>
-              <th scope="row" title={description.variants[result.variant]}>
+              <th scope="row">
                 <VariantName name={result.variant} report={report} />
                 {description.references.includes(result.variant) && <small>for scale</small>}
               </th>
               {headline.map(([metric]) => (
                 <td key={metric}>
-                  <div class="score">
+                  <div class={result.metrics[metric] === null && !isShare(metric) ? 'score endless' : 'score'}>
                     <b>
                       {formatResult(result, metric)} <small>{formatRange(result, metric)}</small>
                     </b>
@@ -69,7 +74,35 @@ export function Scoreboard({ description, report }: Props) {
           ))}
         </tbody>
       </table>
-      <Notes report={report} />
+      <details class="terms">
+        <summary>What these variants and metrics mean</summary>
+        <dl>
+          {[
+            ...variants.map(({ variant }) => [variant, description.variants[variant]]),
+            ...headline.map(([metric]) => [metricLabel(metric), description.metrics[metric]]),
+          ].map(
+            ([term, meaning]) =>
+              meaning && (
+                <div key={term}>
+                  <dt>{term}</dt>
+                  <dd>{meaning}</dd>
+                </div>
+              ),
+          )}
+        </dl>
+      </details>
+    </>
+  );
+}
+
+export function Scoreboard(props: Props & { focus?: Focus }) {
+  return (
+    <section class="scoreboard">
+      <p class="verdict" role="status">
+        {props.report.verdict.sentence}
+      </p>
+      <Scores {...props} />
+      <Notes report={props.report} />
     </section>
   );
 }
@@ -97,7 +130,7 @@ export function AllMetrics({ description, report: { variants } }: Props) {
   return (
     <section>
       <h2>All metrics</h2>
-      <div class="scrolls">
+      <Scrolls label="All metrics">
         <table class="numbers">
           <thead>
             <tr>
@@ -110,8 +143,8 @@ export function AllMetrics({ description, report: { variants } }: Props) {
           <tbody>
             {Object.keys(variants[0]?.metrics ?? {}).map((metric) => (
               <tr key={metric}>
-                <th scope="row" title={description.metrics[metric]}>
-                  {metric}
+                <th scope="row">
+                  {metric} <small class="meaning">{description.metrics[metric]}</small>
                 </th>
                 {variants.map((result) => (
                   <td key={result.variant}>{formatResult(result, metric)}</td>
@@ -120,7 +153,7 @@ export function AllMetrics({ description, report: { variants } }: Props) {
             ))}
           </tbody>
         </table>
-      </div>
+      </Scrolls>
     </section>
   );
 }

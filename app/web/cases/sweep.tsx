@@ -1,23 +1,37 @@
 import { useState } from 'preact/hooks';
-import { formatMetric, formatResult, metricLabel } from '../../../shared/engine/metrics.ts';
+import { formatMetric, formatResult, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
 import type { Report } from '../../../shared/engine/report.ts';
+import { times } from '../../../shared/stats/numbers.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
-import { axis, type Palette, Plot, type PlotSpec } from './plot.tsx';
+import { Scrolls } from '../controls/scrolls.tsx';
+import { type Focus, MetricPicker, metricIn } from './metric-picker.tsx';
+import { axis, type Palette, Plot, type PlotSpec, rems } from './plot.tsx';
 
 /** Lines differ in dash as well as in colour. */
 const DASHES = [[], [10, 5], [2, 4], [12, 4, 2, 4]];
 const SERIES_COLOURS = 8;
+/** If one line's top is this many times another's, a plain scale would flatten the lower one. */
+const SPREAD_FOR_LOG_SCALE = 30;
 
 interface SweepProps {
   description: CaseDescription;
   reports: Report[];
   /** As it was typed: ttl=10s,60s. */
   sweep: string;
+  focus?: Focus;
+}
+
+/** Every how-manyth value gets a label, so that none overprints. */
+function labelStride(settings: string[], widthPx: number): number {
+  const labelPx = rems(0.6 * Math.max(...settings.map(({ length }) => length)) + 0.5);
+  return Math.max(1, Math.ceil((settings.length * labelPx) / (widthPx - rems(5))));
 }
 
 /** One metric against the swept parameter, with a line per variant. Values stand evenly, in the order typed. */
-export function Sweep({ description, reports, sweep }: SweepProps) {
-  const [metric, setMetric] = useState(Object.keys(description.headline)[0] as string);
+export function Sweep({ description, reports, sweep, focus }: SweepProps) {
+  const [own, setOwn] = useState<string>();
+  const { onChoose = setOwn, ...chosen } = focus ?? { metric: own };
+  const metric = metricIn(reports[0], chosen) ?? (Object.keys(description.headline)[0] as string);
   const typed = sweep.replace(/=.*/, '').trim();
   // A case's parameter may be typed with hyphens, but a scenario's key keeps its own.
   const parameter = typed in (reports[0]?.params ?? {}) ? typed : typed.replaceAll('-', '_');
@@ -26,6 +40,8 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
   const valuesOf = (variant: number) => reports.map(({ variants }) => variants[variant]?.metrics[metric] ?? null);
   const unplotted = reports.flatMap(({ variants }) => variants.filter(({ metrics }) => metrics[metric] === null));
   const gaps = metric.endsWith('_ms') ? [...new Set(unplotted.map((result) => formatResult(result, metric)))] : [];
+  const tops = results.map((_, variant) => Math.max(...valuesOf(variant).map(Number))).filter((top) => top > 0);
+  const isLog = !isShare(metric) && Math.max(...tops) > SPREAD_FOR_LOG_SCALE * Math.min(...tops);
   const colourOf = (variant: number) => `series-${variant % SERIES_COLOURS}`;
 
   const build = (palette: Palette): PlotSpec => ({
@@ -35,11 +51,24 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
       cursor: { show: false },
       scales: {
         x: { time: false, range: [-0.2, settings.length - 0.8] },
-        y: { range: (_plot, _min, max) => [0, (max || 1) * 1.05] },
+        // uPlot's fourth kind of scale is logarithmic but for a stretch around 0, so it can show a 0.
+        y: { distr: isLog ? 4 : 1, range: (_plot, _min, max) => [0, (max || 1) * (isLog ? 1.5 : 1.05)] },
       },
       axes: [
-        axis(palette, { size: 30, splits: () => [...settings.keys()], values: () => settings }),
-        axis(palette, { size: 76, values: (_plot, ticks) => ticks.map((tick) => formatMetric(metric, tick)) }),
+        axis(palette, {
+          size: rems(2),
+          splits: (plot) => [...settings.keys()].filter((at) => at % labelStride(settings, plot.width) === 0),
+          values: (_plot, ticks) => ticks.map((at) => settings[at] as string),
+        }),
+        axis(palette, {
+          size: rems(5),
+          space: rems(1.8),
+          ...(isLog && {
+            splits: (_plot, _axis, _min, max) => [0, ...times(Math.floor(Math.log10(max)) + 1, (power) => 10 ** power)],
+            filter: (_plot, ticks) => ticks,
+          }),
+          values: (_plot, ticks) => ticks.map((tick) => formatMetric(metric, tick)),
+        }),
       ],
       series: [
         {},
@@ -56,15 +85,12 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
   return (
     <section class="sweep">
       <div class="heading">
-        <select aria-label="Metric to plot" value={metric} onInput={(event) => setMetric(event.currentTarget.value)}>
-          {Object.keys(results[0]?.metrics ?? {}).map((name) => (
-            <option key={name} value={name}>
-              {metricLabel(name)}
-            </option>
-          ))}
-        </select>
-        <h2>against {parameter}</h2>
+        <MetricPicker label="Metric to plot" report={reports[0]} metric={metric} onChoose={onChoose} />
+        <h2>
+          against {parameter} {isLog && <small>on a log scale</small>}
+        </h2>
       </div>
+      <p class="muted">{description.metrics[metric]}</p>
       <ul class="legend">
         {results.map(({ variant: name }, variant) => (
           <li key={name}>
@@ -80,9 +106,9 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
           </li>
         ))}
       </ul>
-      <Plot label={`${metricLabel(metric)} against ${parameter}`} height={260} of={[reports, metric]} build={build} />
+      <Plot label={`${metricLabel(metric)} against ${parameter}`} rows={15} of={[reports, metric]} build={build} />
       {gaps.length > 0 && <p class="muted">A line has no point where its figure is {gaps.join(', or ')}.</p>}
-      <div class="scrolls">
+      <Scrolls label="The figures of the sweep">
         <table class="numbers">
           <thead>
             <tr>
@@ -95,10 +121,12 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
           <tbody>
             {results.map(({ variant: name }, variant) => (
               <tr key={name}>
-                <th scope="row">{name}</th>
+                <th scope="row">
+                  {name} <small class="meaning">{description.variants[name]}</small>
+                </th>
                 {valuesOf(variant).map((value, at) => (
                   <td key={at}>
-                    {reports[at]?.verdict.best.includes(name) && <span title="best">✓ </span>}
+                    {reports[at]?.verdict.best.includes(name) && '✓ '}
                     {formatMetric(metric, value, reports[at]?.variants[variant]?.watched_ms)}
                   </td>
                 ))}
@@ -106,7 +134,8 @@ export function Sweep({ description, reports, sweep }: SweepProps) {
             ))}
           </tbody>
         </table>
-      </div>
+      </Scrolls>
+      <small>✓ marks the best variant at that value, by all of its results.</small>
     </section>
   );
 }

@@ -1,139 +1,178 @@
 import type uPlot from 'uplot';
-import type { Report, TimelinePoint, VariantResult } from '../../../shared/engine/report.ts';
+import { formatResult } from '../../../shared/engine/metrics.ts';
+import type { Report, VariantResult } from '../../../shared/engine/report.ts';
 import { formatDuration, formatMs } from '../../../shared/stats/format.ts';
-import { axis, compact, type Palette, Plot, type PlotSpec } from './plot.tsx';
+import { perSecond } from './per-second.ts';
+import { axis, compact, type Palette, Plot, type PlotSpec, rems } from './plot.tsx';
 import { VariantName } from './scoreboard.tsx';
+
+type Series = (number | null)[];
 
 interface Column {
   title: string;
-  colour: string;
-  value(point: TimelinePoint, perSecond: number): number | null;
-  /** A dashed line to read it against. */
-  against?: { title: string; value(point: TimelinePoint, perSecond: number, result: VariantResult): number | null };
+  /** The table's own figure, since a step that is longer than a second flattens a peak. */
+  figure(result: VariantResult): string;
+  lines(result: VariantResult, stepMs: number): { name?: string; colour?: string; values: Series }[];
 }
 
+/** A line with no colour is dashed, and is there to read the others against. */
 const COLUMNS: Column[] = [
   {
     title: 'origin calls / s',
-    colour: 'origin',
-    value: (point, perSecond) => point.origin_arrivals * perSecond,
-    against: { title: 'capacity', value: (_point, _perSecond, result) => result.origin_capacity_rps },
+    figure: (result) => `peak ${formatResult(result, 'peak_origin_rps')}`,
+    lines({ timeline, origin_capacity_rps: capacity, origin_costs_differ }, stepMs) {
+      const calls = { colour: 'origin', values: perSecond(timeline, 'origin_arrivals', stepMs) };
+      // With cheap and dear calls, what the origin can take changes with the mix, and no one line is true.
+      return capacity === null || origin_costs_differ
+        ? [calls]
+        : [calls, { name: 'capacity', values: timeline.map(() => capacity) }];
+    },
   },
   {
-    title: 'successes / s',
-    colour: 'cached',
-    value: (point, perSecond) => point.successes * perSecond,
-    against: { title: 'arrivals', value: (point, perSecond) => point.arrivals * perSecond },
+    title: 'calls at the origin',
+    figure: (result) => `peak ${formatResult(result, 'stampede_depth')}`,
+    lines: ({ timeline }) => [{ colour: 'queued', values: timeline.map(({ depth }) => depth) }],
   },
-  { title: 'p99 wait, ms', colour: 'waiting', value: (point) => point.p99_wait_ms },
+  {
+    title: 'served / s',
+    figure: (result) => formatResult(result, 'success_rate'),
+    lines: ({ timeline }, stepMs) => [
+      { colour: 'cached', values: perSecond(timeline, 'successes', stepMs) },
+      { name: 'not served', colour: 'mark', values: perSecond(timeline, 'unserved', stepMs) },
+    ],
+  },
+  {
+    title: 'p99 wait, ms',
+    figure: (result) => `longest ${formatResult(result, 'max_wait_ms')}`,
+    lines: ({ timeline }) => [{ colour: 'waiting', values: timeline.map(({ p99_wait_ms }) => p99_wait_ms) }],
+  },
 ];
 
-/** Each kind of event once, with when it first happened. */
-function events({ timeline }: VariantResult): string {
+/** Each kind of event once, with when it first happened. A recovery is timed as in the table. */
+function events(result: VariantResult): string {
   const times = new Map<string, number[]>();
-  for (const { t_ms, marks = [] } of timeline)
-    for (const mark of marks) times.set(mark, [...(times.get(mark) ?? []), t_ms]);
-  return Array.from(
+  for (const { t_ms, marks = [] } of result.timeline)
+    for (const mark of marks) if (mark !== 'recovered') times.set(mark, [...(times.get(mark) ?? []), t_ms]);
+  const told = Array.from(
     times,
     ([mark, at]) => `${mark} at ${formatDuration(at[0] as number)}${at.length > 1 ? ` (×${at.length})` : ''}`,
-  ).join(' · ');
+  );
+  const recovery = result.metrics.recovery_ms;
+  if (recovery === null) told.push(`no recovery within ${formatMs(result.watched_ms)}`);
+  else if (recovery !== undefined)
+    told.push(recovery > 0 ? `recovery took ${formatMs(recovery)}` : 'no recovery needed');
+  return told.join(' · ');
 }
 
 function drawMarks(plot: uPlot, { timeline }: VariantResult, colour: string): void {
   plot.ctx.fillStyle = `${colour}aa`;
   for (const { t_ms } of timeline.filter((point) => point.marks)) {
-    plot.ctx.fillRect(plot.valToPos(t_ms, 'x', true) - 1, plot.bbox.top, 1.5 * devicePixelRatio, plot.bbox.height);
+    plot.ctx.fillRect(plot.valToPos(t_ms, 'x', true) - 1, plot.bbox.top, devicePixelRatio, plot.bbox.height);
   }
 }
 
 function spec(report: Report, result: VariantResult, column: Column, palette: Palette): PlotSpec {
-  const perSecond = 1000 / report.interval_ms;
-  const seriesOf = (of: VariantResult) => [
-    of.timeline.map((point) => column.value(point, perSecond)),
-    of.timeline.map((point) => column.against?.value(point, perSecond, of) ?? null),
-  ];
+  const lines = column.lines(result, report.interval_ms);
   // Every variant gets the same axes, or a flat line and a spike would look alike.
   const top = report.variants
-    .flatMap(seriesOf)
-    .flat()
+    .flatMap((variant) => column.lines(variant, report.interval_ms).flatMap(({ values }) => values))
     .reduce((most: number, value) => Math.max(most, value ?? 0), 1);
   const endMs = Math.max(...report.variants.map(({ timeline }) => timeline.length)) * report.interval_ms;
-  const colour = palette(column.colour);
   return {
-    data: [result.timeline.map((point) => point.t_ms), ...seriesOf(result)],
+    data: [result.timeline.map((point) => point.t_ms), ...lines.map(({ values }) => values)],
     options: {
       legend: { show: false },
       cursor: { show: false },
-      padding: [8, 16, 0, 0],
+      padding: [rems(0.5), rems(1.2), 0, 0],
       scales: { x: { time: false, range: [0, endMs] }, y: { range: [0, top * 1.05] } },
       axes: [
         axis(palette, {
-          size: 24,
+          size: rems(1.4),
           gap: 2,
-          space: 64,
+          space: rems(4),
           values: (_plot, ticks) => ticks.map((ms) => (ms === 0 ? '0' : formatDuration(ms))),
         }),
-        axis(palette, { size: 44, space: 24, values: (_plot, ticks) => ticks.map((tick) => compact(tick)) }),
+        axis(palette, {
+          size: rems(3),
+          space: rems(1.4),
+          values: (_plot, ticks) => ticks.map((tick) => compact(tick)),
+        }),
       ],
       series: [
         {},
-        {
-          stroke: colour,
-          fill: `${colour}55`,
-          width: 2,
-          points: { show: false, filter: (plot) => lonelyPoints(plot.data[1] ?? []), size: 5 },
-        },
-        { stroke: palette('text'), dash: [5, 4], width: 1, points: { show: false } },
+        ...lines.map(
+          ({ colour, values }): uPlot.Series =>
+            colour
+              ? {
+                  stroke: palette(colour),
+                  fill: `${palette(colour)}55`,
+                  width: 2,
+                  points: { show: false, filter: lonelyPoints(values), size: 5 },
+                }
+              : { stroke: palette('text'), dash: [5, 4], width: 1, points: { show: false } },
+        ),
       ],
-      hooks: { draw: [(plot) => drawMarks(plot, result, palette('mark'))] },
+      hooks: { draw: [(plot) => drawMarks(plot, result, palette('other'))] },
     },
   };
 }
 
 /** A value with a gap on both sides has no line to stand on. */
-function lonelyPoints(values: ArrayLike<number | null | undefined>): number[] {
-  return Array.from(values).flatMap((value, at) =>
-    value != null && values[at - 1] == null && values[at + 1] == null ? [at] : [],
-  );
+function lonelyPoints(values: Series): number[] {
+  return values.flatMap((value, at) => (value != null && values[at - 1] == null && values[at + 1] == null ? [at] : []));
 }
 
-export function Timelines({ report }: { report: Report }) {
-  const hasCapacity = report.variants.some((result) => result.origin_capacity_rps !== null);
+/** The first variant shows the failure, so the winners come right after it, and both fit on one screen. */
+function inOrder({ variants, verdict }: Report, references: string[]): VariantResult[] {
+  const first = variants.find(({ variant }) => !references.includes(variant));
+  const rank = (result: VariantResult) => (result === first ? 0 : verdict.best.includes(result.variant) ? 1 : 2);
+  return variants.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function Timelines({ report, references = [] }: { report: Report; references?: string[] }) {
+  const stepMs = report.interval_ms;
   return (
     <section>
-      <h2>
-        Over time <small>in steps of {formatMs(report.interval_ms)}, on the same axes</small>
+      <h2 class="timelines-heading">
+        Over time{' '}
+        <small>
+          on the same axes; a rate is {stepMs > 1000 ? `the mean of ${formatMs(stepMs)}` : 'of the second before'}
+        </small>
       </h2>
-      {report.variants.map((result) => {
-        const recovery = result.metrics.recovery_ms;
-        return (
-          <div
-            key={result.variant}
-            class={report.verdict.best.includes(result.variant) ? 'panel timeline best' : 'panel timeline'}
-          >
-            <h3>
-              <VariantName name={result.variant} report={report} /> <small class="events">{events(result)}</small>
-              {recovery === null && <small class="events"> · no recovery within {formatMs(result.watched_ms)}</small>}
-            </h3>
-            {COLUMNS.map((column) => (
-              <figure key={column.title}>
-                <figcaption class="muted">
-                  {column.title}
-                  {column.against &&
-                    (hasCapacity || column.against.title !== 'capacity') &&
-                    `, ╌ ${column.against.title}`}
-                </figcaption>
-                <Plot
-                  label={`${result.variant}: ${column.title}`}
-                  height={110}
-                  of={[report]}
-                  build={(palette) => spec(report, result, column, palette)}
-                />
-              </figure>
-            ))}
-          </div>
-        );
-      })}
+      {inOrder(report, references).map((result) => (
+        <div
+          key={result.variant}
+          class={report.verdict.best.includes(result.variant) ? 'panel timeline best' : 'panel timeline'}
+        >
+          <h3>
+            <VariantName name={result.variant} report={report} /> <small>{events(result)}</small>
+          </h3>
+          {COLUMNS.map((column) => (
+            <figure key={column.title}>
+              <figcaption>
+                {column.title} <b>{column.figure(result)}</b>{' '}
+                {column.lines(result, stepMs).map(
+                  ({ name, colour }) =>
+                    name && (
+                      <small key={name}>
+                        <span aria-hidden="true" style={colour && { color: `var(--${colour})` }}>
+                          {colour ? '■' : '╌'}
+                        </span>{' '}
+                        {name}{' '}
+                      </small>
+                    ),
+                )}
+              </figcaption>
+              <Plot
+                label={`${result.variant}: ${column.title}, ${column.figure(result)}`}
+                rows={6}
+                of={[report]}
+                build={(palette) => spec(report, result, column, palette)}
+              />
+            </figure>
+          ))}
+        </div>
+      ))}
     </section>
   );
 }

@@ -3,10 +3,12 @@ import { roundStep } from '../../../shared/stats/histogram.ts';
 import { sum, times } from '../../../shared/stats/numbers.ts';
 
 const STATES = {
-  queued: 'queued for a connection',
-  origin: 'at the origin',
+  queued: 'queued at the origin',
+  origin: 'computing at the origin',
   waiting: 'waiting on a flight, a lock or the store',
   cached: 'served from cache',
+  stale: 'served an old value at once',
+  refresh: 'refreshing in the background',
   failed: 'gets an error',
 };
 
@@ -27,7 +29,15 @@ interface Lane {
 }
 
 /** In percent of the axis. An answer from the cache takes no time, and must still show. */
-const NARROWEST: Record<State, number> = { queued: 0, waiting: 0, origin: 1, failed: 1.5, cached: 3 };
+const NARROWEST: Record<State, number> = {
+  queued: 0,
+  waiting: 0,
+  origin: 1,
+  refresh: 1,
+  failed: 1.5,
+  cached: 3,
+  stale: 3,
+};
 
 /** Callers as rows on a time axis, which ends at `to` milliseconds. */
 export function Lanes({ lanes, to, label }: { lanes: Lane[]; to: number; label: string }) {

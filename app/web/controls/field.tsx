@@ -1,18 +1,27 @@
 import { useEffect, useId, useRef, useState } from 'preact/hooks';
 import type { ErrorReply } from '../../http/errors.ts';
 import type { Query } from '../api.ts';
+import { ErrorNote } from './error-note.tsx';
 
 export interface Draft {
   values: Query;
   set(name: string, value: string): void;
   error: ErrorReply | undefined;
+  /** Whether anything has been typed that the address does not have. */
+  isChanged: boolean;
 }
 
 /** What has been typed and not yet sent. It starts again from the address whenever that changes. */
 export function useDraft(query: Query, error: ErrorReply | undefined): Draft {
   const [edits, setEdits] = useState({ of: query, values: query });
   const values = edits.of === query ? edits.values : query;
-  return { values, error, set: (name, value) => setEdits({ of: query, values: { ...values, [name]: value } }) };
+  const isChanged = Object.entries(values).some(([name, value]) => value !== (query[name] ?? ''));
+  return {
+    values,
+    error,
+    isChanged,
+    set: (name, value) => setEdits({ of: query, values: { ...values, [name]: value } }),
+  };
 }
 
 interface FieldProps {
@@ -23,12 +32,28 @@ interface FieldProps {
   fallback?: string;
   hint?: string;
   choices?: readonly string[];
+  /** In place of keeping the value in the draft. */
+  onChoose?(value: string): void;
+}
+
+/** The server names parameters as a URL does. What stands in quotes is the person's own, and stays. */
+export function inLabels(message: string, name: string, label: string): string {
+  const relabel = (word: string) => (word.startsWith('"') ? word : word === name ? label : word.replaceAll('_', ' '));
+  return message.replace(/^\w+|"(\\.|[^"])*"|\b[a-z]+(_[a-z]+)+\b/g, relabel);
 }
 
 /** One parameter. The server judges it, and its error appears here. */
-export function Field({ name, draft, label = name.replaceAll('_', ' '), fallback = '', hint, choices }: FieldProps) {
+export function Field({
+  name,
+  draft,
+  label = name.replaceAll('_', ' '),
+  fallback = '',
+  hint,
+  choices,
+  onChoose,
+}: FieldProps) {
   const id = useId();
-  const problem = draft.error?.parameter === name ? draft.error.error : undefined;
+  const problem = draft.error?.parameter === name ? inLabels(draft.error.error, name, label) : undefined;
   const wrapper = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!problem) return;
@@ -42,7 +67,11 @@ export function Field({ name, draft, label = name.replaceAll('_', ' '), fallback
     name,
     'aria-invalid': problem !== undefined,
     'aria-describedby': problem || hint ? `${id}-note` : undefined,
-    onInput: (event: Event) => draft.set(name, (event.currentTarget as HTMLInputElement).value),
+    onInput({ currentTarget }: Event) {
+      const typed = (currentTarget as HTMLInputElement).value;
+      if (onChoose) onChoose(typed);
+      else draft.set(name, typed);
+    },
   };
   return (
     <div class="field" ref={wrapper}>
@@ -77,9 +106,5 @@ export function Field({ name, draft, label = name.replaceAll('_', ' '), fallback
 /** An error that belongs to none of the form's fields. */
 export function OtherError({ error, fields }: { error: ErrorReply | undefined; fields: string[] }) {
   if (!error || fields.includes(error.parameter ?? '')) return null;
-  return (
-    <p class="error" role="alert">
-      {error.error}
-    </p>
-  );
+  return <ErrorNote error={error} />;
 }

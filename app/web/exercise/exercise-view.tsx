@@ -1,7 +1,8 @@
-import { useRef, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { levels, levelsPassed } from '../../tools/races/levels.ts';
 import { download } from '../controls/reproduce.tsx';
-import { useStored } from '../use-stored.ts';
+import { tellLevel } from '../room/membership.ts';
+import { useStored } from '../stored.ts';
 import { useTask } from '../use-task.ts';
 import { CodeEditor } from './code-editor.tsx';
 import { LevelView } from './level-view.tsx';
@@ -21,6 +22,7 @@ export function ExerciseView() {
   last.current = run.result ?? last.current;
   const checked = last.current;
   const passed = checked?.results ? levelsPassed(checked.results) : 0;
+  useEffect(() => checked && tellLevel(passed), [checked]);
   const isRunning = run.progress !== undefined;
   const isOutdated = checked !== undefined && checked.code !== code;
 

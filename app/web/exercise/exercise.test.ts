@@ -1,22 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { browserTest, openPage, sees } from '../../../test/browser.ts';
+import { browserTest, openPage, sees, submitCode } from '../../../test/browser.ts';
 import { edited, exerciseCode, saved } from '../../../test/caches.ts';
 import { levels, obstacle } from '../../tools/races/levels.ts';
 import { checkFile } from '../../tools/races/node/check-file.ts';
 
 const button = (page, name) => page.getByRole('button', { name, exact: typeof name === 'string' });
 
-async function type(page, code) {
-  await page.getByLabel('Your cache').focus();
-  await page.keyboard.press('Control+a');
-  await page.keyboard.press('Backspace');
-  await page.keyboard.insertText(code);
-  await page.keyboard.press('Control+Enter');
-}
-
 async function check(page, code) {
-  await Promise.all([page.waitForEvent('worker'), type(page, code)]);
+  await Promise.all([page.waitForEvent('worker'), submitCode(page, code)]);
   await sees(page.getByRole('status')).toEqual(['']);
 }
 
@@ -67,7 +59,7 @@ browserTest('the browser and the CLI find the same failure, step for step', asyn
 browserTest('faults have their line, a loop can be stopped, and only the worker may run code', async () => {
   const { page, server } = await openPage('#/exercise');
   const loop = 'export default () => ({ get() { for (;;); } });';
-  await type(page, loop);
+  await submitCode(page, loop);
   await button(page, 'Stop').click();
   await sees(page.getByRole('status')).toEqual(['Stopped.']);
   for (const [code, message] of [

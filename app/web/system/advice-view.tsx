@@ -1,13 +1,14 @@
 import { variantYaml } from '../../../shared/model/scenario/scenario-text.ts';
 import type { Advice } from '../../tools/advise/advice.ts';
 import { adviceTable, basisOf, questionsAndAnswers } from '../../tools/advise/advice-text.ts';
+import { Scrolls } from '../controls/scrolls.tsx';
 
 export function Answers({ advice }: { advice: Advice }) {
   return (
     <section class="answers" role="status">
       {questionsAndAnswers(advice).map(([question, answer]) => (
         <div key={question} class="panel">
-          <h3>{question}</h3>
+          <h2>{question}</h2>
           <p>{answer}</p>
         </div>
       ))}
@@ -22,12 +23,12 @@ export function Defences({ advice }: { advice: Advice }) {
       <h2>
         Defences <small>the best first</small>
       </h2>
-      <div class="scrolls">
+      <Scrolls label="Defences">
         <table class="numbers">
           <thead>
             <tr>
               {[...head, 'its cost, and its patch for variants'].map((title) => (
-                <th key={title}>{title}</th>
+                <th key={title}>{title || 'defence'}</th>
               ))}
             </tr>
           </thead>
@@ -49,7 +50,7 @@ export function Defences({ advice }: { advice: Advice }) {
             })}
           </tbody>
         </table>
-      </div>
+      </Scrolls>
       <p class="muted">{basisOf(advice)}</p>
     </section>
   );

@@ -5,6 +5,7 @@ import type { Advice } from '../../tools/advise/advice.ts';
 import { type Briefing, briefingPage, PAGE_PARTS } from '../../tools/briefing/briefing.ts';
 import { shellWord } from '../../tools/command-line.ts';
 import { apiUrl, ask, askWithProgress } from '../api.ts';
+import { ErrorNote } from '../controls/error-note.tsx';
 import { download, Reproduce } from '../controls/reproduce.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
 import { type Place, visit } from '../use-place.ts';
@@ -19,7 +20,7 @@ const TYPING_PAUSE_MS = 300;
 
 export function SystemView({ place }: { place: Place }) {
   const { result, error } = useTask('once', (signal) => ask<{ starters: Starter[] }>('scenarios/starters', {}, signal));
-  if (!result) return error ? <p class="error">{error.error}</p> : null;
+  if (!result) return error ? <ErrorNote error={error} /> : null;
   return <Workbench starters={result.starters} place={place} />;
 }
 
@@ -55,7 +56,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
   return (
     <>
       <h1>Your system</h1>
-      <div class="toolbar workbench">
+      <div class="toolbar actions">
         <select
           aria-label="Start from"
           value=""

@@ -121,6 +121,7 @@ export class Database {
     const weightOf = (flow: Flow) => (calls > 0 ? flow.computations / calls : 1 / flows.length);
     const meanCostMs = sum(flows.map((flow) => weightOf(flow) * flow.settings.cost.mean));
     experiment.originCapacityRps = capacityRps(this.#pool, meanCostMs);
+    experiment.originCostsDiffer = new Set(flows.filter(weightOf).map(({ settings }) => settings.cost.mean)).size > 1;
     const calmMs = Math.min(this.#calmUntil, experiment.stop?.at || Infinity);
     experiment.originDemandRps = { calm: round((1000 * this.#calmCalls) / calmMs), peak: this.#demand.peak };
 

@@ -1,10 +1,20 @@
 import { useEffect, useState } from 'preact/hooks';
 
-function read<T>(name: string, initial: T): T {
+export function read<T>(name: string, initial: T): T {
   try {
-    return JSON.parse(localStorage.getItem(name) ?? '');
+    return JSON.parse(localStorage.getItem(name) ?? '') ?? initial;
   } catch {
     return initial;
+  }
+}
+
+/** Answers whether the browser kept it. */
+export function write(name: string, value: unknown): boolean {
+  try {
+    localStorage.setItem(name, JSON.stringify(value ?? null));
+    return true;
+  } catch {
+    return false;
   }
 }
 
@@ -20,11 +30,7 @@ export function useStored<T>(name: string, initial: T): [T, (value: T) => void, 
 
   function store(next: T): void {
     setValue(next);
-    try {
-      localStorage.setItem(name, JSON.stringify(next));
-    } catch {
-      setIsKept(false);
-    }
+    setIsKept(write(name, next));
   }
   return [value, store, isKept];
 }

@@ -1,0 +1,20 @@
+import type { Request, Response } from 'express';
+import { JSON_LINES, sendLine } from './json.ts';
+
+/** A client that accepts JSON lines gets these while it waits, and then the reply, or an error, as the last line. */
+export interface Progress {
+  progress: number;
+  /** It is waiting for a thread, and nothing of it runs. */
+  queued?: true;
+}
+
+/** Answers the function to tell of progress, which sends a line only when there is news. Undefined if nobody listens. */
+export function progressLines(request: Request, response: Response): ((progress: Progress) => void) | undefined {
+  if (request.accepts(['json', JSON_LINES]) !== JSON_LINES) return undefined;
+  let last: Progress | undefined;
+  return ({ progress, queued }) => {
+    const next = { progress: Math.floor(progress * 100) / 100, queued };
+    if (next.progress !== last?.progress || queued !== last.queued) sendLine(response, next);
+    last = next;
+  };
+}

@@ -1,0 +1,111 @@
+import { OverloadedError } from '../../../shared/library/resilience/shedding.ts';
+import { MemoryStore } from '../../../shared/library/stores/memory-store.ts';
+import { sleepUntil } from '../../../shared/library/time/clock.ts';
+import { formatMs } from '../../../shared/stats/format.ts';
+import { round } from '../../../shared/stats/numbers.ts';
+import { runBurst } from '../burst.ts';
+import type { BurstTally } from '../depth-meter.ts';
+import { Lab, type LabEnvironment } from '../lab.ts';
+import type { CallerDetail } from '../schemas.ts';
+import type { BurstVariantName } from '../variants.ts';
+import type { HerdState, TapDetail, TapReply } from './schemas.ts';
+import { HERD } from './workshop.ts';
+
+/** Members tap once each. Terminals have no name, so a loop in one must not fill the picture. */
+const MOST_NAMELESS_TAPS = 100;
+const TTL_MS = 3_600_000;
+
+const NOTES: Record<CallerDetail['outcome'], string> = {
+  computed: 'You missed, and the origin computed the value for you',
+  coalesced: "You missed, and shared another's computation",
+  hit: 'The value was cached by the time you came',
+  stale: 'You got the old value',
+};
+
+interface Tap {
+  atMs: number;
+  caller: CallerDetail;
+  tally: BurstTally;
+  hasEnded: boolean;
+}
+
+/** One countdown, and the taps after it: each a burst of one caller, at a lab that starts cold. */
+export class Herd {
+  readonly #lab: Lab;
+  readonly #opensAt: number;
+  readonly #taps: Tap[] = [];
+  readonly #answers = new Map<string, Promise<TapReply>>();
+  #namelessTaps = 0;
+
+  constructor(
+    private readonly variant: BurstVariantName,
+    private readonly round: number,
+    environment: LabEnvironment,
+    private readonly onChange: () => void,
+  ) {
+    const { clock, settings } = environment;
+    const own = { ...environment, settings: { ...settings, ttl: TTL_MS, pool: HERD.pool } };
+    this.#lab = new Lab('room', new MemoryStore({ clock }), own);
+    this.#opensAt = clock.now() + HERD.countdownMs;
+  }
+
+  /** A member's second tap, such as a retry on a bad network, gets the answer to the first. */
+  tap(member: string | undefined): Promise<TapReply> {
+    if (member === undefined) {
+      if (++this.#namelessTaps > MOST_NAMELESS_TAPS)
+        throw new OverloadedError(`A round takes ${MOST_NAMELESS_TAPS} taps from terminals.`);
+      return this.#send();
+    }
+    const answer = this.#answers.get(member) ?? this.#send();
+    this.#answers.set(member, answer);
+    return answer;
+  }
+
+  state(withCallers: boolean): HerdState {
+    const count = (outcome: CallerDetail['outcome']) =>
+      this.#taps.filter(({ caller }) => caller.outcome === outcome).length;
+    return {
+      variant: this.variant,
+      round: this.round,
+      now_ms: round(this.#elapsedMs()),
+      taps: this.#taps.length,
+      origin_computations: this.#lab.meter.total,
+      stampede_depth: Math.max(0, ...this.#taps.map(({ tally }) => tally.depth)),
+      coalesced_waiters: count('coalesced'),
+      cache_hits: count('hit'),
+      callers: withCallers ? this.#taps.map(detailOf) : undefined,
+    };
+  }
+
+  #elapsedMs(): number {
+    return this.#lab.environment.clock.now() - this.#opensAt;
+  }
+
+  async #send(): Promise<TapReply> {
+    // A terminal cannot see the countdown, so whoever is early waits for its end.
+    if (this.#elapsedMs() < 0) await sleepUntil(this.#lab.environment.clock, this.#opensAt);
+    const tap = { atMs: this.#elapsedMs(), hasEnded: false } as Tap;
+    const onCaller = (caller: CallerDetail, tally: BurstTally) =>
+      this.#taps.push(Object.assign(tap, { caller, tally }));
+    const request = { key: 'report', concurrency: 1, cost: HERD.costMs, detail: 'summary' } as const;
+    const burst = runBurst(this.#lab, this.variant, request, { onCaller });
+    this.onChange();
+    const waited_ms = Math.round((await burst).max_wait_ms);
+    tap.hasEnded = true;
+    this.onChange();
+    const { outcome } = tap.caller;
+    return { outcome, waited_ms, note: `${NOTES[outcome]}. You waited ${formatMs(waited_ms)}.` };
+  }
+}
+
+/** A burst counts time from its own start, and the room from the end of the countdown. */
+function detailOf({ atMs, caller, hasEnded }: Tap): TapDetail {
+  const since = (ms: number | undefined) => (ms === undefined ? undefined : round(atMs + ms));
+  return {
+    outcome: caller.outcome,
+    arrived_ms: round(atMs),
+    admitted_ms: since(caller.admitted_ms),
+    started_ms: since(caller.started_ms),
+    ended_ms: hasEnded ? since(caller.ended_ms) : undefined,
+  };
+}

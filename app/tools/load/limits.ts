@@ -1,0 +1,1 @@
+export const MOST_CONNECTIONS = 5000;

@@ -1,0 +1,51 @@
+import { useEffect } from 'preact/hooks';
+import type { RoomState } from '../../lab/room/schemas.ts';
+import { type Slide, slides } from '../../lab/room/workshop.ts';
+import { browserId } from '../browser-id.ts';
+import { ErrorNote } from '../controls/error-note.tsx';
+import { Exercise } from '../exercise/exercise-page.ts';
+import { linkTo, type Place } from '../use-place.ts';
+import { describeHerd, TapButton, tapCommand } from './herd-view.tsx';
+import { rememberRoom } from './membership.ts';
+import { Ballot, Votes } from './prediction.tsx';
+import { useRoom } from './use-room.ts';
+import { WrapUp } from './wrap-up.tsx';
+
+export function Attendee({ room, place }: { room: string; place: Place }) {
+  const { state, at, error } = useRoom({ room, member: browserId });
+  const hasEnded = error !== undefined && error.retry_after_ms === undefined;
+  useEffect(() => rememberRoom(hasEnded ? undefined : room), [room, hasEnded]);
+  return (
+    <div class="attendee">
+      <ErrorNote error={error} />
+      {hasEnded && <a href={linkTo('room', { left: room })}>Join another room, or open one</a>}
+      {state && <Screen key={state.slide} state={state} at={at} place={place} />}
+    </div>
+  );
+}
+
+function Screen({ state, at, place }: { state: RoomState; at: number; place: Place }) {
+  const { step, phase } = slides[state.slide] as Slide;
+  const { activity, prediction } = step;
+  const { room, herd } = state;
+  if (phase === 'run' && activity.kind === 'exercise') return <Exercise place={place} />;
+  return (
+    <>
+      <h1>{step.title}</h1>
+      {phase === 'run' && herd && <TapButton key={herd.round} room={room} herd={herd} at={at} />}
+      {phase === 'reveal' && herd && <p>{describeHerd(herd)}</p>}
+      {phase === 'reveal' ? <p class="lesson-told">{step.lesson}</p> : phase !== 'run' && <p>{step.story}</p>}
+      {phase === 'run' && !herd && <p>Watch the projector.</p>}
+      {prediction && phase === 'predict' && <Ballot prediction={prediction} state={state} />}
+      {prediction && phase !== 'predict' && <Votes prediction={prediction} state={state} />}
+      {activity.kind === 'herd' && phase !== 'reveal' && (
+        <div class="reproduce">
+          <small>In a terminal, run this during the countdown:</small>
+          <pre>{tapCommand(location.origin, room)}</pre>
+        </div>
+      )}
+      {activity.kind === 'join' && <p class="lesson-told">You are in room {room}. This page follows the projector.</p>}
+      {activity.kind === 'wrap-up' && <WrapUp />}
+    </>
+  );
+}

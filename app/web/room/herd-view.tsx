@@ -1,0 +1,92 @@
+import { useState } from 'preact/hooks';
+import { plural } from '../../../shared/stats/format.ts';
+import { times } from '../../../shared/stats/numbers.ts';
+import type { HerdState, TapReply } from '../../lab/room/schemas.ts';
+import { HERD } from '../../lab/room/workshop.ts';
+import { shellWord } from '../../tools/command-line.ts';
+import { post } from '../api.ts';
+import { browserId } from '../browser-id.ts';
+import { Callers } from '../charts/callers.tsx';
+import { Counts } from '../charts/counts.tsx';
+import { LaneLegend } from '../charts/lanes.tsx';
+import { ErrorNote } from '../controls/error-note.tsx';
+import { useNow } from '../use-now.ts';
+import { useTask } from '../use-task.ts';
+
+const FRAME_MS = 100;
+const TAPS_OF_ONE = 16;
+
+interface HerdProps {
+  room: string;
+  herd: HerdState;
+  /** When `herd` arrived. */
+  at: number;
+}
+
+/** The server's time since the countdown ended, carried forward on this device's own clock. */
+function useHerdTime({ herd, at }: HerdProps): number {
+  return herd.now_ms + useNow(FRAME_MS) - at;
+}
+
+export function describeHerd({ taps, origin_computations, cache_hits }: HerdState): string {
+  const late = cache_hits > 0 ? ` ${cache_hits} came late, and found the value cached.` : '';
+  return `${plural(taps, 'tap')} caused ${plural(origin_computations, 'computation')}.${late}`;
+}
+
+export function TapButton(props: HerdProps) {
+  const nowMs = useHerdTime(props);
+  const [hasTapped, setHasTapped] = useState(false);
+  const { result, error } = useTask(
+    hasTapped,
+    hasTapped
+      ? (signal) => post<TapReply>('rooms/tap', { room: props.room, member: browserId }, { signal })
+      : undefined,
+  );
+  return (
+    <>
+      <button type="button" class="primary tap" disabled={nowMs < 0 || hasTapped} onClick={() => setHasTapped(true)}>
+        {nowMs < 0 ? Math.ceil(-nowMs / 1000) : !hasTapped ? 'Tap!' : result ? 'Done' : 'Waiting…'}
+      </button>
+      <p role="status">{result?.note}</p>
+      <ErrorNote error={error} />
+    </>
+  );
+}
+
+/** For one person alone. A browser has only six connections, so these do not wait for their answers. */
+export function ManyTaps({ room }: { room: string }) {
+  const tap = () => post('rooms/tap', { room, wait: 'false' }).catch(() => {});
+  return (
+    <button type="button" onClick={() => times(TAPS_OF_ONE, tap)}>
+      Tap {TAPS_OF_ONE} times
+    </button>
+  );
+}
+
+export function tapCommand(origin: string, room: string): string {
+  return `curl -X POST ${shellWord(`${origin}/13/rooms/tap?room=${room}`)}`;
+}
+
+/** Every tap so far, with those that still wait drawn up to the present. */
+export function HerdChart(props: HerdProps) {
+  const nowMs = useHerdTime(props);
+  const callers = (props.herd.callers ?? []).map(({ ended_ms = Math.max(nowMs, 0), ...caller }) => ({
+    ...caller,
+    ended_ms,
+  }));
+  const lastMs = Math.max(0, ...callers.map(({ ended_ms }) => ended_ms));
+  return (
+    <section class="panel herd">
+      <Counts of={props.herd} />
+      {callers.length > 0 ? (
+        <Callers callers={callers} spanMs={Math.ceil(Math.max(lastMs, HERD.costMs + 1) / HERD.costMs) * HERD.costMs} />
+      ) : (
+        <div class="callers empty countdown">{nowMs < 0 ? Math.ceil(-nowMs / 1000) : 'Tap!'}</div>
+      )}
+      <LaneLegend states={['origin', 'queued', 'waiting', 'cached']} />
+      <p class="taps">
+        {describeHerd(props.herd)} <span class="muted">The origin has {HERD.pool} connections.</span>
+      </p>
+    </section>
+  );
+}

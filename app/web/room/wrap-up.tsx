@@ -1,0 +1,26 @@
+import { linkTo } from '../use-place.ts';
+
+const COMMANDS = {
+  'Does my cache function hold?': 'npx stampede check my-cache.mjs',
+  'Did it happen to us last night?': 'npx stampede diagnose access.log',
+  'Does our proxy let a stampede through?': 'npx stampede probe URL',
+  'What should we fix first?': 'npx stampede advise our-system.yaml',
+};
+
+export function WrapUp() {
+  return (
+    <section class="reproduce wrap-up">
+      <dl>
+        {Object.entries(COMMANDS).map(([question, command]) => (
+          <div key={question}>
+            <dt>{question}</dt>
+            <dd>
+              <pre>{command}</pre>
+            </dd>
+          </div>
+        ))}
+      </dl>
+      <a href={linkTo('exercise')}>Download your cache before you go</a>
+    </section>
+  );
+}
