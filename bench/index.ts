@@ -14,6 +14,7 @@ const benches: Record<string, () => Promise<{ run: Bench }>> = {
   scale: () => import('./scale.ts'),
   stores: () => import('./stores.ts'),
   diagnose: () => import('./diagnose.ts'),
+  incidents: () => import('./incidents.ts'),
   clocks: () => import('./clocks.ts'),
   soak: () => import('./soak.ts'),
 };

@@ -1,5 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { diagnoseLog } from '../app/tools/diagnose/diagnose-log.ts';
+import { readLog } from '../app/tools/diagnose/log/read-log.ts';
 import { exponential, seededRandom } from '../shared/library/time/random.ts';
 import { popularity } from '../shared/model/popularity.ts';
+import { scratchDirectory } from './processes.ts';
 
 export const START = Date.UTC(2026, 2, 1, 12);
 
@@ -55,7 +60,7 @@ export const formats = {
   combined,
   bare: (r) => `${combined(r)} ${seconds(r)} ${r.cache}`,
   named: (r) => `shop.example:443 ${combined(r)} cache="${r.cache}" urt="-" rt=${seconds(r)}`,
-  apache: (r) => `${combined(r)} ${r.ms * 1000 + 150} "cache ${hitOrMiss(r).toLowerCase()}"`,
+  apache: (r) => `${combined({ ...r, end: r.end - r.ms })} ${r.ms * 1000 + 150} "cache ${hitOrMiss(r).toLowerCase()}"`,
   json: (r) =>
     JSON.stringify({
       time: iso(r.end),
@@ -94,3 +99,52 @@ export const formats = {
       seconds(r),
     ].join('\t'),
 };
+
+/**
+ * An incident behind a proxy that gives up: `pages` are { path, rps, costMs, ttlMs, keys }, with Poisson arrivals, at
+ * an origin that serves `pool` at once and works on after the proxy has left. Cached pages are all loaded at time 0.
+ */
+export function simulateIncident({ pages, pool, timeoutMs, seconds, slowFrom = Infinity, seed = 1 }) {
+  const arrivals = pages.flatMap((page) => {
+    const random = seededRandom(seed, page.path);
+    const own = [];
+    for (let at = exponential(random, 1000 / page.rps); at < seconds * 1000; at += exponential(random, 1000 / page.rps))
+      own.push({ at, page, path: page.keys ? `${page.path}/${Math.floor(random() * page.keys)}` : page.path });
+    return own;
+  });
+  const freeAt = Array(pool).fill(0);
+  const fills = new Map();
+  return arrivals
+    .sort((a, b) => a.at - b.at)
+    .map(({ at, page: { costMs, ttlMs, firstMs = ttlMs }, path }) => {
+      const own = fills.get(path) ?? [firstMs - ttlMs];
+      fills.set(path, own);
+      const logged = (status, cache, ms) => ({
+        end: Math.round(START + at + ms),
+        ms: Math.round(ms),
+        path,
+        status,
+        cache,
+      });
+      if (own.some((fill) => (fill <= at || fill === own[0]) && at < fill + ttlMs)) return logged(200, 'HIT', 0);
+      const first = freeAt.indexOf(Math.min(...freeAt));
+      freeAt[first] = Math.max(at, freeAt[first]) + costMs * (at > slowFrom && at < slowFrom + 10_000 ? 30 : 1);
+      const cache = ttlMs ? 'EXPIRED' : 'MISS';
+      if (freeAt[first] - at > timeoutMs) return logged(504, cache, timeoutMs);
+      if (ttlMs) own.push(freeAt[first]);
+      return logged(200, cache, freeAt[first] - at);
+    });
+}
+
+export const written = (requests, format = 'bare') => `${requests.map(formats[format]).join('\n')}\n`;
+
+export function savedLog(content) {
+  const path = join(scratchDirectory(), 'access.log');
+  writeFileSync(path, content);
+  return path;
+}
+
+export const diagnosis = async (content, naming = { names: {} }) =>
+  diagnoseLog(await readLog(savedLog(content), naming, () => {}));
+export const diagnose = async (content, naming) => (await diagnosis(content, naming)).outcome;
+export const modes = ({ findings }) => findings.map(({ mode }) => mode);

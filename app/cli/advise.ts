@@ -6,9 +6,10 @@ import { Trials } from '../tools/advise/trials.ts';
 import { Runner } from '../tools/runs/runner.ts';
 import { planFile } from '../tools/scenario-file.ts';
 import { fileOptions } from '../tools/scenario-plan.ts';
-import { htmlOption, writeHtml } from './html-file.ts';
+import { writeHtml } from './html-file.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags, setOption } from './options.ts';
+import { htmlOption } from './output-file.ts';
 import { renderAdvice } from './render-advice.ts';
 import { printJson, withProgress } from './terminal.ts';
 

@@ -1,18 +1,20 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { choice, integer, optionalText } from '../../shared/params/fields.ts';
-import { printable } from '../../shared/params/input-error.ts';
+import { InputError } from '../../shared/params/input-error.ts';
 import { parseParams } from '../../shared/params/parse.ts';
 import { formatDuration, formatMs, formatNumber, plural } from '../../shared/stats/format.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
-import { diagnoseLog } from '../tools/diagnose/diagnose-log.ts';
-import { readLog } from '../tools/diagnose/log/read-log.ts';
+import type { Naming } from '../tools/diagnose/log/record.ts';
 import { diagnoseRedis } from '../tools/diagnose/redis/diagnose-redis.ts';
+import { diagnoseFile, type LogFlags } from './diagnose-log.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
+import { htmlOption, outputOption } from './output-file.ts';
 import { printOutcome } from './print-outcome.ts';
+import { asLines } from './render-diagnosis.ts';
 import { sparklines } from './sparkline.ts';
-import { withProgress, wrap } from './terminal.ts';
+import { withProgress } from './terminal.ts';
 
 const field = (what: string) =>
   optionalText(`The log's name for ${what}, if it is not a usual one. A dot goes into nested JSON.`, 200);
@@ -28,16 +30,18 @@ const diagnoseParams = z.object({
 });
 type Params = z.output<typeof diagnoseParams>;
 
-const asLines = (lines: string[]) => lines.map((line) => wrap(printable(line))).join('\n');
-
 export function declare(command: Command): void {
   const flags = addFlags(command, diagnoseParams);
   command
     .description('Say which cache failure an access log shows, or check a Redis, read-only, before a campaign.')
     .argument('[source]', 'A log file, plain or gzip; - for standard input; or a redis:// URL.')
     .allowExcessArguments()
+    .addOption(
+      outputOption('scenario', ['.yaml', '.yml'], 'Also write the scenario that the log implies, run it, and compare.'),
+    )
+    .addOption(htmlOption())
     .option('--json', 'Print JSON.')
-    .action(async (source: string | undefined, { json }: { json?: boolean }) => {
+    .action(async (source: string | undefined, outputs: LogFlags) => {
       exitOnInterrupt();
       const params = parseParams(diagnoseParams, flags());
       if (source === undefined && process.stdin.isTTY)
@@ -46,32 +50,25 @@ export function declare(command: Command): void {
         throw new CannotRunError('Give one log. For several: zcat -f access.log* | stampede diagnose -');
       if (/^[\w.-]+:\d+$/.test(source ?? '')) throw new CannotRunError(`For a Redis, write redis://${source}.`);
       // Any URL goes this way, so that one with a password is never repeated as a missing file's name.
-      await (source?.includes('://') ? ofRedis(source, params, json) : ofLog(source ?? '-', params, json));
+      if (!source?.includes('://')) return diagnoseFile(source ?? '-', namingOf(params), flags(), outputs);
+      if (outputs.scenario || outputs.html)
+        throw new InputError(outputs.html ? 'html' : 'scenario', 'needs a log, not a Redis.');
+      await ofRedis(source, params, outputs.json);
     });
 }
 
-async function ofLog(path: string, params: Params, json: boolean | undefined): Promise<void> {
+function namingOf(params: Params): Naming {
   const {
     time_field: time,
-    path_field: key,
+    path_field: path,
     status_field: status,
     cache_field: cache,
     duration_field: duration,
   } = params;
-  const naming = {
-    names: { time, path: key, status, cache, duration },
+  return {
+    names: { time, path, status, cache, duration },
     unit: params.duration_unit === 'auto' ? undefined : params.duration_unit,
   };
-  const outcome = await withProgress(async (show) =>
-    diagnoseLog(await readLog(path, naming, (records) => show(plural(records, 'record')))),
-  );
-  const { records, skipped, span, notes } = outcome;
-  printOutcome(outcome, json, () =>
-    asLines([
-      `${plural(records, 'record')} from ${span.from} to ${span.to}; ${plural(skipped, 'line')} skipped.`,
-      ...notes,
-    ]),
-  );
 }
 
 async function ofRedis(url: string, { max_keys }: Params, json: boolean | undefined): Promise<void> {
@@ -88,8 +85,10 @@ async function ofRedis(url: string, { max_keys }: Params, json: boolean | undefi
     asLines([
       `Redis at ${survey.address}: ${plural(records, 'key')} seen, ${formatNumber(keys_without_ttl)} without a TTL.`,
       ...(bins.length > 0 ? expiries() : []),
-      `Memory: ${megabytes(memory.used_bytes)} ${memory.max_bytes ? `of ${megabytes(memory.max_bytes)}` : 'with no limit'}, under ${memory.policy}.`,
-      `Role: ${replication.role}, with ${plural(replication.replicas, 'replica')}.`,
+      memory
+        ? `Memory: ${megabytes(memory.used_bytes)} ${memory.max_bytes ? `of ${megabytes(memory.max_bytes)}` : 'with no limit'}, under ${memory.policy}.`
+        : 'Memory: not known.',
+      replication ? `Role: ${replication.role}, with ${plural(replication.replicas, 'replica')}.` : 'Role: not known.',
       ...notes,
     ]),
   );

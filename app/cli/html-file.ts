@@ -1,29 +1,18 @@
-import { accessSync, constants, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { Option } from 'commander';
+import { readFileSync } from 'node:fs';
 import type { Case } from '../../shared/engine/case.ts';
 import type { Plan } from '../../shared/engine/plan.ts';
-import { InputError, quote } from '../../shared/params/input-error.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
 import { type Briefing, briefingPage, PAGE_PARTS } from '../tools/briefing/briefing.ts';
 import { diagramOf } from '../tools/briefing/diagram.ts';
 import { shellWord } from '../tools/command-line.ts';
 import { describeCase } from '../tools/runs/case-description.ts';
+import { writeOutput } from './output-file.ts';
 
 export interface Subject {
   declared: Case;
   plan: Plan;
   /** The scenario that runs, as data and as text. */
   scenario?: { content: object; source: string };
-}
-
-/** The path is checked before the run, which may be long. Its ending keeps a slip from overwriting the scenario. */
-export function htmlOption(): Option {
-  return new Option('--html <file>', 'Also write a report, as one page that opens offline.').argParser((path) => {
-    if (!/\.html?$/i.test(path)) throw new InputError('html', `accepts a name that ends in .html, not ${quote(path)}.`);
-    writing(path, () => accessSync(dirname(path), constants.W_OK));
-    return path;
-  });
 }
 
 export function writeHtml(path: string, { declared, plan, scenario }: Subject, result: Briefing['result']): void {
@@ -36,7 +25,7 @@ export function writeHtml(path: string, { declared, plan, scenario }: Subject, r
     command: typedCommand(),
   };
   const parts = PAGE_PARTS.map((name) => readFileSync(packageFile(`dist/web/assets/${name}`), 'utf8'));
-  writing(path, () => writeFileSync(path, briefingPage(briefing, parts)));
+  writeOutput('html', path, briefingPage(briefing, parts));
 }
 
 /** Without --redis, whose URL may hold a password, and --html, which changes no figure. */
@@ -45,12 +34,4 @@ function typedCommand(): string {
     return !/^--(html|redis)(=|$)/.test(word) && !/^--(html|redis)$/.test(all[at - 1] ?? '');
   });
   return ['npx', 'stampede', ...words].map(shellWord).join(' ');
-}
-
-function writing(path: string, attempt: () => void): void {
-  try {
-    attempt();
-  } catch (error) {
-    throw new InputError('html', `cannot write ${quote(path)}: ${(error as Error).message}.`);
-  }
 }

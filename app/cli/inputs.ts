@@ -12,8 +12,11 @@ export function addInputFlags(command: Command, { inputs = [] }: Case): () => Pr
   }
   if (inputs.includes('trace')) {
     command
-      .option('--trace <file>', 'Replay recorded requests: one key a line, or a CSV with --column.')
-      .option('--column <name>', "The heading of the trace's column that holds the key.");
+      .option('--trace <file>', 'Replay recorded requests: one key a line, or columns with --column.')
+      .option(
+        '--column <name>',
+        "The trace's column that holds the key: its heading, or its number from 1. 0 is the whole line.",
+      );
   }
   return async () => {
     const { redis, trace, column } = command.opts<Record<string, string | undefined>>();

@@ -36,3 +36,20 @@ test('it says why it cannot run', async () => {
   expect(await failure('--url', `${url}/elsewhere`)).toContain('HTTP 404');
   expect(await failure('--url', url, '--connections', '5000')).toContain('--connections accepts at most 480');
 });
+
+test('requests that are still open when the time is up count, so the queue shows', async () => {
+  const { variants } = await cliJson([
+    'load',
+    '--connections',
+    '32',
+    '--cost',
+    '300',
+    '--duration',
+    '500ms',
+    '--variant',
+    'naive',
+  ]);
+  // Four connections at the origin: the last of 32 has eight computations to wait for.
+  expect(variants[0].p99_ms).toBeGreaterThanOrEqual(7 * 300);
+  expect(variants[0].requests).toBeGreaterThanOrEqual(variants[0].origin_computations);
+});

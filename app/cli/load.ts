@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { duration, integer, optionalText } from '../../shared/params/fields.ts';
-import { InputError, quote, suggest } from '../../shared/params/input-error.ts';
-import { parseParams } from '../../shared/params/parse.ts';
+import { parseNames, parseParams } from '../../shared/params/parse.ts';
 import { formatDuration, formatNumber, plural } from '../../shared/stats/format.ts';
 import { type BurstVariantName, burstVariantNames } from '../lab/variants.ts';
 import { serversWithoutRedis } from '../tools/load/lab-client.ts';
@@ -17,7 +16,12 @@ const loadParams = z.object({
   connections: integer('Connections to each server, all asking for one key.', 64, 1, MOST_CONNECTIONS),
   cost: integer('Milliseconds that one computation holds an origin connection.', 250, 1, 10_000),
   variant: optionalText('Variants to compare, with commas between. Default: naive and singleflight.', 200),
-  duration: duration('Keep sending for this long, across expiries. 0s sends one wave.', '0s', '0s', '10m'),
+  duration: duration(
+    'Keep sending for this long, up to ten requests a second on each connection. 0s sends one wave.',
+    '0s',
+    '0s',
+    '10m',
+  ),
 });
 
 const ROWS = [
@@ -58,11 +62,7 @@ export function declare(command: Command): void {
 
 function variantsOf(typed: string | undefined, isFleet: boolean): BurstVariantName[] {
   if (typed === undefined) return isFleet ? ['naive', 'singleflight', 'distributed-lock'] : ['naive', 'singleflight'];
-  return typed.split(',').map((name) => {
-    const known = burstVariantNames.find((variant) => variant === name.trim());
-    if (!known) throw new InputError('variant', `has no ${quote(name)}. ${suggest(name, burstVariantNames)}`);
-    return known;
-  });
+  return parseNames('variant', typed, burstVariantNames);
 }
 
 async function compare(plan: LoadPlan, variants: BurstVariantName[]): Promise<LoadResult[]> {
@@ -76,10 +76,7 @@ async function compare(plan: LoadPlan, variants: BurstVariantName[]): Promise<Lo
     for (const variant of variants) {
       let answered = 0;
       show(variant);
-      const onReply = () => {
-        // Redrawing for each of a hundred thousand hits would slow the load.
-        if (++answered <= plan.connections || answered % 500 === 0) show(`${variant}: ${answered} answered`);
-      };
+      const onReply = () => show(`${variant}: ${++answered} answered`);
       results.push(await measure(plan, variant, onReply));
     }
     return results;

@@ -33,5 +33,5 @@ export function printOutcome(outcome: Outcome, json: boolean | undefined, measur
     ...outcome.advice.map((advice) => describe(advice, colour.yellow('Advice:'))),
     TINTS[outcome.verdict](wrap(printable(`Verdict: ${outcome.summary}`))),
   ];
-  console.log(sections.join('\n\n'));
+  console.log(sections.filter(Boolean).join('\n\n'));
 }

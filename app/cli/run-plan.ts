@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { asAsked } from '../../shared/engine/run.ts';
 import { Runner } from '../tools/runs/runner.ts';
-import { htmlOption, type Subject, writeHtml } from './html-file.ts';
+import { type Subject, writeHtml } from './html-file.ts';
 import { exitOnInterrupt } from './interrupt.ts';
+import { htmlOption } from './output-file.ts';
 import { renderReports } from './render-report.ts';
 import { printJson, width, withProgress } from './terminal.ts';
 

@@ -1,6 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { z } from 'zod';
+import { formatMs } from '../../shared/stats/format.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 
 /** An http(s) address as typed, with or without its scheme. */
@@ -22,13 +23,37 @@ export interface HttpReply {
 
 const MAX_BODY_CHARACTERS = 2 ** 20;
 
-/** One GET on a connection of its own. It follows no redirect, and cuts a huge body short. */
-export async function httpGet(url: string | URL, timeoutMs: number): Promise<HttpReply> {
+/** The server took the request, and gave no HTTP answer that could be used. Asking again would go the same way. */
+export class NoAnswerError extends CannotRunError {}
+
+const clientFor = (url: string | URL) => (String(url).startsWith('https:') ? https : http);
+
+export const keptConnection = (url: string) => new (clientFor(url).Agent)({ keepAlive: true, maxSockets: 1 });
+
+/** One GET, by default on a connection of its own. It follows no redirect, and cuts a huge body short. */
+export async function httpGet(
+  url: string | URL,
+  timeoutMs: number,
+  agent: http.Agent | false = false,
+): Promise<HttpReply> {
   const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
+  const noAnswer = `No answer from ${new URL(url).origin}`;
+  const switched = () => new NoAnswerError(`${noAnswer}: it switched to another protocol (HTTP 101).`);
   try {
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      (String(url).startsWith('https:') ? https : http).get(url, { agent: false, signal }, resolve).on('error', reject);
+      clientFor(url)
+        .get(url, { agent, signal }, resolve)
+        .on('error', reject)
+        // With no listener for this, Node drops the socket and tells nobody.
+        .on('upgrade', (_response, socket) => {
+          socket.destroy();
+          reject(switched());
+        });
     });
+    if (response.statusCode === 101) {
+      response.destroy();
+      throw switched();
+    }
     let body = '';
     for await (const chunk of response.setEncoding('utf8')) {
       body += chunk;
@@ -36,10 +61,10 @@ export async function httpGet(url: string | URL, timeoutMs: number): Promise<Htt
     }
     return { status: response.statusCode as number, body };
   } catch (error) {
+    if (error instanceof NoAnswerError) throw error;
+    if (signal.aborted) throw new NoAnswerError(`${noAnswer} within ${formatMs(timeoutMs)}.`);
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new CannotRunError(
-      `No answer from ${new URL(url).origin}: ${signal.aborted ? 'timed out' : (code ?? message)}.`,
-    );
+    throw new CannotRunError(`${noAnswer}: ${code ?? message}.`);
   }
 }
 

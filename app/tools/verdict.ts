@@ -27,3 +27,15 @@ export function judged<F extends Finding>(findings: F[], advice: Finding[], when
   const summary = found ? `${findings.length} ${findings.length === 1 ? 'finding' : 'findings'}.` : whenFine;
   return { verdict: found ? ('finding' as const) : ('fine' as const), summary, findings, advice };
 }
+
+export function inconclusive(summary: string): Outcome {
+  return { verdict: 'inconclusive', summary, findings: [], advice: [] };
+}
+
+/** Something went unseen. Findings stand all the same, but without any, that is no pass. */
+export function withDoubt<O extends Outcome>(outcome: O, doubt: string | undefined): O {
+  if (!doubt) return outcome;
+  return outcome.findings.length > 0
+    ? { ...outcome, summary: `${outcome.summary} ${doubt}` }
+    : { ...outcome, verdict: 'inconclusive', summary: doubt };
+}

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { asWritten, choice, duration, integer, optionalText } from '../params/fields.ts';
 import { InputError, quote, suggest } from '../params/input-error.ts';
-import { parseParams, type RawParams } from '../params/parse.ts';
+import { parseNames, parseParams, type RawParams } from '../params/parse.ts';
 import { formatNumber } from '../stats/format.ts';
 import { roundStep } from '../stats/histogram.ts';
 import { sum } from '../stats/numbers.ts';
@@ -90,7 +90,7 @@ export function planChoices(
   options: RunOptions & { swept?: string },
   inputs: Inputs = {},
 ): Plan {
-  const variants = pickVariants(declared, options.variant);
+  const variants = parseNames('variant', options.variant, Object.keys(declared.variants));
   const live = options.clock === 'live';
   const settings = choices.map((choice) => {
     const size = declared.size(choice.params, live, inputs);
@@ -119,15 +119,6 @@ export function planChoices(
 
 function chooseInterval({ duration, timeout, interval = roundStep(duration || timeout, 200) }: Size): number {
   return Math.max(interval, roundStep(duration + timeout, RUN_LIMITS.timelinePoints));
-}
-
-function pickVariants({ variants }: Case, typed: string | undefined): string[] {
-  const known = Object.keys(variants);
-  const wanted = typed?.split(',').map((name) => name.trim()) ?? known;
-  for (const name of wanted) {
-    if (!known.includes(name)) throw new InputError('variant', `has no ${quote(name)}. ${suggest(name, known)}`);
-  }
-  return [...new Set(wanted)];
 }
 
 function presetParams({ presets }: Case, name: string | undefined): RawParams {

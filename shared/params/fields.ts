@@ -50,6 +50,15 @@ export function requiredInteger(description: string, min: number, max: number) {
   return field(z.preprocess(toWholeNumber, z.int().min(min).max(max)), { kind: 'integer', description, accepts });
 }
 
+export function optionalInteger(description: string, min: number, max: number) {
+  const accepts = `a whole number ${between(min, max)}`;
+  return field(z.preprocess(toWholeNumber, z.int().min(min).max(max).optional()), {
+    kind: 'integer',
+    description,
+    accepts,
+  });
+}
+
 export function decimal(description: string, initial: number, min: number, max: number) {
   return field(z.preprocess(toNumber, z.number().min(min).max(max).default(initial)), {
     kind: 'number',

@@ -26,3 +26,16 @@ export function parseParams<S extends z.ZodObject>(schema: S, raw: RawParams): z
   if (given[name] === undefined) throw new InputError(name, `is required. It accepts ${accepts(name)}.`);
   throw new InputError(name, `accepts ${accepts(name)}, not ${quote(String(given[name]))}.`);
 }
+
+/** Names with commas between, in the order typed. Nothing typed means all that are known. */
+export function parseNames<Name extends string>(
+  parameter: string,
+  typed: string | undefined,
+  known: readonly Name[],
+): Name[] {
+  const names = (typed?.split(',') ?? known).map((name) => name.trim() as Name);
+  for (const name of names) {
+    if (!known.includes(name)) throw new InputError(parameter, `has no ${quote(name)}. ${suggest(name, known)}`);
+  }
+  return [...new Set(names)];
+}

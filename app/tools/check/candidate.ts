@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { CannotRunError } from '../../../shared/system/cannot-run.ts';
-import { type HttpReply, httpGet, jsonOf, serverOf, whatIsWrong } from '../http-client.ts';
+import { type HttpReply, httpGet, jsonOf, NoAnswerError, serverOf, whatIsWrong } from '../http-client.ts';
 
 /** The implementation did not do what the contract says. The message is the evidence. */
 export class Breach extends Error {}
@@ -30,6 +30,8 @@ export type Burst = z.output<typeof burstReply>;
 type Query = Record<string, string | number>;
 
 const COST = 60;
+/** Three times what the biggest burst takes if its callers compute in turn. */
+const ANSWER_MS = 10_000;
 
 export const freshKey = () => `check-${randomBytes(4).toString('hex')}`;
 
@@ -55,8 +57,9 @@ export class Candidate {
     const search = new URLSearchParams(
       Object.entries(query).map(([name, value]): [string, string] => [name, String(value)]),
     );
-    return httpGet(`${this.base}/${route}${search.size > 0 ? '?' : ''}${search}`, 30_000).catch((error: Error) => {
-      throw new Malformed(`${route}: ${error.message}`);
+    return httpGet(`${this.base}/${route}${search.size > 0 ? '?' : ''}${search}`, ANSWER_MS).catch((error: Error) => {
+      const message = `${route}: ${error.message}`;
+      throw error instanceof NoAnswerError ? new NoAnswerError(message) : new Malformed(message);
     });
   }
 

@@ -68,11 +68,12 @@ test.each([
   ['no soft TTL', ['state']],
   ['not JSON', ['naive', 'warm']],
 ])('a server with the flaw "%s" fails %j and nothing else', async (flaw, failed) => {
-  const { checks, verdict } = await check(await mockServer(exercise(flaw).handler), () => {});
+  const { checks, verdict, findings } = await check(await mockServer(exercise(flaw).handler), () => {});
   expect([verdict, checks.filter(({ required, passed }) => required && !passed).map(({ name }) => name)]).toEqual([
     'finding',
     failed,
   ]);
+  expect(findings).toHaveLength(failed.length);
 });
 
 test('it exits 1 for a broken implementation, and 2 for something that is none', async () => {

@@ -1,3 +1,4 @@
+import { NoAnswerError } from '../http-client.ts';
 import { type Finding, judged, type Outcome } from '../verdict.ts';
 import { Breach, Candidate, Malformed } from './candidate.ts';
 import { type Check, coreChecks } from './core-checks.ts';
@@ -14,17 +15,15 @@ export async function check(address: string, onStep: (step: string) => void): Pr
   const candidate = await Candidate.at(address);
   const checks: CheckOutcome['checks'] = [];
 
-  const told = new Set<string>();
-
   async function breachesOf(list: Check[], required: boolean): Promise<Finding[]> {
     const breaches = [];
     for (const { name, expects, fix, run } of list) {
       onStep(name);
-      const breach = await run(candidate).catch((error) => (error instanceof Breach ? error : Promise.reject(error)));
+      // A server that falls silent cannot be graded, unless it is only over an extra.
+      const isBreach = (error: unknown) => error instanceof Breach || (!required && error instanceof NoAnswerError);
+      const breach = await run(candidate).catch((error: Error) => (isBreach(error) ? error : Promise.reject(error)));
       checks.push({ name, expects, required, passed: !breach });
-      // One missing field fails many checks, and is one thing to mend.
-      if (!breach || told.has(breach.message)) continue;
-      told.add(breach.message);
+      if (!breach) continue;
       breaches.push({
         summary: `${name}: expected that ${expects}.`,
         evidence: breach.message,

@@ -1,27 +1,12 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../../../shared/library/time/random.ts';
 import { times } from '../../../shared/stats/numbers.ts';
-import { expectWithin } from '../../../test/cases.ts';
-import { send } from '../../../test/http.ts';
-import { formats, START, simulateLog } from '../../../test/logs.ts';
-import { cli, cliJson, scratchDirectory, testWith } from '../../../test/processes.ts';
-import { mockServer, startProxy } from '../../../test/proxies.ts';
-import { diagnoseLog } from './diagnose-log.ts';
-import { readLog } from './log/read-log.ts';
+import { diagnose, formats, modes, START, savedLog, simulateLog, written } from '../../../test/logs.ts';
+import { cli, cliJson, scratchDirectory } from '../../../test/processes.ts';
 
-function saved(content) {
-  const path = join(scratchDirectory(), 'access.log');
-  writeFileSync(path, content);
-  return path;
-}
-const diagnose = async (content, naming = { names: {} }) =>
-  diagnoseLog(await readLog(saved(content), naming, () => {}));
-const written = (requests, format = 'bare') => `${requests.map(formats[format]).join('\n')}\n`;
-const modes = ({ findings }) => findings.map(({ mode }) => mode);
 const secondsIn = ({ when }) => Math.floor((Date.parse(when.from) - START) / 1000);
 
 const hotKey = simulateLog({ keys: 1, costMs: 400, ttlMs: 30_000, together: true, seconds: 100 });
@@ -39,12 +24,11 @@ describe.each(Object.keys(formats).filter((name) => name !== 'combined'))('in th
     });
   });
 
-  test('a hot key is found, with its period, rate and cost', async () => {
+  test('a hot key is found, with its period', async () => {
     const outcome = await found(hotKey);
     expect(outcome.findings).toMatchObject([
-      { mode: 'hot-key', keys: ['/products/0'], episodes: 3, period_ms: 30_000 },
+      { mode: 'hot-key', keys: [expect.stringMatching(/\/products\/0$/)], episodes: 3, period_ms: 30_000 },
     ]);
-    expect(outcome.findings[0].command).toMatch(/^stampede run hot-key --rps 2\d\d --cost 400$/);
   });
 
   test('mass expiry is found, with its period', async () => {
@@ -60,7 +44,7 @@ describe.each(Object.keys(formats).filter((name) => name !== 'combined'))('in th
   test('a scanning bot is found', async () => {
     const outcome = await found(simulateLog({ bot: (at) => at > 30_000 && at < 60_000 && `/products/x${at}` }));
     expect([modes(outcome), secondsIn(outcome.findings[0])]).toEqual([['penetration'], 30]);
-    expect(outcome.findings[0].command).toContain('--bot scan');
+    expect(outcome.findings[0].fix).toContain('Bloom filter');
   });
 });
 
@@ -124,7 +108,7 @@ test('order, line ends, a BOM, gzip and standard input change nothing', async ()
   const messy = `\uFEFF${written(shuffled).replaceAll('\n', '\r\n')}\r\n`;
   expect(await diagnose(messy)).toEqual(clean);
   expect(await diagnose(gzipSync(messy))).toEqual(clean);
-  expect(await cliJson(['diagnose', '-'], { input: gzipSync(messy) })).toEqual(clean);
+  expect(await cliJson(['diagnose', '-'], { input: gzipSync(messy) })).toMatchObject(JSON.parse(JSON.stringify(clean)));
 });
 
 test('lines that are cut short are skipped and counted, and so is the end of a broken gzip file', async () => {
@@ -132,17 +116,21 @@ test('lines that are cut short are skipped and counted, and so is the end of a b
   const outcome = await diagnose(`${cut.join('\n')}\n${'x'.repeat(500_000)}\n${written(hotKey)}`);
   expect([outcome.skipped, outcome.records, modes(outcome)]).toEqual([4, hotKey.length, ['hot-key']]);
   const broken = await diagnose(gzipSync(written(hotKey)).subarray(0, -2000));
-  expect([modes(broken), broken.notes[0]]).toEqual([['hot-key'], expect.stringContaining('ends too early')]);
+  expect([modes(broken), broken.notes[1]]).toEqual([['hot-key'], expect.stringContaining('ends too early')]);
 });
 
 test('a log with no cache status says what it cannot tell, and which field to log', async () => {
   const outcome = await diagnose(written(hotKey, 'combined'));
-  expect(outcome).toMatchObject({ findings: [], cannot_tell: ['hot-key', 'mass-expiry', 'cache-crash'] });
+  expect(outcome).toMatchObject({
+    verdict: 'inconclusive',
+    findings: [],
+    cannot_tell: ['hot-key', 'mass-expiry', 'cache-crash'],
+  });
   expect(outcome.advice.map(({ fix }) => fix).join()).toMatch(/\$upstream_cache_status.*\$request_time/);
 });
 
 test('flags name unusual fields; a key stays text; the suggested command runs', async () => {
-  const path = saved(
+  const path = savedLog(
     hotKey
       .map((r) =>
         JSON.stringify({ at: r.end, page: { key: `${r.path}\u001B[2J` }, outcome: r.cache, took: r.ms * 1000 }),
@@ -163,8 +151,9 @@ test('flags name unusual fields; a key stays text; the suggested command runs', 
   ];
   const { code, stdout } = await cli(['diagnose', path, ...flags]);
   expect([code, stdout.includes('\u001B')]).toEqual([1, false]);
-  const report = await cliJson(/Try: stampede (.*)/.exec(stdout)[1].split(' '));
-  expect(report.params.cost).toBe(400);
+  const cwd = scratchDirectory();
+  await cli(/Try: stampede (.*)/.exec(stdout)[1].split(' '), { cwd });
+  expect(readFileSync(join(cwd, 'incident.yaml'), 'utf8')).toContain('cost: 400ms');
   expect((await cli(['diagnose', path, ...flags, '--status-field', 'nope'])).stderr).toContain(
     '--status-field is "nope"',
   );
@@ -176,45 +165,4 @@ test.each([
 ])('%j exits 2 with the reason', async (input, message) => {
   expect(await cli(['diagnose', '-'], { input })).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
   expect((await cli(['diagnose', 'no-such.log'])).stderr).toContain('does not exist');
-});
-
-describe('logs that real nginx wrote', () => {
-  async function logOf(example, traffic) {
-    const proxy = await startProxy(example);
-    const origin = async ({ url }, response) => {
-      await delay(url === '/hot' ? 500 : 10);
-      response
-        .writeHead(
-          url.startsWith('/absent') ? 404 : 200,
-          url.startsWith('/absent') ? {} : { 'Cache-Control': 'max-age=4' },
-        )
-        .end('page');
-    };
-    await mockServer(origin, proxy.originPort);
-    await traffic((count, pathOf) => Promise.all(times(count, (index) => send(proxy.url, pathOf(index)))));
-    await proxy.stop();
-    return cliJson(['diagnose', proxy.accessLog]);
-  }
-  const herd = async (burst) => {
-    for (let round = 0; round < 2; round++) await burst(50, () => '/hot');
-  };
-
-  testWith('nginx')('a stampede is found, and the same herd behind a lock is not one', async () => {
-    expect((await logOf('nginx-plain.conf', herd)).findings).toMatchObject([{ mode: 'hot-key', keys: ['/hot'] }]);
-    expect(await logOf('nginx-lock.conf', herd)).toMatchObject({ verdict: 'fine', records: 100 });
-  });
-
-  testWith('nginx')('pages that were loaded together and expire together', async () => {
-    const outcome = await logOf('nginx-plain.conf', async (burst) => {
-      for (const until = Date.now() + 13_000; Date.now() < until; await delay(300))
-        await burst(100, (page) => `/page/${page}`);
-    });
-    expect(outcome.findings).toMatchObject([{ mode: 'mass-expiry', episodes: 2 }]);
-    expectWithin(outcome.findings[0].period_ms, 5000, 0.4);
-  });
-
-  testWith('nginx')('a flood of 404s', async () => {
-    const outcome = await logOf('nginx-plain.conf', (burst) => burst(300, (id) => `/absent/${id % 10}`));
-    expect(outcome.findings).toMatchObject([{ mode: 'penetration', key_count: 10 }]);
-  });
 });

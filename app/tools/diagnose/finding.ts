@@ -1,5 +1,4 @@
 import { percentile } from '../../../shared/stats/numbers.ts';
-import { flagOf } from '../command-line.ts';
 import type { Finding } from '../verdict.ts';
 import type { AccessLog, Row } from './log/access-log.ts';
 
@@ -15,12 +14,21 @@ export interface LogFinding extends Finding {
   period_ms?: number;
 }
 
-/** A stretch of the log in which something happened. */
+/** A stretch of the log in which something happened, from its first arrival to its last. */
 export interface Episode {
   from: number;
   to: number;
   /** The requests that went to the origin. */
   rows: Uint32Array;
+}
+
+/** What a detector has found. Some of its episodes may yet turn out to be the victims of another's. */
+export interface Suspect {
+  mode: Mode;
+  episodes: Episode[];
+  /** For a hot key: all its requests, and whether any shows that it can be cached. */
+  key?: { rows: Uint32Array; isCached: boolean };
+  describe(episodes: Episode[]): LogFinding;
 }
 
 export function episodeOf(log: AccessLog, rows: Uint32Array): Episode {
@@ -30,10 +38,11 @@ export function episodeOf(log: AccessLog, rows: Uint32Array): Episode {
 export const secondsOf = ({ from, to }: Pick<Episode, 'from' | 'to'>) =>
   Math.floor(to / 1000) - Math.floor(from / 1000) + 1;
 
-export const whenOf = ({ from, to }: Pick<Episode, 'from' | 'to'>) => ({
-  from: new Date(from).toISOString(),
-  to: new Date(to).toISOString(),
-});
+/** No finer than the log can tell. */
+export function whenOf({ from, to }: Pick<Episode, 'from' | 'to'>, resolutionMs = 1) {
+  const written = (time: number) => new Date(Math.floor(time / resolutionMs) * resolutionMs).toISOString();
+  return { from: written(from), to: written(to) };
+}
 
 export const biggest = (episodes: Episode[]) => episodes.reduce((a, b) => (b.rows.length > a.rows.length ? b : a));
 
@@ -49,12 +58,12 @@ export function particulars(
 ): Pick<LogFinding, 'when' | 'keys' | 'key_count' | 'episodes'> {
   const worst = biggest(episodes);
   const keys = [...new Set(Array.from(worst.rows.subarray(0, 20), log.name))].slice(0, 5);
-  return { when: whenOf(worst), keys, key_count: distinctKeys(log, worst.rows), episodes: episodes.length };
-}
-
-/** The lower quartile: in a stampede the slower requests measure the queue, not the work. */
-export function costOf(log: AccessLog, rows: Uint32Array): number | undefined {
-  return log.has.duration ? percentile(Array.from(rows.subarray(0, 10_000), log.duration), 25) : undefined;
+  return {
+    when: whenOf(worst, log.resolutionMs),
+    keys,
+    key_count: distinctKeys(log, worst.rows),
+    episodes: episodes.length,
+  };
 }
 
 /** The time between episodes, if it is regular. Two episodes give one gap, which is only a hint. */
@@ -63,24 +72,4 @@ export function periodOf(episodes: Pick<Episode, 'from'>[]): number | undefined 
   const usual = percentile(gaps, 50);
   const regular = gaps.filter((gap) => Math.abs(gap - usual) <= 0.1 * usual + 1000);
   return usual > 0 && regular.length >= 0.75 * gaps.length ? Math.round(usual / 1000) * 1000 : undefined;
-}
-
-/** Well within what `stampede run` accepts, so that the command always runs. */
-const MOST = {
-  rps: 20_000,
-  bot_rps: 20_000,
-  cost: 20_000,
-  keys: 200_000,
-  bot_ids: 200_000,
-  pool: 100_000,
-  admit: 100_000,
-};
-
-export function runCommand(mode: Mode, seen: Partial<Record<keyof typeof MOST, number>>, more = ''): string {
-  const flags = Object.entries(seen).flatMap(([name, value]) =>
-    value === undefined
-      ? []
-      : `${flagOf(name)} ${Math.min(MOST[name as keyof typeof MOST], Math.max(1, Math.round(value)))}`,
-  );
-  return ['stampede run', mode, ...flags, more].join(' ').trim();
 }

@@ -1,12 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import autocannon from 'autocannon';
 import { z } from 'zod';
-import { sum } from '../../../shared/stats/numbers.ts';
+import { Waits } from '../../../shared/engine/waits.ts';
+import { sum, times } from '../../../shared/stats/numbers.ts';
 import { checkedBusyMs } from '../../lab/busy-time.ts';
 import { stateReply, summaryReply } from '../../lab/schemas.ts';
 import { type BurstVariantName, burstVariants } from '../../lab/variants.ts';
+import { httpGet, keptConnection, NoAnswerError } from '../http-client.ts';
 import { LabClient } from './lab-client.ts';
+
+/** Unpaced, the few connections that got an answer would bury those that still wait under thousands of hits. */
+const PACE_MS = 100;
+const GRACE_MS = 10_000;
 
 export interface LoadPlan {
   urls: string[];
@@ -33,33 +38,45 @@ export interface LoadResult {
 export async function measure(plan: LoadPlan, variant: BurstVariantName, onReply: () => void): Promise<LoadResult> {
   const labName = `load-${randomUUID()}`;
   const labs = plan.urls.map((url) => new LabClient(url, labName));
-  const backlogMs = await worstBacklogMs(plan, variant, labs);
-  const connections = plan.connections * labs.length;
-  const query = { key: 'hot', concurrency: '1', cost: String(plan.cost) };
+  const patienceMs = (await worstBacklogMs(plan, variant, labs)) + GRACE_MS;
+  const waits = new Waits();
+  let errors = 0;
+  let silence: NoAnswerError | undefined;
 
-  const sent = await new Promise<autocannon.Result>((resolve, reject) => {
-    const options = {
-      // autocannon deals its connections out over a list of URLs, though its types know only one.
-      url: labs.map((lab) => lab.url(`cache-${variant}`, query)) as unknown as string,
-      connections,
-      ...(plan.duration > 0 ? { duration: plan.duration / 1000 } : { amount: connections }),
-      timeout: Math.ceil(backlogMs / 1000) + 10,
-      // It looks whether it has finished once per sample.
-      sampleInt: 50,
-    };
-    autocannon(options, (error, result) => (error ? reject(error) : resolve(result))).on('response', onReply);
-  });
+  /** A request that is open when the time is up is waited for: those are the slowest. */
+  async function keepAsking(url: string, until: number): Promise<void> {
+    const connection = keptConnection(url);
+    for (let sentAt = performance.now(); !silence; sentAt = performance.now()) {
+      const reply = await httpGet(url, patienceMs, connection).catch((error) => {
+        if (error instanceof NoAnswerError) silence = error;
+      });
+      waits.record(performance.now() - sentAt);
+      if (reply?.status !== 200) errors++;
+      onReply();
+      const nextAt = Math.max(performance.now(), sentAt + PACE_MS);
+      if (nextAt >= until) break;
+      await delay(nextAt - performance.now());
+    }
+    connection.destroy();
+  }
 
-  const summaries = await Promise.all(labs.map((lab) => settledSummary(lab, backlogMs)));
+  const until = performance.now() + plan.duration;
+  const urls = labs.map((lab) =>
+    lab.url(`cache-${variant}`, { key: 'hot', concurrency: '1', cost: String(plan.cost) }),
+  );
+  await Promise.all(times(plan.connections * urls.length, (at) => keepAsking(urls[at % urls.length] as string, until)));
+  if (silence) throw silence;
+
+  const summaries = await Promise.all(labs.map((lab) => lab.get('diagnostics/summary', summaryReply)));
   await Promise.all(labs.map((lab) => lab.get('reset-lab', z.object({}))));
   const counted = summaries.map((summary) => summary.variants[variant]);
   return {
     variant,
-    requests: sent.requests.total + sent.errors,
-    errors: sent.errors + sent.non2xx,
-    p50_ms: sent.latency.p50,
-    p99_ms: sent.latency.p99,
-    max_ms: sent.latency.max,
+    requests: waits.count,
+    errors,
+    p50_ms: Math.round(waits.percentileMs(50)),
+    p99_ms: Math.round(waits.percentileMs(99)),
+    max_ms: Math.round(waits.maxMs),
     origin_computations: sum(summaries.map((summary) => summary.origin_total_computations)),
     stampede_depth: Math.max(...counted.map((totals) => totals?.max_stampede_depth ?? 0)),
     coalesced_waiters: sum(counted.map((totals) => totals?.coalesced_waiters ?? 0)),
@@ -78,12 +95,4 @@ async function worstBacklogMs(
     { concurrency: connections, cost, pool, demand: burstVariants[variant].demand, under: variant },
     'connections',
   );
-}
-
-/** A sustained run ends with requests still at the origin, and the summary counts only those that have ended. */
-async function settledSummary(lab: LabClient, backlogMs: number) {
-  const giveUpAt = performance.now() + backlogMs + 5000;
-  const isBusy = async () => (await lab.get('cache/state', stateReply)).inflight_keys.length > 0;
-  while ((await isBusy()) && performance.now() < giveUpAt) await delay(100);
-  return lab.get('diagnostics/summary', summaryReply);
 }

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { listen } from '../listen.ts';
 
-export type Answer = 'page' | 'missing' | 'error' | 'private';
+export type Answer = 'greeting' | 'page' | 'missing' | 'error' | 'private';
 
 /** What the origin has seen of one key since counting last began. */
 export interface Key {
@@ -22,7 +22,7 @@ const randomName = (kind: string) => `${kind}-${randomBytes(8).toString('hex')}`
 
 export interface CountingOrigin {
   freshKey(answer: Answer): Key;
-  /** Requests that named none of the probe's keys. */
+  /** Requests that named none of the probe's keys, such as health checks. */
   strays(): number;
   close(): void;
 }
@@ -35,6 +35,7 @@ export async function startCountingOrigin(
 ): Promise<CountingOrigin> {
   const cacheable = { 'Cache-Control': `public, max-age=${ttlMs / 1000}` };
   const replies: Record<Answer, (serial: string) => [status: number, headers: Record<string, string>]> = {
+    greeting: () => [200, cacheable],
     page: () => [200, cacheable],
     missing: () => [404, cacheable],
     error: () => [500, {}],
@@ -53,12 +54,15 @@ export async function startCountingOrigin(
     }
     key.computations++;
     key.depth = Math.max(key.depth, ++key.atOrigin);
-    setTimeout(() => {
-      key.atOrigin--;
-      const serial = randomName('serial');
-      const [status, headers] = replies[key.answer](serial);
-      response.writeHead(status, { ...headers, 'Content-Type': 'application/json' }).end(JSON.stringify({ serial }));
-    }, costMs);
+    setTimeout(
+      () => {
+        key.atOrigin--;
+        const serial = randomName('serial');
+        const [status, headers] = replies[key.answer](serial);
+        response.writeHead(status, { ...headers, 'Content-Type': 'application/json' }).end(JSON.stringify({ serial }));
+      },
+      key.answer === 'greeting' ? 0 : costMs,
+    );
   }
 
   const { server } = await listen(serve, host, port);

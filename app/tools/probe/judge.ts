@@ -1,12 +1,7 @@
 import { formatMs, plural } from '../../../shared/stats/format.ts';
 import type { Finding } from '../verdict.ts';
-import { type Phase, type Phases, successes } from './phase.ts';
-
-export function statusList({ statuses }: Phase): string {
-  return Object.entries(statuses)
-    .map(([status, count]) => `${count} × ${status === 'none' ? 'no answer' : status}`)
-    .join(', ');
-}
+import type { Phase, Phases } from './phase.ts';
+import { statusList, successes } from './volley.ts';
 
 const counts = (phase: Phase) =>
   `${plural(phase.requests, 'caller')} caused ${plural(phase.origin_computations, 'computation')}, ${phase.stampede_depth} at once.`;
@@ -34,7 +29,7 @@ function judgeUncacheable(phase: Phase, costMs: number): Finding[] {
       {
         summary: 'A private answer was shared between callers.',
         evidence: `The origin said "private, no-store" and set a cookie, and ${plural(shared, 'caller')} got an answer made for another.`,
-        fix: "Never cache or coalesce such answers by URL: one user would see another's page. Honour Cache-Control, or put the user in the key.",
+        fix: "Never cache or coalesce such answers by URL: one user would see another's page. Honour Cache-Control, or put the user in the key. If this is a cache of data, which reads no headers, leave this phase out with --phases.",
       },
     ];
   }
@@ -51,11 +46,7 @@ function judgeUncacheable(phase: Phase, costMs: number): Finding[] {
 }
 
 /** `isCaching` is whether one request just after the cold burst stayed away from the origin. */
-export function judge(
-  phases: Required<Phases>,
-  isCaching: boolean,
-  costMs: number,
-): { findings: Finding[]; advice: Finding[] } {
+export function judge(phases: Phases, isCaching: boolean, costMs: number): { findings: Finding[]; advice: Finding[] } {
   const findings: Finding[] = [];
   if (!isCaching) {
     findings.push({
@@ -66,24 +57,27 @@ export function judge(
     });
   }
   for (const name of ['cold', 'expired', 'missing'] as const) {
-    if (phases[name].origin_computations > 1) findings.push({ ...STAMPEDES[name], evidence: counts(phases[name]) });
+    const phase = phases[name];
+    if (phase && phase.origin_computations > 1) findings.push({ ...STAMPEDES[name], evidence: counts(phase) });
   }
   for (const name of ['cold', 'expired'] as const) {
-    if (successes(phases[name]) === phases[name].requests) continue;
+    const phase = phases[name];
+    if (!phase || successes(phase) === phase.requests) continue;
     findings.push({
       summary: `Callers failed in the ${name} burst.`,
-      evidence: `The origin answered 200, and the callers got ${statusList(phases[name])}.`,
+      evidence: `The origin answered 200, and the callers got ${statusList(phase)}.`,
       fix: 'Let callers wait for the shared answer. If a rate limit refused them, lower --concurrency or exempt the probe.',
     });
   }
-  findings.push(...judgeUncacheable(phases.uncacheable, costMs));
+  if (phases.uncacheable) findings.push(...judgeUncacheable(phases.uncacheable, costMs));
 
   // Sharing an error has its own price, so not doing so is a choice and no fault.
   const failing = phases['origin-error'];
+  if (!failing || failing.origin_computations <= 1) return { findings, advice: [] };
   const advice: Finding = {
     summary: 'A failing origin gets the whole herd.',
     evidence: `While it answered 500, ${counts(failing)} The slowest waited ${formatMs(failing.max_wait_ms)}.`,
     fix: 'Cache errors for a second, serve stale on error, or put a breaker in front of the origin.',
   };
-  return { findings, advice: failing.origin_computations > 1 ? [advice] : [] };
+  return { findings, advice: [advice] };
 }

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../../shared/system/free-port.ts';
 import { isLoopback } from '../../../shared/system/loopback.ts';
 import { cli, testWith } from '../../../test/processes.ts';
@@ -31,6 +31,31 @@ describe('real caches, with 50 callers', () => {
   }
 });
 
+describe('caches that must first notice their origin', () => {
+  testWith('varnishd')('Varnish with a health check, which has its backend down at first, is fine', async () => {
+    const health = '.probe = { .url = "/up"; .interval = 500ms; .window = 5; .threshold = 4; .initial = 0; }';
+    const varnish = await startProxy('varnish.vcl', (vcl) => vcl.replace('"9000";', `$& ${health}`));
+    expect(await probe(varnish, '--phases', 'cold,missing')).toMatchObject({ code: 0, found: '' });
+  });
+
+  testWith('squid')('a Squid that has just started is fine, also at a cost above the usual TTL', async () => {
+    const squid = await startProxy('squid.conf', (config) => config.replace('forwarding off', 'forwarding on'));
+    expect(await probe(squid, '--phases', 'cold,expired', '--cost', '2500')).toMatchObject({ code: 0, found: '' });
+  });
+
+  test('health checks are not taken for a path that was lost', async () => {
+    const originPort = await freePort();
+    const checking = setInterval(() => fetch(`http://127.0.0.1:${originPort}/up`).catch(() => {}), 20);
+    onTestFinished(() => clearInterval(checking));
+    const down = await mockServer((_request, response) => response.writeHead(503).end());
+    expect((await probe({ url: down, originPort }, '--wait', '1s')).summary).toMatch(/got 503. Point the cache/);
+    const lossy = await mockServer(async (_request, response) =>
+      response.end(await (await fetch(`http://127.0.0.1:${originPort}/`)).text()),
+    );
+    expect((await probe({ url: lossy, originPort })).summary).toContain('must be passed on');
+  });
+});
+
 describe('applications', () => {
   const quick = ['--concurrency', '8', '--cost', '200', '--ttl', '1s'];
 
@@ -52,6 +77,11 @@ describe('applications', () => {
     const outcome = await probe(await carelessCache(1500), ...quick);
     expect(outcome).toMatchObject({ code: 1, found: 'A private answer was shared between callers.' });
     expect(outcome.phases.uncacheable.shared_answers).toBe(7);
+  });
+
+  test('--phases leaves that out, for a cache of data', async () => {
+    const outcome = await probe(await carelessCache(1500), ...quick, '--phases', 'cold,expired');
+    expect([outcome.code, Object.keys(outcome.phases)]).toEqual([0, ['cold', 'expired']]);
   });
 
   test('an entry that never expired is said to be untested', async () => {
@@ -88,6 +118,8 @@ test.each([
   [['localhost:1'], '--origin-port is required'],
   [['localhost:1', '--origin-port', '1', '--concurrency', '100000'], '--concurrency accepts'],
   [['localhost:1', '--origin-port', '1'], "also the URL's port"],
+  [['localhost:1', '--origin-port', '2', '--ttl', '2s', '--cost', '2500'], 'stale on arrival'],
+  [['localhost:1', '--origin-port', '2', '--phases', 'cld'], 'Did you mean cold?'],
   [['ftp://localhost', '--origin-port', '1'], 'must be an http or https address'],
   [['http://cache.invalid', '--origin-port', '1'], '--allow-remote is needed'],
 ])('probe %j exits 2 before it sends anything', async (args, message) => {

@@ -20,6 +20,12 @@ test.each([
   ['semicolons, with decimal commas', '\uFEFFKey;ms\r\na;1,5\r\nb;2,5\r\n;\r\na;3,5\r\n', 'key'],
   ['tabs, with empty cells', 'n\tkey\tms\n\ta\t1\n2\tb\t\n3\ta\t1\n', 'key'],
   ['a title above the header', 'Requests, March\n\nn;key\n1;a\n2;b\n3;a\n', 'key'],
+  ['spaces, by position', '1  7 120\n2 9  64\n3 7 120\n', '2'],
+  ['spaces, by name', 'time id size\n1 7 120\n2 9 64\n3 7 120\n', 'id'],
+  ['no header, and the position among the data', '0,a,5,get\n0,b,2,get\n2,a,5,get\n', '2'],
+  ['a title and a header, by position', 'March\nwhen;what\n1;a\n2;b\n3;a\n', '2'],
+  ['keys with a space', 'GET /a\nGET /b\nGET /a\n'],
+  ['whole lines, when asked', 'item 7\nitem 9\nitem 7\n', '0'],
   ['a single column with a heading', 'key\na\nb\na\n', 'key'],
 ])('it reads %s', async (_form, content, column) => {
   expect([...(await readTrace(saved(content), column))]).toEqual([0, 1, 0]);
@@ -29,6 +35,8 @@ test.each([
   ['', undefined, 'is empty'],
   ['\n \n', undefined, 'has no keys'],
   ['n,key\n1,a\n', undefined, 'has several columns ("n", "key")'],
+  ['1 7 120\n2 9 64\n', undefined, 'has several columns ("1", "7", "120")'],
+  ['0,a\n3,b\n', '3', 'nor one of its 2 columns'],
   ['id\n1\n2\n3\n', undefined, 'If that is a heading'],
   ['n,key\n1,a\n', 'path', '"path" is not a heading'],
   ['key,key\n1,a\n', 'key', 'more than one column'],

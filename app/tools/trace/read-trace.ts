@@ -6,7 +6,7 @@ import { RUN_LIMITS } from '../../../shared/engine/limits.ts';
 import { InputError, quote } from '../../../shared/params/input-error.ts';
 import { formatNumber } from '../../../shared/stats/format.ts';
 import { whyUnreadable } from '../files.ts';
-import { findLayout, type Layout, withoutTrailingBlanks } from './layout.ts';
+import { findLayout, type Layout } from './layout.ts';
 
 const MAX_BYTES = 256 * 2 ** 20;
 
@@ -16,13 +16,13 @@ const refusal = (problem: string) => new InputError('trace', problem);
 export async function readTrace(path: string, column: string | undefined): Promise<Int32Array> {
   const file = await readBounded(path);
   if (file.length === 0) throw refusal(`${quote(path)} is empty.`);
-  const { csv, header } = findLayout(file, column);
-  const keyOf = header ? keyBelow(header) : (cells: string[]) => cells.join('\0');
+  const layout = findLayout(file, column);
+  const keyOf = layout.column ? keyIn(layout.column) : (cells: string[]) => cells.join('\0');
   const ids = new Map<string, number>();
   const trace: number[] = [];
 
   function take(cells: string[], { lines }: { lines: number }): null {
-    const key = keyOf(withoutTrailingBlanks(cells), lines);
+    const key = keyOf(layout.cellsOf(cells), lines);
     if (!key) return null;
     // Undecodable bytes all read as U+FFFD, which would make different keys one.
     if (/[\0\uFFFD]/.test(key)) throw refusal(`is not UTF-8 text at line ${lines}. Save it as UTF-8, uncompressed.`);
@@ -34,7 +34,7 @@ export async function readTrace(path: string, column: string | undefined): Promi
   }
 
   try {
-    parse(file, { ...csv, on_record: take });
+    parse(file, { ...layout.csv, on_record: take });
   } catch (error) {
     throw error instanceof CsvError ? refusal(`is not valid CSV. ${error.message.slice(0, 200)}`) : error;
   }
@@ -54,18 +54,18 @@ async function readBounded(path: string): Promise<Buffer> {
 }
 
 /** Skips empty rows, whatever stands above the header, and the header wherever it is repeated. */
-function keyBelow({ cells: headings, keyIndex }: NonNullable<Layout['header']>) {
-  let isBelowHeader = false;
+function keyIn({ index, width, header }: NonNullable<Layout['column']>) {
+  let isBelowHeader = !header;
   return (cells: string[], line: number): string | undefined => {
-    const isHeader = cells.length === headings.length && cells.every((cell, index) => cell === headings[index]);
+    const isHeader = cells.length === header?.length && cells.every((cell, at) => cell === header[at]);
     isBelowHeader ||= isHeader;
     if (isHeader || !isBelowHeader || cells.length === 0) return undefined;
-    if (cells.length > headings.length) {
+    if (cells.length > width)
       throw refusal(
-        `has ${cells.length} cells at line ${line}, under ${headings.length} headings. Quote a value that holds the delimiter.`,
+        `has ${cells.length} cells at line ${line}, where other rows have ${width}. Quote a value that holds the delimiter.`,
       );
-    }
-    if (!cells[keyIndex]) throw refusal(`has no ${quote(headings[keyIndex] as string)} at line ${line}.`);
-    return cells[keyIndex];
+    if (!cells[index])
+      throw refusal(`has no ${header ? quote(header[index] as string) : `column ${index + 1}`} at line ${line}.`);
+    return cells[index];
   };
 }

@@ -1,6 +1,6 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import { distinctKeys, type Episode, episodeOf, secondsOf } from '../finding.ts';
-import { type AccessLog, countOf } from '../log/access-log.ts';
+import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
 import { blocksOf, spanning } from './blocks.ts';
 
 export const LEAST_KEYS = 20;
@@ -9,13 +9,12 @@ const BASELINE_BLOCKS = 20;
 export interface Collapse extends Episode {
   hitRateBefore: number;
   lowestHitRate: number;
-  requestsPerSecond: number;
   recovered: boolean;
 }
 
 /** Stretches in which a cache that had been answering most requests answered less than half as many. */
-export function findCollapses(log: AccessLog, byTime: Uint32Array): Collapse[] {
-  const cacheable = byTime.filter((row) => log.isHit(row) || log.isMiss(row));
+export function findCollapses(log: AccessLog, isReload: (row: Row) => boolean): Collapse[] {
+  const cacheable = log.byTime.filter((row) => log.isHit(row) || isReload(row));
   const blocks = blocksOf(log, cacheable).map((rows) => {
     const hits = countOf(rows, log.isHit);
     return { rows, rate: hits / rows.length, perSecond: hits / secondsOf(episodeOf(log, rows)) };
@@ -41,13 +40,12 @@ export function findCollapses(log: AccessLog, byTime: Uint32Array): Collapse[] {
     const from = at;
     while (at < blocks.length && (blocks[at] as Block).rate < 0.75 * hitRateBefore) at++;
     const all = spanning(block.rows, (blocks[at - 1] as Block).rows);
-    const episode = episodeOf(log, all.filter(log.isMiss));
+    const episode = episodeOf(log, all.filter(isReload));
     if (distinctKeys(log, episode.rows) < LEAST_KEYS) continue;
     collapses.push({
       ...episode,
       hitRateBefore,
       lowestHitRate: blocks.slice(from, at).reduce((lowest, { rate }) => Math.min(lowest, rate), 1),
-      requestsPerSecond: all.length / secondsOf(episodeOf(log, all)),
       recovered: at < blocks.length,
     });
   }

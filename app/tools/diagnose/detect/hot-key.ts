@@ -1,29 +1,22 @@
 import { PeakRate } from '../../../../shared/engine/peak-rate.ts';
 import { quote } from '../../../../shared/params/input-error.ts';
-import { formatMs, plural } from '../../../../shared/stats/format.ts';
-import {
-  biggest,
-  costOf,
-  type Episode,
-  episodeOf,
-  type LogFinding,
-  particulars,
-  periodOf,
-  runCommand,
-} from '../finding.ts';
+import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { sum } from '../../../../shared/stats/numbers.ts';
+import { biggest, type Episode, episodeOf, type LogFinding, particulars, periodOf, type Suspect } from '../finding.ts';
 import { type AccessLog, countOf, type Row, runsOf } from '../log/access-log.ts';
 import { provenOverlap } from './overlap.ts';
+import { isEverCached } from './reloads.ts';
 
 /** A few misses together are normal where several cache nodes each fill themselves. */
-const LEAST_OVERLAP = 5;
+export const LEAST_OVERLAP = 5;
 /** Where the log is too coarse to prove an overlap, this many misses of one key in one second must be one. */
 const LEAST_MISSES = 10;
-const MOST_FINDINGS = 5;
 
 const longest = (log: AccessLog, rows: Uint32Array) => rows.reduce((most, row) => Math.max(most, log.duration(row)), 0);
+const missesIn = (episodes: Episode[]) => sum(episodes.map(({ rows }) => rows.length));
 
-function peakPerSecond(log: AccessLog, rows: Uint32Array): number {
-  const rate = new PeakRate(1000);
+export function mostWithin(log: AccessLog, rows: Uint32Array, ms: number): number {
+  const rate = new PeakRate(ms);
   for (const row of rows) rate.record(log.time(row) - log.time(rows[0] as Row));
   return rate.peak;
 }
@@ -32,56 +25,60 @@ function stampedesOf(log: AccessLog, rows: Uint32Array, isCached: boolean): Epis
   const misses = rows.filter(log.isMiss);
   const isExact = log.has.duration && log.resolutionMs === 1;
   const slackMs = isExact ? 1 : 1000;
-  const touches = (_first: Row, row: Row, previous: Row) =>
-    log.time(row) - log.duration(row) <= log.time(previous) + slackMs;
+  let busyUntil = -Infinity;
+  function touches(_first: Row, row: Row, previous: Row): boolean {
+    busyUntil = Math.max(busyUntil, log.end(previous));
+    return log.time(row) <= busyUntil + slackMs;
+  }
 
   const episodes = [...runsOf(misses, touches)]
     .filter((run) => run.length >= LEAST_OVERLAP)
     .map((run) => episodeOf(log, run))
     .filter(({ from, to, rows: run }) => {
-      // A stampede ends when its first rebuild does. Misses that just go on are a page that cannot be cached.
-      if (to - from > (isCached ? 10 : 1) * (longest(log, run) + slackMs)) return false;
       const overlap = provenOverlap(log, run);
-      if (!isCached) return overlap >= 2 && run.length >= LEAST_MISSES;
-      return overlap >= LEAST_OVERLAP || (!isExact && peakPerSecond(log, run) >= LEAST_MISSES);
+      const rebuilds = (to - from) / (longest(log, run) + slackMs);
+      if (!isCached) return rebuilds <= 1 && overlap >= 2 && run.length >= LEAST_MISSES;
+      // A stampede ends when a rebuild is stored. Misses that go on among hits are of callers who cannot be cached.
+      if (rebuilds > 10 && log.between(from, to + 1, rows).length > 1.25 * run.length) return false;
+      return overlap >= LEAST_OVERLAP || (!isExact && mostWithin(log, run, 1000) >= LEAST_MISSES);
     });
-  // Likewise the ordinary clumps in a key that always misses.
-  const inEpisodes = episodes.reduce((count, episode) => count + episode.rows.length, 0);
-  return isCached || inEpisodes >= 0.9 * misses.length ? episodes : [];
+  // A key that always misses has clumps too, but also misses between them.
+  return isCached || missesIn(episodes) >= 0.9 * misses.length ? episodes : [];
 }
 
-/** Overlapping misses on one key. */
-export function findHotKeys(log: AccessLog): LogFinding[] {
-  const found = [];
+/** Overlapping misses on one key: a suspect for each such key, the worst first. */
+export function findHotKeys(log: AccessLog): Suspect[] {
+  const found: Suspect[] = [];
   for (const rows of log.byKey()) {
     if (countOf(rows, log.isMiss) < LEAST_OVERLAP) continue;
-    const isCached = rows.some((row) => log.isHit(row) || log.cache(row) === 'expired');
+    const isCached = isEverCached(log, rows);
     const episodes = stampedesOf(log, rows, isCached);
-    if (episodes.length > 0) found.push({ rows, episodes, isCached, worst: biggest(episodes) });
+    if (episodes.length === 0) continue;
+    found.push({ mode: 'hot-key', episodes, key: { rows, isCached }, describe: (own) => describe(log, own, isCached) });
   }
-  found.sort((a, b) => Number(b.isCached) - Number(a.isCached) || b.worst.rows.length - a.worst.rows.length);
+  return found.sort(
+    (a, b) => Number(b.key?.isCached) - Number(a.key?.isCached) || missesIn(b.episodes) - missesIn(a.episodes),
+  );
+}
 
-  return found.slice(0, MOST_FINDINGS).map(({ rows, episodes, isCached, worst }, rank) => {
-    const about = particulars(log, episodes);
-    const period = periodOf(episodes);
-    const overlap = provenOverlap(log, worst.rows);
-    const sentences = [
-      `${worst.rows.length} requests missed together${overlap > 1 ? `, at least ${overlap} of them at the origin at once` : ''}.`,
-      episodes.length > 1 &&
-        `It happened ${plural(episodes.length, 'time')}${period ? `, about ${formatMs(period)} apart` : ''}.`,
-      !isCached && 'The key is never a hit in this log: if it is private or was failing, no cache could have helped.',
-      rank === MOST_FINDINGS - 1 &&
-        found.length > MOST_FINDINGS &&
-        `${plural(found.length - MOST_FINDINGS, 'more key')} did the same.`,
-    ];
-    return {
-      mode: 'hot-key',
-      summary: `hot-key: ${quote(about.keys[0] ?? '')} stampeded at ${about.when.from}.`,
-      ...about,
-      period_ms: period,
-      evidence: sentences.filter(Boolean).join(' '),
-      fix: 'Coalesce its misses with single-flight or a lock, and serve it stale while it refreshes.',
-      command: runCommand('hot-key', { rps: peakPerSecond(log, rows), cost: costOf(log, worst.rows) }),
-    };
-  });
+function describe(log: AccessLog, episodes: Episode[], isCached: boolean): LogFinding {
+  const worst = biggest(episodes);
+  const about = particulars(log, episodes);
+  const period = periodOf(episodes);
+  const overlap = provenOverlap(log, worst.rows);
+  const isOnce = episodes.length === 1;
+  const sentences = [
+    !isOnce &&
+      `That made ${formatNumber(missesIn(episodes))} computations${period ? `, in bursts about ${formatMs(period)} apart` : ''}.`,
+    `${isOnce ? '' : 'In the worst, '}${formatNumber(worst.rows.length)} requests missed together${overlap > 1 ? `, at least ${formatNumber(overlap)} of them at the origin at once` : ''}.`,
+    !isCached && 'The key is never a hit in this log: if it is private or was failing, no cache could have helped.',
+  ];
+  return {
+    mode: 'hot-key',
+    summary: `hot-key: ${quote(about.keys[0] ?? '')} stampeded ${isOnce ? `at ${about.when.from}` : plural(episodes.length, 'time')}.`,
+    ...about,
+    period_ms: period,
+    evidence: sentences.filter(Boolean).join(' '),
+    fix: 'Coalesce its misses with single-flight or a lock, and serve it stale while it refreshes.',
+  };
 }

@@ -1,65 +1,31 @@
-import { firstWhere } from '../../../../shared/collections/search.ts';
-import { percentile, sum, times } from '../../../../shared/stats/numbers.ts';
+import { percentile, sum } from '../../../../shared/stats/numbers.ts';
 import { distinctKeys, type Episode, episodeOf } from '../finding.ts';
-import { type AccessLog, countOf, type Row, runsOf } from '../log/access-log.ts';
+import { type AccessLog, type Row, runsOf } from '../log/access-log.ts';
 import { joinNeighbours, secondOf } from './blocks.ts';
 import { LEAST_KEYS } from './collapses.ts';
 
-const NEARBY_SECONDS = 30;
-
-/** Marks the misses on keys that the cache is known to hold at times. A crawler's one-off pages are not among them. */
-function markReloads(log: AccessLog): Uint8Array {
-  const marks = new Uint8Array(log.size);
-  for (const rows of log.byKey()) {
-    const isEverHit = rows.some(log.isHit);
-    for (const [at, row] of rows.entries()) {
-      if (log.isMiss(row) && (isEverHit || at > 0 || log.cache(row) === 'expired')) marks[row] = 1;
-    }
-  }
-  return marks;
-}
+const NEARBY_MS = 30_000;
 
 /** Seconds in which far more keys were reloaded than in those around, and not because there was more traffic. */
-export function findMissBursts(log: AccessLog, byTime: Uint32Array): Episode[] {
-  const marks = markReloads(log);
-  const isReload = (row: Row) => marks[row] === 1;
-  const keysAt = new Map<number, number>();
+export function findMissBursts(log: AccessLog, isReload: (row: Row) => boolean): Episode[] {
+  const secondsOf = (rows: Uint32Array) => runsOf(rows, (first, row) => secondOf(log, first) === secondOf(log, row));
+  const keysBySecond = new Map<number, number>();
+  const keysIn = (rows: Uint32Array) => keysBySecond.get(secondOf(log, rows[0] as Row)) ?? 0;
   const candidates = [];
-  for (const rows of runsOf(byTime, (first, row) => secondOf(log, first) === secondOf(log, row))) {
+  for (const rows of secondsOf(log.byTime)) {
     // Quiet seconds count as 0, which keeps a long, sparse log from filling the map.
     const keys = rows.length < LEAST_KEYS / 5 ? 0 : distinctKeys(log, rows.filter(isReload));
-    if (keys > 0) keysAt.set(secondOf(log, rows[0] as Row), keys);
-    if (keys >= LEAST_KEYS) candidates.push({ rows, keys, second: secondOf(log, rows[0] as Row) });
+    if (keys > 0) keysBySecond.set(secondOf(log, rows[0] as Row), keys);
+    if (keys >= LEAST_KEYS) candidates.push(rows);
   }
 
-  const [firstSecond, lastSecond] = [secondOf(log, byTime[0] as Row), secondOf(log, byTime.at(-1) as Row)];
-  const startOf = (second: number) => firstWhere(byTime.length, (at) => secondOf(log, byTime[at] as Row) >= second);
-  const bursts = candidates.filter(({ rows, keys, second }) => {
-    const from = Math.max(firstSecond, second - NEARBY_SECONDS);
-    const nearby = times(Math.min(lastSecond, second + NEARBY_SECONDS) - from + 1, (offset) => from + offset);
-    if (
-      keys <
-      5 *
-        percentile(
-          nearby.map((other) => keysAt.get(other) ?? 0),
-          50,
-        )
-    )
-      return false;
-    const calm = nearby.filter((other) => (keysAt.get(other) ?? 0) < keys / 2);
-    const calmRequests = sum(calm.map((other) => startOf(other + 1) - startOf(other)));
-    const calmShare = sum(calm.map((other) => keysAt.get(other) ?? 0)) / Math.max(1, calmRequests);
-    return keys / rows.length >= 3 * calmShare;
+  const bursts = candidates.filter((rows) => {
+    const [keys, at] = [keysIn(rows), log.time(rows[0] as Row)];
+    // Seconds with no request at all say nothing of how the cache was doing.
+    const nearby = [...secondsOf(log.between(at - NEARBY_MS, at + NEARBY_MS))];
+    if (keys < 5 * percentile(nearby.map(keysIn), 50)) return false;
+    const calm = nearby.filter((other) => keysIn(other) < keys / 2);
+    return keys / rows.length >= (3 * sum(calm.map(keysIn))) / Math.max(1, sum(calm.map(({ length }) => length)));
   });
-
-  // At the very start of a log, misses are a cache warming up, unless the log says that they had expired.
-  const isWarmUp = ({ from, rows }: Episode) =>
-    from / 1000 < firstSecond + 2 && countOf(rows, (row) => log.cache(row) === 'expired') < rows.length / 2;
-  return joinNeighbours(
-    log,
-    bursts.map(({ rows }) => rows),
-    1000,
-  )
-    .map((rows) => episodeOf(log, rows.filter(isReload)))
-    .filter((episode) => !isWarmUp(episode));
+  return joinNeighbours(log, bursts, 1000).map((rows) => episodeOf(log, rows.filter(isReload)));
 }

@@ -1,21 +1,28 @@
 import { InputError, quote } from '../../../../shared/params/input-error.ts';
 import { formatNumber } from '../../../../shared/stats/format.ts';
-import { percentile } from '../../../../shared/stats/numbers.ts';
 import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
 import { AccessLog } from './access-log.ts';
-import { BARE_INTEGER, lineReader } from './formats.ts';
+import type { Dialect } from './dialects.ts';
+import type { Role } from './field-names.ts';
 import { forEachLine } from './lines.ts';
-import { type Naming, type Role, recordMaker } from './record.ts';
-import { MS_PER, type Unit } from './values.ts';
+import { type Naming, recordMaker } from './record.ts';
+import { lineReader } from './shapes.ts';
+import { UnitGuess } from './unit-guess.ts';
+import { MS_PER } from './values.ts';
 
 const MAX_RECORDS = 20_000_000;
 /** So that the wrong file is refused at once. */
 const MAX_LINES_BEFORE_A_RECORD = 10_000;
+const MOST_STATUSES = 10;
 const UNIT_NAMES = { s: 'seconds', ms: 'milliseconds', us: 'microseconds', ns: 'nanoseconds' };
 
 export interface ReadLog {
   log: AccessLog;
   skipped: number;
+  /** That of most lines. */
+  dialect: string;
+  /** How many records had each status that is not known. */
+  unknownStatuses: Map<string, number>;
   /** What had to be assumed, or could not be read. */
   notes: string[];
 }
@@ -24,13 +31,14 @@ export async function readLog(path: string, naming: Naming, onProgress: (records
   const log = new AccessLog();
   const readLine = lineReader();
   const { make, found } = recordMaker(naming);
-  const unitless = { field: '', amounts: [] as number[] };
+  const guess = new UnitGuess();
+  const [dialects, unknownStatuses] = [new Map<Dialect, number>(), new Map<string, number>()];
   let firstSkipped = '';
   let skipped = 0;
 
   const noRecords = () =>
     new CannotRunError(
-      `No line is an access log record; the first is ${quote(firstSkipped)}. The formats are combined, CloudFront and ` +
+      `No line is an access log record; the first is ${quote(firstSkipped)}. The formats are combined, Squid, CloudFront and ` +
         'JSON lines, in UTF-8. JSON needs a time and a path: name them with --time-field and --path-field.',
     );
 
@@ -45,10 +53,11 @@ export async function readLog(path: string, naming: Naming, onProgress: (records
     }
     if (log.size === MAX_RECORDS)
       throw new CannotRunError(`The log has over ${formatNumber(MAX_RECORDS)} records. Pipe in a part of it.`);
-    log.add(record);
-    if (record.unitUnknownIn && unitless.amounts.length < 10_000) {
-      unitless.field = record.unitUnknownIn;
-      unitless.amounts.push(record.duration);
+    guess.consider(record);
+    count(dialects, record.dialect);
+    if (log.add(record) === 'unknown') {
+      const word = String(record.cacheWord).slice(0, 60);
+      count(unknownStatuses, unknownStatuses.has(word) || unknownStatuses.size < MOST_STATUSES ? word : '(others)');
     }
     if (log.size % 50_000 === 0) onProgress(log.size);
   });
@@ -58,23 +67,22 @@ export async function readLog(path: string, naming: Naming, onProgress: (records
     if (name && !found(role as Role)) throw new InputError(`${role}_field`, `is ${quote(name)}, which no record has.`);
   }
 
-  const notes = [];
-  if (!isWhole) notes.push('The gzip data ends too early. What came before the break was read.');
-  if (skipped > 0) notes.push(`The first line that was skipped: ${quote(firstSkipped)}.`);
-  if (unitless.field) {
-    const unit = likeliestUnit(unitless.field, unitless.amounts);
-    log.durationScale = MS_PER[unit];
-    notes.push(
-      `The request time (${unitless.field}) has no unit, and was read as ${UNIT_NAMES[unit]}. If that is wrong, give --duration-unit.`,
-    );
-  }
-  return { log, skipped, notes };
+  const { field, unit } = guess;
+  log.complete(unit ? MS_PER[unit] : Number.NaN);
+
+  const [dialect] = [...dialects].reduce((a, b) => (b[1] > a[1] ? b : a));
+  const reading = unit
+    ? `was read as ${UNIT_NAMES[unit]}. If that is wrong`
+    : 'could be milliseconds or microseconds. To have it used';
+  const notes = [
+    `Read as ${dialect.name}${log.has.duration ? `, with each time as the ${dialect.stamp} of its request` : ''}.`,
+    !isWhole && 'The gzip data ends too early. What came before the break was read.',
+    skipped > 0 && `The first line that was skipped: ${quote(firstSkipped)}.`,
+    field && `The request time (${field}) has no unit, and ${reading}, give --duration-unit.`,
+  ].filter((note) => typeof note === 'string');
+  return { log, skipped, dialect: dialect.name, unknownStatuses, notes };
 }
 
-/** One unit for the whole file, from how its numbers are written and how big a slow request would then be. */
-function likeliestUnit(field: string, amounts: number[]): Unit {
-  const slow = percentile(amounts, 90);
-  if (field === BARE_INTEGER) return slow < 100 ? 's' : 'us';
-  if (!amounts.every(Number.isInteger) && slow < 10) return 's';
-  return slow < 30_000 ? 'ms' : 'us';
+function count<T>(counts: Map<T, number>, what: T): void {
+  counts.set(what, (counts.get(what) ?? 0) + 1);
 }

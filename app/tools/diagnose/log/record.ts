@@ -1,140 +1,107 @@
-import { BARE_INTEGER, type Fields } from './formats.ts';
-import { type CacheResult, MS_PER, parseCacheResult, parseSpan, parseTime, type Unit } from './values.ts';
+import { DIALECTS, type Dialect } from './dialects.ts';
+import { type Role, UNITS, USUAL_NAMES, type Value, valueIn } from './field-names.ts';
+import { type Meaning, ofTiers } from './meaning.ts';
+import type { Fields } from './shapes.ts';
+import { resultOf } from './statuses.ts';
+import { MS_PER, parseSpan, parseTime, type Unit } from './values.ts';
 
 export interface LogRecord {
+  dialect: Dialect;
   timeMs: number;
   key: string;
+  /** The key without its host. */
+  path: string;
   /** 0 if the log has none. */
   status: number;
-  cache: CacheResult;
+  cache: Meaning;
+  /** As it was written. */
+  cacheWord: Value | undefined;
   /** In milliseconds, unless `unitUnknownIn` names the field that it came from. NaN if the log has none. */
   duration: number;
   unitUnknownIn?: string;
 }
 
-const UNITS: Record<string, Unit | undefined> = {
-  request_time: 's',
-  rt: 's',
-  'time-taken': 's',
-  request_time_ms: 'ms',
-  duration_ms: 'ms',
-  response_time_ms: 'ms',
-  latency_ms: 'ms',
-  elapsed_ms: 'ms',
-  responseTime: 'ms',
-  time_elapsed: 'ms',
-  duration_us: 'us',
-  D: 'us',
-  Duration: 'ns',
-  'event.duration': 'ns',
-  upstream_response_time: 's',
-  urt: 's',
-};
-
-const words = (text: string) => text.split(' ');
-
-/** The usual names for each thing, the likeliest first. A dot goes into a nested object. */
-const NAMES = {
-  time: words(
-    'msec timestamp @timestamp time time_iso8601 time_local ts datetime StartUTC EdgeStartTimestamp timestamp(ms) date',
-  ),
-  path: words(
-    'request_uri url uri path request_path cs-uri-stem request.uri request.url req.url url.original url.path RequestPath ClientRequestURI httpRequest.requestUrl request',
-  ),
-  query: words('request_query cs-uri-query query_string args query url.query'),
-  host: words('host http_host x-host-header request.host RequestHost ClientRequestHost'),
-  method: words(
-    'method request_method cs-method request.method req.method RequestMethod ClientRequestMethod httpRequest.requestMethod request',
-  ),
-  status: words(
-    'status status_code statusCode response_status sc-status res.statusCode response.status http.response.status_code DownstreamStatus EdgeResponseStatus httpRequest.status',
-  ),
-  cache: words(
-    'upstream_cache_status cache_status cacheStatus cache_state cache cs ucs x_cache x-cache response_cache x-edge-result-type CacheCacheStatus cache_hit httpRequest.cacheHit resp_headers.X-Cache resp_headers.Cache-Status',
-  ),
-  duration: [
-    ...Object.keys(UNITS),
-    ...words('duration latency elapsed response_time httpRequest.latency'),
-    BARE_INTEGER,
-  ],
-};
-
-export type Role = keyof typeof NAMES;
-
 export interface Naming {
-  /** Names that the user gave, in place of the usual ones. */
+  /** Names that the user gave, in place of all others. */
   names: Partial<Record<Role, string>>;
   unit: Unit | undefined;
 }
 
-/** Finds the first of the names that has a plain value, and remembers which it was. */
-class Finder {
-  name: string | undefined;
-  readonly #paths: [string, string[] | undefined][];
-
-  constructor(names: string[]) {
-    this.#paths = names.map((name) => [name, name.includes('.') ? name.split('.') : undefined]);
-  }
-
-  in(fields: Fields): string | number | boolean | undefined {
-    for (const [name, path] of this.#paths) {
-      const found =
-        fields[name] ?? path?.reduce<unknown>((inner, step) => (inner as Fields | undefined)?.[step], fields);
-      // Caddy logs each header as a list.
-      const value = Array.isArray(found) ? found.join(', ') : found;
-      if (
-        value === undefined ||
-        value === '' ||
-        value === '-' ||
-        typeof value === 'object' ||
-        typeof value === 'function'
-      )
-        continue;
-      this.name = name;
-      return value as string | number | boolean;
-    }
-    return undefined;
-  }
-}
+const firstName = (fields: Fields, names: string[] = []) => names.find((name) => valueIn(fields, name) !== undefined);
 
 /** Turns a line's fields into a record, or undefined if it has no time or no path. */
-export function recordMaker({ names, unit }: Naming) {
-  const finders = Object.entries(NAMES).map(([role, usual]) => {
-    const named = names[role as Role];
-    return [role, new Finder(named ? [named] : usual)];
-  });
-  const find = Object.fromEntries(finders) as Record<Role, Finder>;
+export function recordMaker({ names: given, unit: givenUnit }: Naming) {
+  const found = new Set<Role>();
   let last = { written: '', ms: Number.NaN };
 
-  function timeOf(fields: Fields): number {
-    const time = String(find.time.in(fields));
+  function nameOf(role: Role, fields: Fields, dialect?: Dialect): string | undefined {
+    const own = given[role];
+    if (!own) return firstName(fields, dialect?.names?.[role]) ?? firstName(fields, USUAL_NAMES[role]);
+    if (valueIn(fields, own) === undefined) return undefined;
+    found.add(role);
+    return own;
+  }
+
+  function find(role: Role, fields: Fields, dialect?: Dialect): Value | undefined {
+    const name = nameOf(role, fields, dialect);
+    return name === undefined ? undefined : valueIn(fields, name);
+  }
+
+  function timeOf(fields: Fields, dialect: Dialect): number {
+    const time = String(find('time', fields, dialect));
     const written = /^\d\d:/.test(time) ? `${fields.date} ${time}` : time;
     // Busy logs repeat one time many times over.
     if (written !== last.written) last = { written, ms: parseTime(written) };
     return last.ms;
   }
 
+  function cacheOf(fields: Fields, dialect: Dialect, word: Value | undefined): Meaning {
+    const meaningOf = (value: Value | undefined) =>
+      value === undefined ? 'unlogged' : resultOf(String(value), dialect.statuses);
+    if (given.cache) return meaningOf(word);
+    const known = dialect.names?.cache
+      ?.map((name) => meaningOf(valueIn(fields, name)))
+      .filter((meaning) => meaning !== 'unknown');
+    const ofFields = known ? ofTiers(known) : 'unlogged';
+    return dialect.cache?.(fields) ?? (ofFields === 'unlogged' ? meaningOf(word) : ofFields);
+  }
+
+  function durationOf(fields: Fields, dialect: Dialect): Pick<LogRecord, 'duration' | 'unitUnknownIn'> {
+    const worked = given.duration ? undefined : dialect.durationMs?.(fields);
+    if (worked !== undefined) return { duration: worked };
+    const name = nameOf('duration', fields, dialect);
+    const span = name === undefined ? undefined : parseSpan(valueIn(fields, name));
+    if (!span) return { duration: Number.NaN };
+    const unit = span.unit ?? givenUnit ?? UNITS[name as string] ?? (given.duration ? undefined : dialect.unit);
+    return unit ? { duration: span.amount * MS_PER[unit] } : { duration: span.amount, unitUnknownIn: name };
+  }
+
   function make(fields: Fields): LogRecord | undefined {
-    const timeMs = timeOf(fields);
-    const target = find.path.in(fields);
+    const usualWord = find('cache', fields);
+    const dialect = DIALECTS.find(({ recognises }) => recognises(fields, String(usualWord ?? ''))) as Dialect;
+    const timeMs = timeOf(fields, dialect);
+    const target = find('path', fields, dialect);
     if (Number.isNaN(timeMs) || target === undefined) return undefined;
-    const path = /^[A-Z]+ (\S+)/.exec(String(target))?.[1] ?? String(target);
-    const query = path.includes('?') ? undefined : find.query.in(fields);
-    const host = path.startsWith('/') ? (find.host.in(fields) ?? '') : '';
-    const method = /^[A-Z]+/.exec(String(find.method.in(fields)))?.[0] ?? 'GET';
-    const span = parseSpan(find.duration.in(fields));
-    const knownUnit = span?.unit ?? unit ?? UNITS[find.duration.name ?? ''];
-    const cache = parseCacheResult(find.cache.in(fields));
+
+    const url = /^[A-Z]+ (\S+)/.exec(String(target))?.[1] ?? String(target);
+    const [, ownHost, path = ''] = /^(?:https?:\/\/([^/]*))?(.*)/s.exec(url) ?? [];
+    const query = path.includes('?') ? undefined : find('query', fields, dialect);
+    const host = ownHost ?? (path.startsWith('/') ? (find('host', fields, dialect) ?? '') : '');
+    const method = /^[A-Z]+/.exec(String(find('method', fields, dialect)))?.[0] ?? 'GET';
+    const cacheWord = dialect.names?.cache ? find('cache', fields, dialect) : usualWord;
+    const cache = cacheOf(fields, dialect, cacheWord);
     return {
+      dialect,
       timeMs,
       key: host + path + (query === undefined ? '' : `?${String(query).replace(/^\?/, '')}`),
-      status: Number(find.status.in(fields)) || 0,
+      path,
+      status: Number(find('status', fields, dialect)) || 0,
       // No cache answers a POST, whatever its status says.
-      cache: method === 'GET' || method === 'HEAD' || cache === 'unknown' ? cache : 'bypassed',
-      duration: span ? span.amount * MS_PER[knownUnit ?? 'ms'] : Number.NaN,
-      unitUnknownIn: span && !knownUnit ? find.duration.name : undefined,
+      cache: method === 'GET' || method === 'HEAD' || cache === 'local' ? cache : 'bypassed',
+      cacheWord,
+      ...durationOf(fields, dialect),
     };
   }
 
-  return { make, found: (role: Role) => find[role].name !== undefined };
+  return { make, found: (role: Role) => found.has(role) };
 }

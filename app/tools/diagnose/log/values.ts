@@ -1,5 +1,3 @@
-export type CacheResult = 'unknown' | 'hit' | 'miss' | 'expired' | 'bypassed';
-
 const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
 const COMMON_LOG_TIME = /^\[?(\d\d?)\/(\w{3})\/(\d{4}):(\d\d:\d\d:\d\d(?:\.\d+)?) ?([+-]\d{4})?\]?$/;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:[.,](\d+))? ?(Z|UTC|[+-]\d\d:?\d\d)?$/;
@@ -19,15 +17,6 @@ export function parseTime(written: unknown): number {
   if (!common) return Number.NaN;
   const month = String(MONTHS.indexOf(common[2] as string) / 3 + 1).padStart(2, '0');
   return Date.parse(`${common[3]}-${month}-${common[1]?.padStart(2, '0')}T${common[4]}${common[5] ?? 'Z'}`);
-}
-
-/** The words of nginx, Apache, Varnish, Squid, the CDNs and createCache. Of several tiers, one hit spares the origin. */
-export function parseCacheResult(written: unknown): CacheResult {
-  const text = typeof written === 'boolean' ? (written ? 'hit' : 'miss') : String(written);
-  if (/expired|revalidated|refresh_?hit|fwd=stale/i.test(text)) return 'expired';
-  if (/pass|dynamic|pipe/i.test(text)) return 'bypassed';
-  if (/hit(\b|_)|stale|updating|^coalesced$/i.test(text)) return 'hit';
-  return /miss(\b|_)/i.test(text) ? 'miss' : 'unknown';
 }
 
 export const MS_PER = { s: 1000, ms: 1, us: 1e-3, ns: 1e-6 };

@@ -1,7 +1,9 @@
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { times } from '../../../../shared/stats/numbers.ts';
+import { freePort } from '../../../../shared/system/free-port.ts';
 import { cli, cliJson } from '../../../../test/processes.ts';
-import { redisTest, testRedis } from '../../../../test/redis.ts';
+import { eventually, redisTest, testCluster, testRedis } from '../../../../test/redis.ts';
+import { diagnoseRedis } from './diagnose-redis.ts';
 
 async function filled(ttlOf, settings = {}) {
   const server = await testRedis({ maxmemory: '64mb', 'maxmemory-policy': 'allkeys-lru', ...settings });
@@ -47,4 +49,47 @@ redisTest('a wrong password exits 2, and is not repeated', async () => {
   const { url } = await testRedis({ requirepass: 'right' });
   const { code, stderr } = await cli(['diagnose', url.replace('right', 's3cret')]);
   expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: Redis at 127.*WRONGPASS(?!.*s3cret)/)]);
+});
+
+redisTest('a user who is held to a prefix gets a verdict on that, and hears what was not seen', async () => {
+  const { url, redis } = await filled((id) => 300_000 + id * 150);
+  await redis.command('ACL', 'SETUSER', 'app', 'on', '>pw', '~k1*', '+info', '+scan', '+pttl');
+  const asApp = () => cliJson(['diagnose', url.replace('//', '//app:pw@')]);
+  expect(await asApp()).toMatchObject({
+    verdict: 'fine',
+    records: 1111,
+    keys_forbidden: 889,
+    summary: expect.stringContaining('that this user may read'),
+  });
+  await redis.command('ACL', 'SETUSER', 'app', '-info');
+  expect(await asApp()).toMatchObject({ verdict: 'inconclusive', records: 1111, memory: null });
+});
+
+test('a server whose INFO has no maxmemory is no pass', () => {
+  const expiries = times(100, (id) => ({ key: `k${id}`, inMs: id * 5000 }));
+  const servers = [{ address: 'a:1', info: { used_memory: '5', role: 'master' } }];
+  const survey = { servers, expiries, withoutTtl: [], forbidden: 0, isComplete: true, otherDatabases: [], unseen: [] };
+  expect(diagnoseRedis(survey)).toMatchObject({
+    verdict: 'inconclusive',
+    summary: expect.stringContaining('lacks maxmemory'),
+  });
+});
+
+redisTest('every primary of a Cluster is surveyed, also from a replica, and one that is down is named', async () => {
+  const { nodes, client } = await testCluster();
+  await Promise.all(
+    times(600, (id) => client.sendCommand(`k${id}`, false, ['SET', `k${id}`, 'v', 'EX', String(600 + id)])),
+  );
+  const busPort = await freePort();
+  const replica = await testRedis({ 'cluster-enabled': 'yes', 'cluster-port': busPort });
+  await nodes[0].redis.command('CLUSTER', 'MEET', '127.0.0.1', replica.port, busPort);
+  await eventually(async () => /slots_ok:16384/.test(await replica.redis.command('CLUSTER', 'INFO')));
+  await replica.redis.command('CLUSTER', 'REPLICATE', String(await nodes[0].redis.command('CLUSTER', 'MYID')));
+  for (const { url } of [nodes[0], replica])
+    expect(await cliJson(['diagnose', url])).toMatchObject({ verdict: 'fine', records: 600, servers: { length: 3 } });
+  await nodes[2].close();
+  expect(await cliJson(['diagnose', nodes[0].url])).toMatchObject({
+    verdict: 'inconclusive',
+    summary: expect.stringContaining(`:${nodes[2].port}`),
+  });
 });

@@ -2,11 +2,10 @@ import { quote } from '../../../../shared/params/input-error.ts';
 import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { histogram, roundStep } from '../../../../shared/stats/histogram.ts';
 import { percentile, share } from '../../../../shared/stats/numbers.ts';
-import { type Finding, judged } from '../../verdict.ts';
-import { runCommand, whenOf } from '../finding.ts';
+import { judged, withDoubt } from '../../verdict.ts';
+import { whenOf } from '../finding.ts';
+import { fillOf, serverRisks, tellsOfMemory } from './server-risks.ts';
 import type { Survey } from './survey.ts';
-
-const NEARLY_FULL = 0.8;
 
 /** The sampled keys that expire within the fullest window. */
 function fullest({ expiries }: Survey, windowMs: number): Survey['expiries'] {
@@ -20,47 +19,30 @@ function fullest({ expiries }: Survey, windowMs: number): Survey['expiries'] {
   return sorted.slice(worst.from, worst.to);
 }
 
-function memoryRisks({ info, withoutTtl, expiries }: Survey): { findings: Finding[]; advice: Finding[] } {
-  const policy = info.maxmemory_policy ?? 'unknown';
-  const fill = share(Number(info.used_memory), Number(info.maxmemory));
-  const lasting = share(withoutTtl.length, withoutTtl.length + expiries.length);
-  const lastingKeys = `${formatNumber(lasting * 100)}% of keys have no TTL`;
-  const findings = [];
-  const advice = [];
-
-  if (policy === 'noeviction' || (policy.startsWith('volatile') && lasting >= 0.5)) {
-    const risk = {
-      mode: 'redis-eviction',
-      summary: 'When it is full, this Redis will refuse writes.',
-      evidence: `The policy is ${policy}, ${lastingKeys}, and ${formatNumber(fill * 100)}% of maxmemory is in use.`,
-      fix: 'For a cache, set maxmemory-policy to allkeys-lru or allkeys-lfu.',
-      command: 'stampede run redis-eviction',
-    };
-    if (fill >= NEARLY_FULL) findings.push(risk);
-    else if (fill > 0) advice.push(risk);
-  }
-  if (Number(info.maxmemory) === 0) {
-    advice.push({
-      summary: 'It has no memory limit.',
-      evidence: 'maxmemory is 0, so it can grow until the system kills it, and then comes back empty.',
-      fix: 'Set maxmemory, with allkeys-lru or allkeys-lfu.',
-    });
-  }
-  if (withoutTtl.length > 0) {
-    advice.push({
-      summary: 'Some keys never expire.',
-      evidence: `${lastingKeys}, such as ${withoutTtl.slice(0, 3).map(quote).join(', ')}. A lost invalidation leaves one wrong for good.`,
-      fix: 'Give every cached value a TTL.',
-    });
-  }
-  return { findings, advice };
+/** Why there can be no pass. */
+function doubtOf({ servers, unseen, forbidden }: Survey, records: number): string | undefined {
+  const doubts = [
+    ...unseen,
+    !servers.every(tellsOfMemory) && 'Its memory could not be checked: INFO is not allowed, or lacks maxmemory.',
+    records === 0 &&
+      `${forbidden > 0 ? 'This user may read none of its keys' : 'This database has no keys'}, so their expiries could not be checked.`,
+  ];
+  return doubts.filter(Boolean).join(' ') || undefined;
 }
 
 export function diagnoseRedis(survey: Survey) {
-  const { expiries, withoutTtl, info, totalKeys, isComplete } = survey;
+  const { expiries, withoutTtl, servers, totalKeys, isComplete, forbidden } = survey;
   const records = expiries.length + withoutTtl.length;
-  const scale = isComplete ? 1 : totalKeys / Math.max(1, records);
-  const { findings, advice } = memoryRisks(survey);
+  const scale = isComplete ? 1 : totalKeys / Math.max(1, records + forbidden);
+  const lasting = share(withoutTtl.length, records);
+  const { findings, advice } = serverRisks(servers, lasting);
+  if (withoutTtl.length > 0) {
+    advice.push({
+      summary: 'Some keys never expire.',
+      evidence: `${formatNumber(lasting * 100)}% of keys have no TTL, such as ${withoutTtl.slice(0, 3).map(quote).join(', ')}. A lost invalidation leaves one wrong for good.`,
+      fix: 'Give every cached value a TTL.',
+    });
+  }
 
   const times = expiries.map(({ inMs }) => inMs);
   const spike = fullest(survey, 1000);
@@ -78,7 +60,7 @@ export function diagnoseRedis(survey: Survey) {
       key_count: spikeKeys,
       evidence: `That is ${formatNumber(share(spike.length, times.length) * 100)}% of the keys with a TTL.`,
       fix: 'Add jitter to the TTLs of entries that are loaded together.',
-      command: runCommand('mass-expiry', { keys: spikeKeys }),
+      command: `stampede run mass-expiry --keys ${Math.min(spikeKeys, 200_000)}`,
     };
     findings.unshift(finding);
   } else {
@@ -93,20 +75,12 @@ export function diagnoseRedis(survey: Survey) {
     }
   }
 
-  const replicas = Number(info.connected_slaves ?? 0);
-  if (info.role === 'master' && replicas === 0) {
-    advice.push({
-      summary: 'It has no replica.',
-      evidence: 'If it restarts, the origin takes all the traffic until it has refilled.',
-      fix: 'Add a replica, or make sure that the origin survives an empty cache.',
-      command: 'stampede run cache-crash',
-    });
-  }
-
   const notes = [
     !isComplete &&
       `Only ${formatNumber(records)} of ${plural(totalKeys, 'key')} were sampled. Raise --max-keys for more.`,
-    info.cluster_enabled === '1' && 'This is one node of a cluster. The others were not looked at.',
+    servers.length > 1 &&
+      `It is a Cluster, of which ${servers.length} primaries were seen. Memory and role are of the fullest.`,
+    forbidden > 0 && `${plural(forbidden, 'key')} could not be seen, since this user may not read them.`,
     survey.otherDatabases.length > 0 &&
       `There are also keys in ${survey.otherDatabases.join(', ')}. Name a database in the URL to look there.`,
   ];
@@ -116,14 +90,14 @@ export function diagnoseRedis(survey: Survey) {
     times.map((ms) => Math.min(ms, horizonMs)),
     roundStep(horizonMs, 30),
   );
-  const outcome = judged(findings, advice, 'Fine: no spike of expiries, and no refusal of writes in sight.');
-  const nothingSeen = {
-    verdict: 'inconclusive' as const,
-    summary: 'This database has no keys, so their expiries could not be checked.',
-  };
+  const among = forbidden > 0 ? ` among the ${plural(records, 'key')} that this user may read` : '';
+  const outcome = judged(findings, advice, `Fine: no spike of expiries${among}, and no refusal of writes in sight.`);
+  const [fullestServer] = servers.toSorted((a, b) => fillOf(b) - fillOf(a));
+  const info = fullestServer?.info ?? {};
   return {
-    ...outcome,
-    ...(records === 0 && findings.length === 0 && nothingSeen),
+    ...withDoubt(outcome, doubtOf(survey, records)),
+    servers: servers.map(({ address }) => address),
+    keys_forbidden: forbidden,
     records,
     skipped: survey.vanished,
     total_keys: totalKeys,
@@ -134,8 +108,11 @@ export function diagnoseRedis(survey: Survey) {
       count,
     })),
     worst_spike: { in_ms: spikeInMs, keys: spikeKeys },
-    memory: { used_bytes: Number(info.used_memory), max_bytes: Number(info.maxmemory), policy: info.maxmemory_policy },
-    replication: { role: info.role, replicas },
+    memory:
+      fullestServer && tellsOfMemory(fullestServer)
+        ? { used_bytes: Number(info.used_memory), max_bytes: Number(info.maxmemory), policy: info.maxmemory_policy }
+        : null,
+    replication: info.role ? { role: info.role, replicas: Number(info.connected_slaves ?? 0) } : null,
     notes: notes.filter((note) => note !== false),
   };
 }

@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { InputError, quote } from '../../shared/params/input-error.ts';
+import type { RawParams } from '../../shared/params/parse.ts';
+import { plural } from '../../shared/stats/format.ts';
+import { flagOf, shellWord } from '../tools/command-line.ts';
+import { type Diagnosis, diagnoseLog } from '../tools/diagnose/diagnose-log.ts';
+import { postmortemPage } from '../tools/diagnose/incident/postmortem-page.ts';
+import { readLog } from '../tools/diagnose/log/read-log.ts';
+import type { Naming } from '../tools/diagnose/log/record.ts';
+import { writeOutput } from './output-file.ts';
+import { printOutcome } from './print-outcome.ts';
+import { renderDiagnosis } from './render-diagnosis.ts';
+import { withProgress } from './terminal.ts';
+
+export interface LogFlags {
+  json?: boolean;
+  html?: string;
+  scenario?: string;
+}
+
+/** `typed` is the flags that say how to read the log, for the command that a finding suggests. */
+export async function diagnoseFile(
+  path: string,
+  naming: Naming,
+  typed: RawParams,
+  { json, html, scenario: file }: LogFlags,
+): Promise<void> {
+  const diagnosis = await withProgress(async (show) =>
+    diagnoseLog(await readLog(path, naming, (records) => show(plural(records, 'record')))),
+  );
+  const scenario = file === undefined ? undefined : await writeAndRun(diagnosis, file);
+
+  const flags = Object.entries(typed).flatMap(([name, value]) => [flagOf(name), String(value)]);
+  const next = file === undefined ? ['diagnose', path, ...flags, '--scenario', 'incident.yaml'] : ['advise', file];
+  const command = ['stampede', ...next].map(shellWord).join(' ');
+  const findings = diagnosis.outcome.findings.map((finding) => ({
+    ...finding,
+    command: diagnosis.scene.log.has.cache ? command : undefined,
+  }));
+  const outcome = { ...diagnosis.outcome, findings, scenario };
+  printOutcome(outcome, json, () => renderDiagnosis(outcome, scenario));
+  if (scenario && findings.length === 0 && !json) console.log(`\nNext: ${command}`);
+  if (html) writeOutput('html', html, postmortemPage(diagnosis, scenario));
+}
+
+async function writeAndRun(diagnosis: Diagnosis, file: string) {
+  // Not before now, since most runs need neither the simulation nor its threads.
+  const { impliedScenario } = await import('../tools/diagnose/scenario/implied-scenario.ts');
+  const { compare } = await import('../tools/diagnose/scenario/compare.ts');
+  const { Runner } = await import('../tools/runs/runner.ts');
+
+  const implied = impliedScenario(diagnosis);
+  // People are asked to correct this file, and their corrections must not be lost.
+  if (existsSync(file) && readFileSync(file, 'utf8') !== implied.text)
+    throw new InputError(
+      'scenario',
+      `${quote(file)} exists, and holds something else. Remove it, or name another file.`,
+    );
+  writeOutput('scenario', file, implied.text);
+  const runner = new Runner();
+  const comparison = await withProgress((show) =>
+    compare(
+      diagnosis.scene.log,
+      implied,
+      (plan, onProgress) => runner.run(plan, { onProgress }),
+      (done) => show(`simulating: ${Math.floor(done * 100)}%`),
+    ),
+  ).finally(() => runner.close());
+  return { file, ...comparison };
+}

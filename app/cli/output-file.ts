@@ -1,0 +1,29 @@
+import { accessSync, constants, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Option } from 'commander';
+import { InputError, quote } from '../../shared/params/input-error.ts';
+
+/** The path is checked before the work, which may be long. Its ending keeps a slip from overwriting the input. */
+export function outputOption(name: string, endings: string[], description: string): Option {
+  return new Option(`--${name} <file>`, description).argParser((path) => {
+    if (!endings.some((ending) => path.toLowerCase().endsWith(ending)))
+      throw new InputError(name, `accepts a name that ends in ${endings[0]}, not ${quote(path)}.`);
+    writing(name, path, () => accessSync(dirname(path), constants.W_OK));
+    return path;
+  });
+}
+
+export const htmlOption = () =>
+  outputOption('html', ['.html', '.htm'], 'Also write a report, as one page that opens offline.');
+
+export function writeOutput(name: string, path: string, text: string): void {
+  writing(name, path, () => writeFileSync(path, text));
+}
+
+function writing(name: string, path: string, attempt: () => void): void {
+  try {
+    attempt();
+  } catch (error) {
+    throw new InputError(name, `cannot write ${quote(path)}: ${(error as Error).message}.`);
+  }
+}

@@ -1,0 +1,110 @@
+import { Heap } from '../../../../shared/collections/heap.ts';
+import { firstWhere } from '../../../../shared/collections/search.ts';
+import { formatNumber } from '../../../../shared/stats/format.ts';
+import { mean, sum } from '../../../../shared/stats/numbers.ts';
+import type { Scene } from '../incident/account.ts';
+import type { Incident } from '../incident/incidents.ts';
+import type { Kind } from '../incident/kinds.ts';
+import type { Row } from '../log/access-log.ts';
+import { type Figure, guess, plain } from './figure.ts';
+
+const MOST_CALLS = 100_000;
+const LEAD_MS = 2000;
+/** Spreads any run of rows evenly over a range. */
+const GOLDEN_RATIO = 0.618_034;
+
+interface Call {
+  at: number;
+  costMs: number;
+  tookMs: number;
+}
+
+/**
+ * The log's own calls to the origin are replayed through pools of different sizes. The one in which they wait as long
+ * in all as they did is the estimate. How many then fail is left for the simulation to find.
+ */
+export function poolOf(
+  scene: Scene,
+  rows: Uint32Array,
+  incidents: Incident[],
+  costs: Map<Kind, Figure>,
+  timeoutMs: number,
+): Figure {
+  const { log, trouble } = scene;
+  const queued = incidents.filter(({ from, to }) =>
+    trouble.spells.some((spell) => spell.from <= to && spell.to >= from),
+  );
+  const stretches =
+    queued.length > 0 ? queued.map(({ from, to }) => log.between(from - LEAD_MS, to + LEAD_MS, rows)) : [rows];
+  const calls = callsOf(scene, stretches, incidents, costs);
+  const unqueued = replay(calls, Infinity, timeoutMs);
+  const tookMs = sum(calls.map((call) => Math.min(call.tookMs, timeoutMs)));
+  const atOnce = Math.max(1, unqueued.mostAtOnce);
+  if (queued.length === 0 || tookMs < 1.2 * unqueued.totalMs)
+    return plain(
+      2 * atOnce,
+      guess(`the origin never queued, and had up to about ${formatNumber(atOnce)} calls at once. This is twice that`),
+    );
+
+  const errorMs = (pool: number) => replay(calls, pool, timeoutMs).totalMs - tookMs;
+  const enough = firstWhere(atOnce, (below) => errorMs(below + 1) <= 0) + 1;
+  const pool = enough > 1 && errorMs(enough - 1) < -errorMs(enough) ? enough - 1 : enough;
+  return plain(
+    pool,
+    `the size at which ${formatNumber(calls.length)} of the log's calls, replayed, wait as long as they did`,
+  );
+}
+
+function callsOf(
+  { log, kinds }: Scene,
+  stretches: Uint32Array[],
+  incidents: Incident[],
+  costs: Map<Kind, Figure>,
+): Call[] {
+  const costOf = (row: Row) => costs.get(kinds.of(row) as Kind)?.value ?? 0;
+  // Times that are cut to the second would blur a stampede. Its misses came one after another, during one load.
+  const sharpened = new Map<Row, number>();
+  for (const { suspect, episode } of log.doubtMs > 0 ? incidents.flatMap(({ causes }) => causes) : []) {
+    const { rows, from, to } = episode;
+    const loadMs = rows.reduce((ms, row) => Math.min(ms, log.duration(row)), Infinity);
+    if (!suspect.key || to - from > loadMs + 2 * log.doubtMs) continue;
+    const middle = mean(Array.from(rows, log.time));
+    for (const [nth, row] of rows.entries()) sharpened.set(row, middle + ((nth + 0.5) / rows.length - 0.5) * loadMs);
+  }
+
+  const rows = new Set<Row>();
+  for (const stretch of stretches) {
+    // One that failed at once was turned away, and cost nothing.
+    for (const row of stretch)
+      if (
+        rows.size < MOST_CALLS &&
+        log.reachedOrigin(row) &&
+        !(log.hasFailed(row) && log.duration(row) < costOf(row) / 2)
+      )
+        rows.add(row);
+  }
+  const calls = [...rows].map((row, nth) => ({
+    at: sharpened.get(row) ?? log.time(row) + log.doubtMs * (2 * ((nth * GOLDEN_RATIO) % 1) - 1),
+    costMs: costOf(row),
+    tookMs: log.duration(row),
+  }));
+  return calls.sort((a, b) => a.at - b.at);
+}
+
+/** First come, first served. A call whose client has left is still worked on. */
+function replay(calls: Call[], pool: number, timeoutMs: number) {
+  const running = new Heap<{ endsAt: number; heapIndex: number }>((a, b) => a.endsAt < b.endsAt);
+  let [count, mostAtOnce, totalMs] = [0, 0, 0];
+  for (const { at, costMs } of calls) {
+    let startsAt = at;
+    for (let first = running.first; first && (first.endsAt <= at || count >= pool); first = running.first) {
+      startsAt = Math.max(startsAt, first.endsAt);
+      running.remove(first);
+      count--;
+    }
+    running.add({ endsAt: startsAt + costMs, heapIndex: -1 });
+    mostAtOnce = Math.max(mostAtOnce, ++count);
+    totalMs += Math.min(startsAt + costMs - at, timeoutMs);
+  }
+  return { totalMs, mostAtOnce };
+}

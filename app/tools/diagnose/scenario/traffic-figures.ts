@@ -1,0 +1,81 @@
+import { firstWhere } from '../../../../shared/collections/search.ts';
+import { formatMs, plural } from '../../../../shared/stats/format.ts';
+import { mean, percentile, sum, times } from '../../../../shared/stats/numbers.ts';
+import type { Scene } from '../incident/account.ts';
+import type { Stretch } from '../incident/trouble.ts';
+import type { AccessLog } from '../log/access-log.ts';
+import { type Figure, plain, rounded } from './figure.ts';
+
+const PARTS = 20;
+const MOST_KEYS = 50_000;
+const SKEW_STEP = 0.05;
+
+/** One rate, or a rate for each part of the time if they differ by more than chance and by enough to matter. */
+export function rateOf(log: AccessLog, rows: Uint32Array, { from, to }: Stretch): Figure {
+  const value = (1000 * rows.length) / (to - from);
+  const partMs = Math.max(2000, Math.round((to - from) / PARTS / 1000) * 1000);
+  const counts = times(
+    Math.floor((to - from) / partMs),
+    (part) => log.between(from + part * partMs, from + (part + 1) * partMs, rows).length,
+  );
+  const usual = mean(counts);
+  const how = `${plural(rows.length, 'request')} in ${formatMs(to - from)}`;
+  // Times that are cut to the second may move half a second's requests into the next part.
+  const allowed = Math.max(5 * Math.sqrt(usual), usual * (0.25 + log.doubtMs / partMs));
+  if (counts.every((count) => Math.abs(count - usual) <= allowed))
+    return { value, written: String(rounded(value)), how };
+  const points = counts.map((count, part) => `${((part + 0.5) * partMs) / 1000}s: ${rounded((1000 * count) / partMs)}`);
+  return {
+    value,
+    written: `{ 0s: ${rounded((1000 * (counts[0] ?? 0)) / partMs)}, ${points.join(', ')} }`,
+    how: `${how}, counted in steps of ${formatMs(partMs)}`,
+  };
+}
+
+/** Requests that come at random vary from one second to the next by about the root of their number. */
+export function arrivalsOf({ log, trouble }: Scene, rows: Uint32Array, { from, to }: Stretch): Figure<string> {
+  const seconds = times(
+    Math.min(600, Math.floor((to - from) / 1000)),
+    (second) => Math.ceil(from / 1000 + second) * 1000,
+  );
+  const calm = seconds.filter((at) => !trouble.spells.some((spell) => at > spell.from - 2000 && at < spell.to + 2000));
+  const counts = calm.map((at) => log.between(at, at + 1000, rows).length);
+  const usual = percentile(counts, 50);
+  const isEven =
+    counts.length >= 10 &&
+    usual >= 5 &&
+    percentile(
+      counts.map((count) => Math.abs(count - usual)),
+      75,
+    ) <
+      0.4 * Math.sqrt(usual);
+  return isEven
+    ? plain('even', 'each second had nearly the same number')
+    : plain('poisson', 'the number in each second varied as by chance, or more');
+}
+
+/** How many keys, and the skew at which the top tenth of them get the share of requests that they got. */
+export function keysOf(log: AccessLog, rows: Uint32Array): { keys: Figure<number | string>; skew?: Figure } {
+  const byKey = new Map<number, number>();
+  for (const row of rows) byKey.set(log.key(row), (byKey.get(log.key(row)) ?? 0) + 1);
+  const counts = [...byKey.values()].sort((a, b) => b - a);
+  const keys = Math.min(counts.length, MOST_KEYS);
+  const seen = plain(
+    keys,
+    keys < counts.length
+      ? `the log has ${counts.length}, which is more than this run needs`
+      : 'different URLs in the log',
+  );
+  if (keys < 10) return { keys: seen };
+
+  const top = Math.ceil(keys / 10);
+  // By chance alone the top keys of an even spread get more than their share, the more so the fewer the requests.
+  const byChance = 1.75 * top * Math.sqrt(rows.length / keys);
+  const share = (sum(counts.slice(0, top)) - byChance) / rows.length;
+  const shareAt = (skew: number) => {
+    const weights = times(keys, (rank) => (rank + 1) ** -skew);
+    return sum(weights.slice(0, top)) / sum(weights);
+  };
+  const skew = rounded(firstWhere(3 / SKEW_STEP, (step) => shareAt((step + 0.5) * SKEW_STEP) >= share) * SKEW_STEP);
+  return { keys: seen, skew: plain(skew, 'from the share of requests that the top tenth of them got') };
+}

@@ -1,0 +1,63 @@
+import { formatMs, plural } from '../../../../shared/stats/format.ts';
+import { percentile } from '../../../../shared/stats/numbers.ts';
+import type { Scene } from '../incident/account.ts';
+import type { Incident } from '../incident/incidents.ts';
+import type { Kind } from '../incident/kinds.ts';
+import { type Figure, guess, time } from './figure.ts';
+
+const SAMPLE = 50_000;
+const HOUR_MS = 3_600_000;
+
+interface Lives {
+  /** From each time that an entry was stored to the last hit on it, and to the next miss. */
+  lives: { hitMs: number; missMs: number }[];
+  longestHitMs: number;
+}
+
+/** The TTL of each kind that is cached, from how long its entries lasted. */
+export function ttlsOf({ log, kinds }: Scene, incidents: Incident[]): Map<Kind, Figure> {
+  // An entry that a crash ended says nothing of its TTL.
+  const crashes = incidents.flatMap(({ causes }) =>
+    causes.flatMap(({ suspect, episode }) => (suspect.mode === 'cache-crash' ? episode.from : [])),
+  );
+  const seen = new Map<Kind | undefined, Lives>(kinds.all.map((kind) => [kind, { lives: [], longestHitMs: 0 }]));
+  for (const rows of log.byKey()) {
+    let storedAt: number | undefined;
+    let lastHitAt = -Infinity;
+    for (const row of rows) {
+      const [at, own] = [log.time(row), seen.get(kinds.of(row))];
+      if (own && log.isHit(row)) {
+        own.longestHitMs = Math.max(own.longestHitMs, at - (storedAt ?? log.time(rows[0] as number)));
+        lastHitAt = at;
+      }
+      if (!own || !log.isMiss(row)) continue;
+      const since = storedAt ?? Infinity;
+      const hasExpired =
+        lastHitAt > since &&
+        at > since + 2 * log.doubtMs &&
+        !crashes.some((crash) => since < crash && crash < at + 2000);
+      if (hasExpired && own.lives.length < SAMPLE) own.lives.push({ hitMs: lastHitAt - since, missMs: at - since });
+      if (hasExpired) storedAt = undefined;
+      if (!log.hasFailed(row)) storedAt = Math.max(storedAt ?? 0, log.end(row));
+    }
+  }
+
+  const cached = kinds.all.filter(({ role }) => role === 'hot' || role === 'cached');
+  return new Map(cached.map((kind) => [kind, ttlOf(seen.get(kind) as Lives)]));
+}
+
+function ttlOf({ lives, longestHitMs }: Lives): Figure {
+  if (lives.length === 0) {
+    const why = `no entry was seen to be stored and then to expire, and one lasted ${formatMs(Math.round(longestHitMs))}`;
+    return time(Math.max(HOUR_MS, 2 * longestHitMs), guess(why));
+  }
+  // The expiry lies between the last hit and the next miss. The keys that are asked for most show it most closely.
+  const closest = lives
+    .toSorted((a, b) => a.missMs - a.hitMs - (b.missMs - b.hitMs))
+    .slice(0, Math.max(5, lives.length / 5));
+  const ttlMs = percentile(
+    closest.map(({ hitMs, missMs }) => (hitMs + missMs) / 2),
+    50,
+  );
+  return time(ttlMs, `from storing an entry until it missed again, seen ${plural(lives.length, 'time')}`);
+}

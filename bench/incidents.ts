@@ -1,0 +1,114 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { Agent } from 'node:http';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { parse } from 'yaml';
+import type { Comparison } from '../app/tools/diagnose/scenario/compare.ts';
+import { httpGet } from '../app/tools/http-client.ts';
+import { listen } from '../app/tools/listen.ts';
+import { sleepUntil } from '../shared/library/time/clock.ts';
+import { liveClock } from '../shared/library/time/live-clock.ts';
+import { exponential, seededRandom } from '../shared/library/time/random.ts';
+import { Origin } from '../shared/model/origin.ts';
+import { formatNumber } from '../shared/stats/format.ts';
+import { freePort } from '../shared/system/free-port.ts';
+import { ownProcess, temporaryDirectory } from '../shared/system/leave-nothing.ts';
+import { packageFile } from '../shared/system/package-file.ts';
+import { atMost, type Bench, type Figure } from './bench.ts';
+
+// Real nginx, a real stampede and Poisson arrivals, with figures that `diagnose --scenario` must find from the log alone.
+
+const INCIDENTS = [
+  { hotRps: 100, hotMs: 800, ttlS: 20, otherRps: 20, otherMs: 50, pool: 10, timeoutS: 3 },
+  { hotRps: 200, hotMs: 400, ttlS: 12, otherRps: 40, otherMs: 30, pool: 6, timeoutS: 2 },
+  { hotRps: 60, hotMs: 1500, ttlS: 15, otherRps: 30, otherMs: 100, pool: 16, timeoutS: 4 },
+  { hotRps: 150, hotMs: 600, ttlS: 10, otherRps: 10, otherMs: 200, pool: 12, timeoutS: 2 },
+];
+const SECONDS = 70;
+
+type Incident = (typeof INCIDENTS)[number];
+
+async function writeLog(incident: Incident, directory: string, seed: number): Promise<void> {
+  const origin = new Origin({ clock: liveClock, pool: incident.pool });
+  const { server, url: originUrl } = await listen(
+    async ({ url }, response) => {
+      const isHot = url === '/hot';
+      await origin.compute(isHot ? incident.hotMs : incident.otherMs, () => {});
+      response.writeHead(200, { 'Cache-Control': isHot ? `max-age=${incident.ttlS}` : 'no-store' }).end('page');
+    },
+    '127.0.0.1',
+    0,
+  );
+  const port = await freePort();
+  const config = readFileSync(packageFile('examples/nginx-plain.conf'), 'utf8')
+    .replace('8080', String(port))
+    .replace('http://127.0.0.1:9000;', `${originUrl}; proxy_read_timeout ${incident.timeoutS}s;`);
+  writeFileSync(join(directory, 'nginx.conf'), config);
+  const nginx = spawn('nginx', ['-p', directory, '-e', 'stderr', '-c', 'nginx.conf', '-g', 'master_process off;'], {
+    stdio: 'ignore',
+  });
+  const running = ownProcess(nginx);
+  await delay(500);
+
+  const agent = new Agent({ keepAlive: true });
+  const get = (path: string) => httpGet(`http://127.0.0.1:${port}${path}`, 30_000, agent);
+  await get('/hot');
+  async function send(name: string, rps: number, pathOf: (count: number) => string): Promise<void> {
+    const random = seededRandom(seed, name);
+    const [sent, until] = [[] as unknown[], liveClock.now() + SECONDS * 1000];
+    for (let at = liveClock.now(); at < until; at += exponential(random, 1000 / rps)) {
+      if (at > liveClock.now()) await sleepUntil(liveClock, at);
+      sent.push(get(pathOf(sent.length)));
+    }
+    await Promise.all(sent);
+  }
+  await Promise.all([
+    send('hot', incident.hotRps, () => '/hot'),
+    send('other', incident.otherRps, (count) => `/other/${count}`),
+  ]);
+  await delay(200);
+  agent.destroy();
+  await running.close();
+  server.close().closeAllConnections();
+}
+
+const toMs = (written: string) => Number.parseFloat(written) * (written.endsWith('ms') ? 1 : 1000);
+
+function judge(incident: Incident, directory: string, number: number): Figure[] {
+  const args = [packageFile('bin/stampede.js'), 'diagnose', 'access.log', '--scenario', 'found.yaml', '--json'];
+  const { scenario }: { scenario: Comparison } = JSON.parse(
+    spawnSync(process.execPath, args, { cwd: directory, encoding: 'utf8' }).stdout,
+  );
+  const {
+    traffic: { hot, other },
+    origin,
+  } = parse(readFileSync(join(directory, 'found.yaml'), 'utf8'));
+  const errors = Object.entries({
+    'hot rps': hot.rps / incident.hotRps,
+    'other rps': other.rps / incident.otherRps,
+    'hot cost': toMs(hot.cost) / incident.hotMs,
+    'other cost': toMs(other.cost) / incident.otherMs,
+    TTL: toMs(hot.ttl) / (1000 * incident.ttlS),
+    pool: origin.pool / incident.pool,
+  }).map(([name, ratio]) => ({ name, percent: 100 * Math.abs(ratio - 1) }));
+  const worst = errors.reduce((a, b) => (b.percent <= a.percent ? a : b));
+  const { observed = 0, simulated = 0 } = scenario.figures.find(({ metric }) => metric === 'failed') ?? {};
+  return [
+    atMost(`incident ${number}: the worst estimate (${worst.name}) is off by`, worst.percent, 20, '%'),
+    atMost(
+      `  ${formatNumber(simulated)} simulated failures against ${formatNumber(observed)}`,
+      100 * Math.abs(simulated / observed - 1),
+      25,
+      '%',
+    ),
+  ];
+}
+
+export const run: Bench = async () => {
+  const directories = INCIDENTS.map(temporaryDirectory);
+  // Started by root, nginx hands the work to a user without privileges.
+  for (const { path } of directories) chmodSync(path, 0o755);
+  await Promise.all(INCIDENTS.map((incident, at) => writeLog(incident, directories[at]?.path as string, at + 1)));
+  return INCIDENTS.flatMap((incident, at) => judge(incident, directories[at]?.path as string, at + 1));
+};
