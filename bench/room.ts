@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { RoomState } from '../app/lab/room/schemas.ts';
-import { HERD, slides } from '../app/lab/room/workshop.ts';
+import { type Activity, HERD, slides, steps } from '../app/lab/room/workshop.ts';
 import { percentile, times } from '../shared/stats/numbers.ts';
 import { atMost, type Bench, elapsedMs, type Figure, shown } from './bench.ts';
 import { withServer } from './lab-process.ts';
@@ -11,20 +11,31 @@ const PEOPLE = 100;
 const TAPS_WITHIN_MS = 1000;
 /** As the page pauses between two looks. */
 const PAUSE_MS = 60;
+const KINDS_OF_HOG = 4;
+const WITH_PROGRESS = { Accept: 'application/x-ndjson' };
 
-/** Everything at once that one client can do to others. It shares its address with the room, as under Docker Desktop. */
-function hog(url: string, signal: AbortSignal): void {
+/**
+ * Everything at once that one client can do to others. It shares its address with the room, as under Docker Desktop.
+ * Answers the kinds of request that the server has taken on.
+ */
+function hog(url: string, signal: AbortSignal): Set<string> {
+  const accepted = new Set<string>();
   const again = async (path: string) => {
     while (!signal.aborted) {
-      await fetch(`${url}/13/${path}&lab=hog`, { signal })
-        .then((reply) => reply.text())
+      await fetch(`${url}/13/${path}&lab=hog`, { signal, headers: WITH_PROGRESS })
+        .then(async (reply) => {
+          if (reply.ok) accepted.add(path.replace(/&key=.*/, ''));
+          await reply.text();
+        })
         .catch(() => {});
       await delay(100);
     }
   };
   again('cases/hot-key?clock=live&duration=9m');
-  times(32, () => again('cases/hot-key?rps=5000&duration=1h'));
+  times(31, () => again('cases/hot-key?rps=5000&duration=1h'));
+  times(32, () => again('cases/hot-key?preset=flash-sale'));
   times(5, (key) => again(`cache-singleflight?concurrency=10000&cost=1000&key=${key}`));
+  return accepted;
 }
 
 async function playRound(url: string, step: string, signal: AbortSignal): Promise<Figure[]> {
@@ -84,14 +95,15 @@ async function playRound(url: string, step: string, signal: AbortSignal): Promis
   ];
 }
 
-/** Until the first line that says that it runs. */
-async function startMs(url: string): Promise<number> {
+async function waitMs(url: string, until: RegExp): Promise<number> {
   return elapsedMs(async () => {
-    const reply = await fetch(url, { headers: { Accept: 'application/x-ndjson' } });
-    if (!reply.ok) throw new Error(await reply.text());
+    const reply = await fetch(url, { headers: WITH_PROGRESS });
     for await (const chunk of reply.body as AsyncIterable<Uint8Array>) {
-      if (/"progress":(0\.|1)/.test(Buffer.from(chunk).toString())) return;
+      const text = Buffer.from(chunk).toString();
+      if (!reply.ok || text.includes('"error":')) throw new Error(text);
+      if (until.test(text)) return;
     }
+    throw new Error(`${url} ended without ${until}`);
   });
 }
 
@@ -99,20 +111,32 @@ export const run: Bench = () =>
   withServer(async ({ url }) => {
     const done = new AbortController();
     setMaxListeners(0, done.signal);
-    hog(url, done.signal);
+    const accepted = hog(url, done.signal);
+    const { activity } = steps.find(({ id }) => id === 'flash-sale') as {
+      activity: Extract<Activity, { kind: 'case' }>;
+    };
+    const biggestStep = `cases/${activity.id}?${new URLSearchParams(activity.params)}`;
+    const [runs, ends] = [/"progress":(0\.|1)/, /"origin_computations"/];
     try {
-      await delay(3000);
+      await delay(5000);
+      if (accepted.size < KINDS_OF_HOG)
+        throw new Error(`Only these of the hog's requests are under way: ${[...accepted]}`);
       return [
         atMost(
           "until another's default run shows progress",
-          await startMs(`${url}/13/cases/hot-key?lab=ada`),
+          await waitMs(`${url}/13/cases/hot-key?lab=ada`, runs),
           2000,
           ' ms',
         ),
         atMost(
           "until another's default burst is answered",
-          await startMs(`${url}/13/cache-naive?lab=ada`),
+          await waitMs(`${url}/13/cache-naive?lab=ada`, ends),
           2000,
+          ' ms',
+        ),
+        shown(
+          "until the workshop's biggest step has run",
+          await waitMs(`${url}/13/${biggestStep}&lab=ada`, ends),
           ' ms',
         ),
         ...(await playRound(url, 'stampede', done.signal)),

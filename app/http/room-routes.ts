@@ -83,8 +83,8 @@ export function roomRoutes(rooms: Rooms, host: string): Route[] {
       summary: "One request at the room's cold key. During the countdown it waits for the end.",
       params: asAnyone.extend({ wait: choice('Whether the reply waits for the value.', ['true', 'false']) }),
       reply: tapReply,
-      handle({ room, member, wait }) {
-        const answer = rooms.find(room).tap(member);
+      handle({ room, member, wait }, request) {
+        const answer = rooms.find(room).tap(member, clientOf(request));
         return wait === 'true' ? answer : { note: 'Sent.' };
       },
     }),

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Request, Response } from 'express';
-import { Shares, WHO_MAY_HAVE } from '../../shared/collections/shares.ts';
+import { Shares } from '../../shared/collections/shares.ts';
 import { RUN_LIMITS } from '../../shared/engine/limits.ts';
 import type { Plan } from '../../shared/engine/plan.ts';
 import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
@@ -26,9 +26,8 @@ export class RunQueue {
     checkLiveTime(plan);
     const client = clientOf(request);
     const places = this.#places[isQuick(plan) ? 'quick' : 'long'];
-    const full = places.passedBy(client);
-    if (full)
-      throw new OverloadedError(`${WHO_MAY_HAVE[full]} ${MAX_RUNS[full]} runs at a time. Try again shortly.`, 5000);
+    const refusal = places.refusal(client, 'runs at a time');
+    if (refusal) throw new OverloadedError(refusal, 5000);
 
     const control = new AbortController();
     const { signal } = control;

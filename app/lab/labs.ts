@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { type Client, Shares, WHO_MAY_HAVE } from '../../shared/collections/shares.ts';
+import { type Client, Shares } from '../../shared/collections/shares.ts';
 import { boundedBacklog, OverloadedError } from '../../shared/library/resilience/shedding.ts';
-import { formatMs, formatNumber } from '../../shared/stats/format.ts';
+import { formatMs } from '../../shared/stats/format.ts';
 import { runBurst } from './burst.ts';
 import { checkedBusyMs } from './busy-time.ts';
 import { Lab, type LabEnvironment } from './lab.ts';
@@ -58,13 +58,12 @@ export class Labs {
     const lab = await this.open(name);
 
     const callers = this.#callers[request.concurrency > LAB_LIMITS.smallBurst ? 'big' : 'small'];
-    const full = callers.passedBy(client, request.concurrency);
-    if (full) {
-      const most = formatNumber(LAB_LIMITS.callers[full]);
-      throw new OverloadedError(
-        `${WHO_MAY_HAVE[full]} ${most} callers at a time, and earlier bursts are still running.`,
-      );
-    }
+    const refusal = callers.refusal(
+      client,
+      'callers at a time, and earlier bursts are still running',
+      request.concurrency,
+    );
+    if (refusal) throw new OverloadedError(refusal);
     if (!originKeepsUp({ queued: 0, backlogMs: lab.backlogMs }, { costMs: busyMs })) {
       const message = `This lab's origin is ${formatMs(lab.backlogMs)} behind. Wait, or call /13/reset-lab.`;
       throw new OverloadedError(message, lab.backlogMs - LAB_LIMITS.busyMs);

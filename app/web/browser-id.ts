@@ -7,3 +7,6 @@ export const randomId = () =>
 /** Tells this browser from others behind the same address: for its share of the server, and as a member of a room. */
 export const browserId = read('browser-id', randomId());
 write('browser-id', browserId);
+
+/** For the curl lines that a page offers: a cache and a share of their own, which no page uses. */
+export const curlLab = `curl-${browserId}`;

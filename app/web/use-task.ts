@@ -32,8 +32,9 @@ export function useTask<T>(trigger: unknown, work: Work<T> | undefined): Task<T>
         (result) => tell({ result }),
         (thrown) => {
           const error = asErrorReply(thrown);
-          tell({ error });
-          if (error.retry_after_ms !== undefined) setTimeout(attempt, Math.max(error.retry_after_ms, 1000));
+          if (error.retry_after_ms === undefined) return tell({ error });
+          tell({ error, progress: 0 });
+          return setTimeout(attempt, Math.max(error.retry_after_ms, 1000));
         },
       );
     attempt();

@@ -1,3 +1,5 @@
+import { formatNumber } from '../stats/format.ts';
+
 /** Whom a piece of work is for. People behind one address, as under Docker Desktop, differ only in name. */
 export interface Client {
   address: string;
@@ -17,15 +19,27 @@ export class Shares {
     return this.#held.get(accountOf(client, level)) ?? 0;
   }
 
-  /** The ceiling that taking this much would pass, if any. */
-  passedBy(client: Client, amount = 1): keyof Ceilings | undefined {
-    return LEVELS.find((level) => this.heldBy(client, level) + amount > this.ceilings[level]);
+  hasRoomFor(client: Client): boolean {
+    return this.#fullLevel(client, 1) === undefined;
+  }
+
+  /** Why the client cannot have this much more, if it cannot. `what` follows a number, as in "32 runs at a time". */
+  refusal(client: Client, what: string, amount = 1): string | undefined {
+    const level = this.#fullLevel(client, amount);
+    if (!level) return undefined;
+    const hint =
+      level === 'client' && !client.name ? ' People who share an address each get a share with lab=NAME.' : '';
+    return `${WHO_MAY_HAVE[level]} ${formatNumber(this.ceilings[level])} ${what}.${hint}`;
   }
 
   /** Answers the function that gives it back. */
   take(client: Client, amount = 1): () => void {
     this.#add(client, amount);
     return () => this.#add(client, -amount);
+  }
+
+  #fullLevel(client: Client, amount: number): keyof Ceilings | undefined {
+    return LEVELS.find((level) => this.heldBy(client, level) + amount > this.ceilings[level]);
   }
 
   #add(client: Client, amount: number): void {
@@ -37,15 +51,11 @@ export class Shares {
   }
 }
 
+export const keyOf = ({ address, name }: Client) => `${address} ${name}`;
+
 const LEVELS = ['client', 'address', 'server'] as const;
+const WHO_MAY_HAVE = { client: 'One client may have', address: 'One address may have', server: 'The server takes' };
 
-function accountOf({ address, name }: Client, level: keyof Ceilings): string {
-  return level === 'server' ? '' : level === 'address' ? address : `${address} ${name}`;
+function accountOf(client: Client, level: keyof Ceilings): string {
+  return level === 'server' ? '' : level === 'address' ? client.address : keyOf(client);
 }
-
-/** Starts a sentence about a ceiling that was reached, such as "… 32 runs at a time". */
-export const WHO_MAY_HAVE: Record<keyof Ceilings, string> = {
-  client: 'One client may have',
-  address: 'One address may have',
-  server: 'The server takes',
-};

@@ -77,7 +77,7 @@ export function planRun(declared: Case, raw: RawParams, inputs: Inputs = {}): Pl
   } catch (error) {
     // That parameter's value was typed in the sweep, so that is where to mend it.
     if (!(error instanceof InputError) || error.parameter !== swept) throw error;
-    throw new InputError('sweep', `has a value that does not fit: ${error.message}`);
+    throw new InputError('sweep', `has a value that is not allowed: ${error.message}`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { OverloadedError } from '../../../shared/library/resilience/shedding.ts';
+import { type Client, Shares } from '../../../shared/collections/shares.ts';
 import { MemoryStore } from '../../../shared/library/stores/memory-store.ts';
 import { sleepUntil } from '../../../shared/library/time/clock.ts';
 import { formatMs } from '../../../shared/stats/format.ts';
@@ -8,11 +8,12 @@ import type { BurstTally } from '../depth-meter.ts';
 import { Lab, type LabEnvironment } from '../lab.ts';
 import type { CallerDetail } from '../schemas.ts';
 import type { BurstVariantName } from '../variants.ts';
+import { RoomError } from './room-error.ts';
 import type { HerdState, TapDetail, TapReply } from './schemas.ts';
 import { HERD } from './workshop.ts';
 
-/** Members tap once each. Terminals have no name, so a loop in one must not fill the picture. */
-const MOST_NAMELESS_TAPS = 100;
+/** Members tap once each. A loop in a terminal must neither fill the picture nor keep other terminals out. */
+const GUEST_TAPS = { client: 50, address: 100, server: 150 };
 const TTL_MS = 3_600_000;
 
 const NOTES: Record<CallerDetail['outcome'], string> = {
@@ -35,7 +36,7 @@ export class Herd {
   readonly #opensAt: number;
   readonly #taps: Tap[] = [];
   readonly #answers = new Map<string, Promise<TapReply>>();
-  #namelessTaps = 0;
+  readonly #guests = new Shares(GUEST_TAPS);
 
   constructor(
     private readonly variant: BurstVariantName,
@@ -50,10 +51,11 @@ export class Herd {
   }
 
   /** A member's second tap, such as a retry on a bad network, gets the answer to the first. */
-  tap(member: string | undefined): Promise<TapReply> {
+  tap(member: string | undefined, client: Client): Promise<TapReply> {
     if (member === undefined) {
-      if (++this.#namelessTaps > MOST_NAMELESS_TAPS)
-        throw new OverloadedError(`A round takes ${MOST_NAMELESS_TAPS} taps from terminals.`);
+      const refusal = this.#guests.refusal(client, 'taps in a round');
+      if (refusal) throw new RoomError('not now', refusal);
+      this.#guests.take(client);
       return this.#send();
     }
     const answer = this.#answers.get(member) ?? this.#send();
@@ -61,7 +63,7 @@ export class Herd {
     return answer;
   }
 
-  state(withCallers: boolean): HerdState {
+  state(withCallers: boolean, member: string | undefined): HerdState {
     const count = (outcome: CallerDetail['outcome']) =>
       this.#taps.filter(({ caller }) => caller.outcome === outcome).length;
     return {
@@ -69,6 +71,7 @@ export class Herd {
       round: this.round,
       now_ms: round(this.#elapsedMs()),
       taps: this.#taps.length,
+      has_tapped: member === undefined ? undefined : this.#answers.has(member),
       origin_computations: this.#lab.meter.total,
       stampede_depth: Math.max(0, ...this.#taps.map(({ tally }) => tally.depth)),
       coalesced_waiters: count('coalesced'),
@@ -84,11 +87,13 @@ export class Herd {
   async #send(): Promise<TapReply> {
     // A terminal cannot see the countdown, so whoever is early waits for its end.
     if (this.#elapsedMs() < 0) await sleepUntil(this.#lab.environment.clock, this.#opensAt);
-    const tap = { atMs: this.#elapsedMs(), hasEnded: false } as Tap;
+    const atMs = this.#elapsedMs();
+    const at = this.#taps.length;
     const onCaller = (caller: CallerDetail, tally: BurstTally) =>
-      this.#taps.push(Object.assign(tap, { caller, tally }));
+      this.#taps.push({ atMs, caller, tally, hasEnded: false });
     const request = { key: 'report', concurrency: 1, cost: HERD.costMs, detail: 'summary' } as const;
     const burst = runBurst(this.#lab, this.variant, request, { onCaller });
+    const tap = this.#taps[at] as Tap;
     this.onChange();
     const waited_ms = Math.round((await burst).max_wait_ms);
     tap.hasEnded = true;

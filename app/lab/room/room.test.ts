@@ -46,20 +46,33 @@ test('every member counts once, whenever and however often they tap', async () =
   await fc.assert(property, { seed: 15, numRuns: 100 });
 });
 
-test('each countdown starts cold, and a loop in a terminal cannot keep members out', () =>
+test('each countdown starts cold, and a loop in a terminal keeps neither members nor other terminals out', () =>
   inRoom(async ({ room }) => {
     expect(() => room.tap('ada')).toThrow('No round is on');
     for (const [step, counts] of [
-      ['stampede', [101, 101, 0]],
-      ['single-flight', [1, 1, 100]],
-      ['stampede', [101, 101, 0]],
+      ['stampede', [52, 52, 0]],
+      ['single-flight', [1, 1, 51]],
+      ['stampede', [52, 52, 0]],
     ]) {
+      room.show(slideOf(step, 'votes'));
       room.show(slideOf(step, 'run'));
-      const taps = times(100, () => room.tap(undefined));
-      expect(() => room.tap(undefined)).toThrow('100 taps from terminals');
-      await Promise.all([...taps, room.tap('ada')]);
+      const taps = times(50, () => room.tap(undefined, CLIENT));
+      expect(() => room.tap(undefined, CLIENT)).toThrow(/50 taps in a round.*lab=NAME/);
+      await Promise.all([...taps, room.tap('ada'), room.tap(undefined, { ...CLIENT, name: 'bob' })]);
       expect(figures(room.state('slide').herd)).toEqual(counts);
     }
+  }));
+
+test('going back from the answer keeps the round, and a member who reloads has still tapped', () =>
+  inRoom(async ({ room }) => {
+    room.show(slideOf('stampede', 'run'));
+    await room.tap('ada');
+    room.show(slideOf('stampede', 'reveal'));
+    room.show(slideOf('stampede', 'run'));
+    expect(['ada', 'bob'].map((member) => room.state('slide', member).herd)).toMatchObject([
+      { taps: 1, has_tapped: true },
+      { has_tapped: false },
+    ]);
   }));
 
 test('votes are hidden until the voting closes, can be changed until then, and go with a reset', () =>

@@ -1,3 +1,4 @@
+import type { Client } from '../../../shared/collections/shares.ts';
 import { OverloadedError } from '../../../shared/library/resilience/shedding.ts';
 import { InputError } from '../../../shared/params/input-error.ts';
 import { times } from '../../../shared/stats/numbers.ts';
@@ -39,9 +40,11 @@ export class Room {
   /** Naming the slide, and not "the next", makes a double click harmless. */
   show(slide: number): void {
     if (slide === this.#slide) return;
+    const isForward = slide > this.#slide;
     this.#slide = slide;
     const { step, phase } = this.#current;
-    if (step.activity.kind === 'herd' && phase === 'run') {
+    // Going back to look at a round must not wipe it.
+    if (step.activity.kind === 'herd' && phase === 'run' && (isForward || !this.#herds.has(step))) {
       const onChange = () => this.changes.all.announce();
       this.#herds.set(step, new Herd(step.activity.variant, this.changes.slide.version, this.environment, onChange));
     }
@@ -66,13 +69,13 @@ export class Room {
     this.#changed();
   }
 
-  tap(member: string | undefined): Promise<TapReply> {
+  tap(member: string | undefined, client: Client): Promise<TapReply> {
     const { step, phase } = this.#current;
     const herd = phase === 'run' ? this.#herds.get(step) : undefined;
     if (!herd)
       throw new RoomError('not now', 'No round is on. Send this again during the countdown, or just after it.');
     if (member !== undefined) this.welcome(member);
-    return herd.tap(member);
+    return herd.tap(member, client);
   }
 
   /** A level stays reached while its owner breaks the code again for the next. */
@@ -115,7 +118,7 @@ export class Room {
       levels: times(Math.max(0, ...members.map(({ passed = 0 }) => passed)) + 1, (level) =>
         count(({ passed = -1 }) => passed >= level),
       ),
-      herd: phase === 'run' || phase === 'reveal' ? this.#herds.get(step)?.state(watch === 'all') : undefined,
+      herd: phase === 'run' || phase === 'reveal' ? this.#herds.get(step)?.state(watch === 'all', member) : undefined,
     };
   }
 

@@ -1,4 +1,4 @@
-import { type Client, Shares, WHO_MAY_HAVE } from '../../../shared/collections/shares.ts';
+import { type Client, Shares } from '../../../shared/collections/shares.ts';
 import { OverloadedError } from '../../../shared/library/resilience/shedding.ts';
 import { below, uniqueId } from '../../../shared/library/time/random.ts';
 import { times } from '../../../shared/stats/numbers.ts';
@@ -25,9 +25,8 @@ export class Rooms {
   /** The token is the presenter's, and is told only this once. */
   open(client: Client): { room: string; token: string } {
     this.#endIdleRooms();
-    const full = this.#shares.passedBy(client);
-    if (full)
-      throw new OverloadedError(`${WHO_MAY_HAVE[full]} ${ROOM_LIMITS.rooms[full]} rooms. End one first.`, 60_000);
+    const refusal = this.#shares.refusal(client, 'rooms, so end one first');
+    if (refusal) throw new OverloadedError(refusal, 60_000);
     let code: string;
     do code = times(4, () => LETTERS[below(this.environment.random, LETTERS.length)]).join('');
     while (this.#rooms.has(code));

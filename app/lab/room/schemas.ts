@@ -8,6 +8,7 @@ export const herdState = z.object({
   round: z.int().describe('Differs each time that a countdown starts.'),
   now_ms: z.number().describe('Since the countdown ended, so it is negative before.'),
   taps: z.int(),
+  has_tapped: z.boolean().optional().describe('Whether the member who asks has.'),
   origin_computations: z.int(),
   stampede_depth: z.int(),
   coalesced_waiters: z.int(),

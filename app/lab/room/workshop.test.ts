@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { caseById } from '../../../cases/index.ts';
+import { planRun } from '../../../shared/engine/plan.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import { packageFile } from '../../../shared/system/package-file.ts';
 import { reportOf } from '../../../test/cases.ts';
+import { isQuick } from '../../tools/runs/runner.ts';
 import { steps } from './workshop.ts';
 
 const HEADING = '## The steps\n';
@@ -47,6 +49,8 @@ test("the steps fill an hour, and a lesson quotes no figure but its command's", 
 test.each(steps.filter(({ activity }) => activity.kind === 'case').map(({ id, activity }) => [id, activity]))(
   'in %s the undefended variant fails users, at another seed too, and the last one fails none',
   async (_, { id, params }) => {
+    // Or it would queue behind an attendee's long run.
+    expect(isQuick(planRun(caseById(id), params))).toBe(true);
     const failed = (await reportOf(caseById(id), { ...params, seed: 2 })).variants.map(({ metrics }) => metrics.failed);
     expect([failed[0] > 1000, failed.at(-1)]).toEqual([true, 0]);
   },

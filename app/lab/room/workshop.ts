@@ -61,7 +61,7 @@ export const steps: Step[] = [
     notes:
       'Count down aloud. Point at the orange bars: each is the same report. A green one is somebody who tapped after the first answer was stored.',
     terminal: {
-      command: 'curl "localhost:8300/13/cache-naive?key=one&concurrency=16&cost=40"',
+      command: 'curl "localhost:8300/13/cache-naive?key=one&concurrency=16&cost=40&lab=$USER"',
       see: '`"origin_computations": 16` for sixteen callers at once.',
     },
   },
@@ -77,7 +77,7 @@ export const steps: Step[] = [
       'The first caller computes, and the rest share its result. However big the room is, the origin sees one request.',
     notes: 'Point out that all the blue bars end together, and that whoever tapped late waited less.',
     terminal: {
-      command: 'curl "localhost:8300/13/cache-singleflight?key=two&concurrency=16&cost=40"',
+      command: 'curl "localhost:8300/13/cache-singleflight?key=two&concurrency=16&cost=40&lab=$USER"',
       see: '`"origin_computations": 1` and `"coalesced_waiters": 15`.',
     },
   },
@@ -93,7 +93,7 @@ export const steps: Step[] = [
       right: 2,
     },
     lesson:
-      '2,000 rebuilds pile up and 1,800 shoppers get an error, while the hit rate stays above 99%. Single-flight serves them all. A soft TTL, which refreshes in the background before the expiry, spares them even the wait.',
+      '2,000 rebuilds pile up and 1,800 shoppers get an error, while the hit rate stays above 99%. Single-flight serves them all. A soft TTL, which refreshes in the background before the expiry, spares them even the wait, at the price of some slightly old pages.',
     notes:
       'Five thousand a second for 400 ms is two thousand misses. Ask whose dashboards would have shown this, given the hit rate.',
     ...caseStep(
@@ -136,9 +136,9 @@ export const steps: Step[] = [
       right: 2,
     },
     lesson:
-      'It is still down 86 s later, and serves 7.17% of requests. Answers come too late to be stored, so the cache cannot refill. A limit on loads (warm-up) refuses some requests, and brings the site back.',
+      'It is still down 86 s later, and has served 7.17% of all requests, most of them before the crash. Answers come too late to be stored, so the cache cannot refill. A limit on loads (warm-up) refuses some requests, and brings the site back.',
     notes:
-      'The outage outlives its cause. Refusing work is the only defence so far that costs users something, and the only one that helps here.',
+      'The outage outlives its cause. Refusing work costs some users their answer, and saves the rest. A standby cache would cost them nothing: the next-to-last step has one.',
     ...caseStep(
       'cache-crash',
       { variant: 'naive,warm-up', duration: '90s' },
@@ -209,3 +209,5 @@ export const slides: Slide[] = steps.flatMap((step) =>
     phase,
   })),
 );
+
+export const slideOf = ({ slide }: { slide: number }) => slides[slide] as Slide;

@@ -1,4 +1,4 @@
-import { type Ceilings, type Client, Shares } from '../../../shared/collections/shares.ts';
+import { type Ceilings, type Client, keyOf, Shares } from '../../../shared/collections/shares.ts';
 
 interface Line {
   client: Client;
@@ -18,7 +18,7 @@ export class Lane {
   /** A job that is cancelled while it waits never starts. */
   run<T>(client: Client, signal: AbortSignal, job: () => Promise<T>): Promise<T> {
     signal.throwIfAborted();
-    const id = `${client.address} ${client.name}`;
+    const id = keyOf(client);
     const line = this.#lines.get(id) ?? { client, starts: new Set() };
     this.#lines.set(id, line);
     return new Promise((resolve, reject) => {
@@ -57,7 +57,7 @@ export class Lane {
     const fewer = (a: Line, b: Line, level: keyof Ceilings) =>
       this.#running.heldBy(a.client, level) - this.#running.heldBy(b.client, level);
     const [next] = [...this.#lines.values()]
-      .filter(({ client }) => !this.#running.passedBy(client))
+      .filter(({ client }) => this.#running.hasRoomFor(client))
       .sort((a, b) => fewer(a, b, 'address') || fewer(a, b, 'client'));
     const [start] = next?.starts ?? [];
     start?.();

@@ -30,8 +30,8 @@ const LANES = {
 
 const THREADS: Record<ClockKind, number> = { virtual: LANES.quick.server + LANES.long.server, live: LANES.live.server };
 
-/** About a second's work for a core. */
-const QUICK_REQUESTS = 250_000;
+/** A second or two of work for a core. Each step of the workshop is within it. */
+const QUICK_REQUESTS = 650_000;
 const ONLY_CLIENT: Client = { address: 'here', name: '' };
 
 /** A run's own limits keep what it holds well below this. With no bound, V8 would let gigabytes of garbage lie. */
@@ -57,9 +57,14 @@ export function isQuick(plan: Plan): boolean {
 /** The longest that a plan's live runs could take, one batch after another. */
 export function liveTimeMs(plan: Plan): number {
   if (plan.clock !== 'live') return 0;
-  const lengths = plan.settings.map(({ size }) => size.duration + size.timeout);
-  const jobs = plan.settings.length * plan.variants.length * plan.seeds;
-  return Math.ceil(jobs / LANES[laneOf(plan, plan.settings[0] as Setting)].client) * Math.max(...lengths);
+  const inLane = (lane: 'live' | 'processes') => {
+    const settings = plan.settings.filter((setting) => laneOf(plan, setting) === lane);
+    const jobs = settings.length * plan.variants.length * plan.seeds;
+    return (
+      Math.ceil(jobs / LANES[lane].client) * Math.max(0, ...settings.map(({ size }) => size.duration + size.timeout))
+    );
+  };
+  return inLane('live') + inLane('processes');
 }
 
 /** Runs plans off the main thread, a variant per thread. */

@@ -1,8 +1,7 @@
-import { useMemo, useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import { hash } from '../../../shared/collections/hash.ts';
 import type { BurstReply } from '../../lab/schemas.ts';
 import { ask, askWithProgress } from '../api.ts';
-import { randomId } from '../browser-id.ts';
 import { LaneLegend } from '../charts/lanes.tsx';
 import { Field, inLabels, OtherError, useDraft } from '../controls/field.tsx';
 import { Reproduce } from '../controls/reproduce.tsx';
@@ -12,6 +11,7 @@ import { type Task, useTask } from '../use-task.ts';
 import { BurstPanel } from './burst-panel.tsx';
 import { commandsFor } from './commands.ts';
 import { Entries } from './entries.tsx';
+import { useFreshLabs } from './use-fresh-labs.ts';
 
 const SIDES = ['left', 'right'] as const;
 const DEFAULTS = { left: 'naive', right: 'singleflight', key: 'k', concurrency: '16', cost: '40' };
@@ -31,10 +31,7 @@ function useVariants() {
   return { summaries: new Map(listed), error };
 }
 
-/**
- * Only pressing Send again meets the caches of the last burst. Any other way here, such as a link or Back, gets labs
- * that nobody has used, and that no other browser can name.
- */
+/** Only pressing Send again, with the same variants and lab, meets the caches of the last burst. */
 export function BurstView({ place }: { place: Place }) {
   const { summaries, error: indexError } = useVariants();
   const {
@@ -46,15 +43,10 @@ export function BurstView({ place }: { place: Place }) {
   } = { ...DEFAULTS, ...place.query } as typeof DEFAULTS & { lab?: string };
   const params = { key, concurrency, cost };
 
-  const lastSend = useRef({ at: -Infinity, text: '', keepsCaches: false });
-  const [resets, setResets] = useState(0);
-  const visitId = useRef('');
-  useMemo(() => {
-    if (!lastSend.current.keepsCaches) visitId.current = randomId();
-    lastSend.current.keepsCaches = false;
-  }, [place, resets]);
+  const lastSend = useRef({ at: -Infinity, text: '' });
+  const labs = useFreshLabs(place);
   // The variants of one lab share a cache, so each side needs a lab of its own to meet the same cold key.
-  const labOf = (side: Side) => `page-${visitId.current}-${hash(`${lab} ${chosen.left} ${chosen.right}`)}-${side}`;
+  const labOf = (side: Side) => `page-${labs.name}-${hash(`${lab} ${chosen.left} ${chosen.right}`)}-${side}`;
 
   const useBurst = (side: Side) =>
     useTask<BurstReply>(
@@ -76,7 +68,7 @@ export function BurstView({ place }: { place: Place }) {
   function cancel(): void {
     for (const run of runs) if (run.progress !== undefined) run.cancel();
     // The origin works on, and the next burst should not queue behind that.
-    setResets(resets + 1);
+    labs.renew();
   }
 
   function send(event: Event): void {
@@ -87,7 +79,8 @@ export function BurstView({ place }: { place: Place }) {
     };
     const text = JSON.stringify(query);
     if (text === lastSend.current.text && event.timeStamp - lastSend.current.at < DOUBLE_CLICK_MS) return;
-    lastSend.current = { at: event.timeStamp, text, keepsCaches: running.length === 0 };
+    lastSend.current = { at: event.timeStamp, text };
+    if (running.length === 0) labs.keepOnce();
     visit('burst', query);
   }
 
@@ -113,7 +106,7 @@ export function BurstView({ place }: { place: Place }) {
         {(['concurrency', 'cost', 'key'] as const).map((name) => (
           <Field key={name} name={name} label={LABELS[name]} draft={draft} fallback={DEFAULTS[name]} />
         ))}
-        <Field name="lab" draft={draft} fallback="any name" />
+        <Field name="lab" draft={draft} fallback="a new one is cold" />
         <button type="submit" class="primary">
           Send the burst
         </button>

@@ -2,11 +2,10 @@ import type { BurstReply } from '../../lab/schemas.ts';
 import { shellWord } from '../../tools/command-line.ts';
 import { MOST_CONNECTIONS } from '../../tools/load/limits.ts';
 import { apiUrl, type Query } from '../api.ts';
-import { browserId } from '../browser-id.ts';
+import { curlLab as lab } from '../browser-id.ts';
 
-/** The same bursts from a terminal. They start cold each time, in a lab that no page uses. */
+/** The same bursts from a terminal. They start cold each time. */
 export function commandsFor(variants: string[], params: Query, bursts: BurstReply[]): Record<string, string> {
-  const lab = `curl-${browserId}`;
   const curl = variants.flatMap((variant) => [
     `curl -so /dev/null ${shellWord(apiUrl('reset-lab', { lab }))}`,
     `curl ${shellWord(apiUrl(`cache-${encodeURIComponent(variant)}`, { ...params, lab }))}`,

@@ -4,6 +4,7 @@ import type { Progress } from '../../http/progress.ts';
 import { flagOf, shellWord } from '../../tools/command-line.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { apiUrl, askWithProgress, type Query } from '../api.ts';
+import { curlLab } from '../browser-id.ts';
 import { Reproduce } from '../controls/reproduce.tsx';
 import { linkTo, type Place } from '../use-place.ts';
 import { useTask } from '../use-task.ts';
@@ -72,7 +73,10 @@ export function CaseView({ description, place }: { description: CaseDescription;
         <div dangerouslySetInnerHTML={{ __html: lessons[`../../../cases/${id}/README.md`] ?? '' }} />
       </section>
       <Reproduce
-        commands={{ curl: `curl ${shellWord(apiUrl(`cases/${id}`, query))}`, CLI: cliCommand(id, query) }}
+        commands={{
+          curl: `curl ${shellWord(apiUrl(`cases/${id}`, { ...query, lab: curlLab }))}`,
+          CLI: cliCommand(id, query),
+        }}
         fileName={`${id}.json`}
         json={run.result}
       />

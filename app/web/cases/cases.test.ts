@@ -47,7 +47,7 @@ browserTest('a sweep: its error, a scale on which every line shows, and a link t
   await sees(page.locator('.field:has([name=sweep]) [role=alert]')).toHaveLength(1);
   await page.getByLabel('sweep', { exact: true }).fill('rps=100,500');
   await page.keyboard.press('Enter');
-  await sees(page.locator('.sweep h2')).toEqual(['against rps on a log scale']);
+  await sees(page.locator('.sweep h2')).toEqual(['against rps The vertical scale is logarithmic.']);
   await page.getByLabel('Metric to plot').selectOption('requests');
   await sees(page.locator('.reproduce pre').first()).toEqual([expect.stringContaining('metric=requests')]);
   const shared = await visit(await page.locator('.reproduce pre').first().textContent());

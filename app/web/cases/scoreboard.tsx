@@ -1,5 +1,5 @@
 import { formatRange, formatResult, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
-import type { Report } from '../../../shared/engine/report.ts';
+import type { Report, VariantResult } from '../../../shared/engine/report.ts';
 import { caveatsOf } from '../../../shared/engine/report-caveats.ts';
 import { judgementsOf } from '../../../shared/engine/report-judgements.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
@@ -19,21 +19,22 @@ export function VariantName({ name, report }: { name: string; report: Report }) 
   );
 }
 
-/** Bars of the metrics that decided who won, after the one in focus. */
+/** Bars of the metrics that decided who won, and of the one in focus. */
 export function Scores({ description, report, focus = { metric: undefined } }: Props & { focus?: Focus }) {
   const { variants, verdict } = report;
   // Failures always show, even where they are not what the case is about.
   const hasFailures = variants.some(({ metrics }) => metrics.failed) && !('success_rate' in description.headline);
   const chosen = metricIn(report, focus);
-  const headline = Object.entries({
-    ...(chosen && { [chosen]: undefined }),
+  const headline = Object.entries<string>({
     ...description.headline,
     ...(hasFailures && { failed: 'lower' }),
   });
-  function barPercent(metric: string, value: number | null | undefined): number {
-    const values = variants.map((result) => result.metrics[metric]);
-    const top = isShare(metric) ? 1 : Math.max(...values.map(Number));
-    return (100 * (value ?? 0)) / (top || 1);
+  if (chosen && !headline.some(([metric]) => metric === chosen)) headline.push([chosen, '']);
+  function barPercent(metric: string, result: VariantResult): number {
+    // A time that did not come is at least as long as it was waited for.
+    const lengthOf = ({ metrics, watched_ms }: VariantResult) => metrics[metric] ?? (isShare(metric) ? 0 : watched_ms);
+    const top = isShare(metric) ? 1 : Math.max(...variants.map(lengthOf));
+    return (100 * lengthOf(result)) / (top || 1);
   }
 
   return (
@@ -65,7 +66,7 @@ export function Scores({ description, report, focus = { metric: undefined } }: P
                       {formatResult(result, metric)} <small>{formatRange(result, metric)}</small>
                     </b>
                     <span class="track">
-                      <span style={{ width: `${barPercent(metric, result.metrics[metric])}%` }} />
+                      <span style={{ width: `${barPercent(metric, result)}%` }} />
                     </span>
                   </div>
                 </td>

@@ -87,7 +87,7 @@ export function Sweep({ description, reports, sweep, focus }: SweepProps) {
       <div class="heading">
         <MetricPicker label="Metric to plot" report={reports[0]} metric={metric} onChoose={onChoose} />
         <h2>
-          against {parameter} {isLog && <small>on a log scale</small>}
+          against {parameter} {isLog && <small>The vertical scale is logarithmic.</small>}
         </h2>
       </div>
       <p class="muted">{description.metrics[metric]}</p>

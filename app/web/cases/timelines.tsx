@@ -34,11 +34,11 @@ const COLUMNS: Column[] = [
     lines: ({ timeline }) => [{ colour: 'queued', values: timeline.map(({ depth }) => depth) }],
   },
   {
-    title: 'served / s',
-    figure: (result) => formatResult(result, 'success_rate'),
+    title: 'requests / s',
+    figure: (result) => `${formatResult(result, 'success_rate')} served`,
     lines: ({ timeline }, stepMs) => [
       { colour: 'cached', values: perSecond(timeline, 'successes', stepMs) },
-      { name: 'not served', colour: 'mark', values: perSecond(timeline, 'unserved', stepMs) },
+      { name: 'the rest', colour: 'mark', values: perSecond(timeline, 'unserved', stepMs) },
     ],
   },
   {

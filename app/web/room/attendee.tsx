@@ -1,15 +1,20 @@
 import { useEffect } from 'preact/hooks';
 import type { RoomState } from '../../lab/room/schemas.ts';
-import { type Slide, slides } from '../../lab/room/workshop.ts';
+import { slideOf } from '../../lab/room/workshop.ts';
 import { browserId } from '../browser-id.ts';
 import { ErrorNote } from '../controls/error-note.tsx';
 import { Exercise } from '../exercise/exercise-page.ts';
-import { linkTo, type Place } from '../use-place.ts';
+import { linkTo, type Place, visit } from '../use-place.ts';
 import { describeHerd, TapButton, tapCommand } from './herd-view.tsx';
 import { rememberRoom } from './membership.ts';
 import { Ballot, Votes } from './prediction.tsx';
 import { useRoom } from './use-room.ts';
 import { WrapUp } from './wrap-up.tsx';
+
+function leave(): void {
+  rememberRoom(undefined);
+  visit('room', {});
+}
 
 export function Attendee({ room, place }: { room: string; place: Place }) {
   const { state, at, error } = useRoom({ room, member: browserId });
@@ -18,14 +23,16 @@ export function Attendee({ room, place }: { room: string; place: Place }) {
   return (
     <div class="attendee">
       <ErrorNote error={error} />
-      {hasEnded && <a href={linkTo('room', { left: room })}>Join another room, or open one</a>}
       {state && <Screen key={state.slide} state={state} at={at} place={place} />}
+      <button type="button" class="room-actions" onClick={leave}>
+        {hasEnded ? 'Join another room, or open one' : 'Leave this room'}
+      </button>
     </div>
   );
 }
 
 function Screen({ state, at, place }: { state: RoomState; at: number; place: Place }) {
-  const { step, phase } = slides[state.slide] as Slide;
+  const { step, phase } = slideOf(state);
   const { activity, prediction } = step;
   const { room, herd } = state;
   if (phase === 'run' && activity.kind === 'exercise') return <Exercise place={place} />;
@@ -45,6 +52,11 @@ function Screen({ state, at, place }: { state: RoomState; at: number; place: Pla
         </div>
       )}
       {activity.kind === 'join' && <p class="lesson-told">You are in room {room}. This page follows the projector.</p>}
+      {activity.kind === 'exercise' && phase === 'reveal' && (
+        <p>
+          <a href={linkTo('exercise')}>Go on with the exercise, or download your cache</a>
+        </p>
+      )}
       {activity.kind === 'wrap-up' && <WrapUp />}
     </>
   );

@@ -4,7 +4,7 @@ import { times } from '../../../shared/stats/numbers.ts';
 import type { HerdState, TapReply } from '../../lab/room/schemas.ts';
 import { HERD } from '../../lab/room/workshop.ts';
 import { shellWord } from '../../tools/command-line.ts';
-import { post } from '../api.ts';
+import { asErrorReply, post } from '../api.ts';
 import { browserId } from '../browser-id.ts';
 import { Callers } from '../charts/callers.tsx';
 import { Counts } from '../charts/counts.tsx';
@@ -35,7 +35,7 @@ export function describeHerd({ taps, origin_computations, cache_hits }: HerdStat
 
 export function TapButton(props: HerdProps) {
   const nowMs = useHerdTime(props);
-  const [hasTapped, setHasTapped] = useState(false);
+  const [hasTapped, setHasTapped] = useState(props.herd.has_tapped ?? false);
   const { result, error } = useTask(
     hasTapped,
     hasTapped
@@ -55,11 +55,15 @@ export function TapButton(props: HerdProps) {
 
 /** For one person alone. A browser has only six connections, so these do not wait for their answers. */
 export function ManyTaps({ room }: { room: string }) {
-  const tap = () => post('rooms/tap', { room, wait: 'false' }).catch(() => {});
+  const [error, setError] = useState('');
+  const tap = () => post('rooms/tap', { room, wait: 'false' }).catch((thrown) => setError(asErrorReply(thrown).error));
   return (
-    <button type="button" onClick={() => times(TAPS_OF_ONE, tap)}>
-      Tap {TAPS_OF_ONE} times
-    </button>
+    <>
+      <button type="button" onClick={() => times(TAPS_OF_ONE, tap)}>
+        Tap {TAPS_OF_ONE} times
+      </button>
+      <ErrorNote error={error ? { error } : undefined} />
+    </>
   );
 }
 

@@ -50,14 +50,15 @@ export function Invitation({
     <section class="invitation">
       {origin && <QrCode text={joinUrl(origin, room)} />}
       <div>
-        {origin ? (
-          <p class="address">{joinUrl(origin, room)}</p>
-        ) : reach.loopback_only ? (
+        {origin && <p class="address">{joinUrl(origin, room)}</p>}
+        {/* Whatever is typed, unless the page itself came through a proxy. */}
+        {reach.loopback_only && !originOf(location.origin) && (
           <p>
             Only this machine can reach the lab, which is fine if you are alone. For a room, start it with{' '}
             <code>npm start -- --host 0.0.0.0</code>
           </p>
-        ) : (
+        )}
+        {!reach.loopback_only && !origin && (
           <p>
             The lab cannot see which address the room should use. Type this machine's address on the room's network.
             Under Docker, also start it with <code>LAB_HOST=0.0.0.0 docker compose up</code>

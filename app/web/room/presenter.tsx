@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { OpenedRoom } from '../../http/room-routes.ts';
 import type { RoomState } from '../../lab/room/schemas.ts';
-import { type Slide, slides, steps } from '../../lab/room/workshop.ts';
+import { type Slide, slideOf, slides, steps } from '../../lab/room/workshop.ts';
 import { asErrorReply, post, type Query } from '../api.ts';
 import { ErrorNote } from '../controls/error-note.tsx';
 import type { Place } from '../use-place.ts';
@@ -58,7 +58,7 @@ export function Presenter({ opened, place, onEnd }: { opened: OpenedRoom; place:
 }
 
 function Controls({ state, where, show }: { state: RoomState; where: string | undefined; show(slide: number): void }) {
-  const { step } = slides[state.slide] as Slide;
+  const { step } = slideOf(state);
   const next = slides[state.slide + 1];
   useEffect(() => {
     const turn = (event: KeyboardEvent) => {
@@ -77,7 +77,8 @@ function Controls({ state, where, show }: { state: RoomState; where: string | un
         {step.title} <small>{step.minutes} min</small>
       </h1>
       <span class="muted">
-        {where} · <span class="people">{state.people} here</span>
+        {where && `${where} · `}
+        <span class="people">{state.people} here</span>
       </span>
       <select
         aria-label="Step"

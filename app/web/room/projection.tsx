@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { plural } from '../../../shared/stats/format.ts';
 import type { OpenedRoom } from '../../http/room-routes.ts';
 import type { RoomState } from '../../lab/room/schemas.ts';
-import { type Slide, slides } from '../../lab/room/workshop.ts';
+import { slideOf } from '../../lab/room/workshop.ts';
 import { Exercise } from '../exercise/exercise-page.ts';
 import type { Place } from '../use-place.ts';
 import { HerdChart, ManyTaps, tapCommand } from './herd-view.tsx';
@@ -23,7 +23,7 @@ interface ProjectionProps {
 /** What the whole room sees. It also has every control of an attendee, for someone who is alone. */
 export function Projection(props: ProjectionProps) {
   const { state, opened, address } = props;
-  const { step, phase } = slides[state.slide] as Slide;
+  const { step, phase } = slideOf(state);
   const { activity, prediction } = step;
   const hasRun = phase === 'run' || phase === 'reveal';
   return (
@@ -49,6 +49,11 @@ export function Projection(props: ProjectionProps) {
           {step.lesson}
         </p>
       )}
+      {activity.kind === 'herd' && phase === 'reveal' && (state.herd?.taps ?? 0) < 2 && (
+        <p class="error">
+          This round cannot show that, since it takes two taps. Go back to the votes, and start again.
+        </p>
+      )}
       {hasRun && <Outcome {...props} />}
       {activity.kind === 'herd' && phase !== 'reveal' && (
         <div class="toolbar terminals">
@@ -62,7 +67,7 @@ export function Projection(props: ProjectionProps) {
 }
 
 function Outcome({ state, at, place }: ProjectionProps) {
-  const { activity } = (slides[state.slide] as Slide).step;
+  const { activity } = slideOf(state).step;
   const [showsEditor, setShowsEditor] = useState(false);
   if (activity.kind === 'case') return <CaseRun activity={activity} />;
   if (activity.kind === 'advice') return <AdviceRun activity={activity} />;

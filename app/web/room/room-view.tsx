@@ -9,15 +9,20 @@ import { Presenter } from './presenter.tsx';
 
 export function RoomView({ place }: { place: Place }) {
   const [opened, setOpened] = useStored<OpenedRoom | undefined>('presented-room', undefined);
+  const [notice, setNotice] = useState('');
+  function onEnd(): void {
+    setNotice(`Room ${opened?.room} is over: you ended it, it stood idle, or the server restarted.`);
+    setOpened(undefined);
+  }
   const { code = opened ? undefined : joinedRoom() } = place.query;
   if (code) return <Attendee key={code} room={code.trim().toUpperCase()} place={place} />;
-  if (opened) return <Presenter key={opened.room} opened={opened} place={place} onEnd={() => setOpened(undefined)} />;
-  return <Lobby onOpen={setOpened} />;
+  if (opened) return <Presenter key={opened.room} opened={opened} place={place} onEnd={onEnd} />;
+  return <Lobby notice={notice} onOpen={setOpened} />;
 }
 
-function Lobby({ onOpen }: { onOpen(opened: OpenedRoom): void }) {
+function Lobby({ notice, onOpen }: { notice: string; onOpen(opened: OpenedRoom): void }) {
   const [code, setCode] = useState('');
-  const [error, setError] = useState('');
+  const [error, setError] = useState(notice);
   const open = () => post<OpenedRoom>('rooms', {}).then(onOpen, (thrown) => setError(asErrorReply(thrown).error));
   return (
     <div class="lobby">

@@ -29,6 +29,7 @@ browserTest('a presenter and three attendees go through the whole hour', async (
   await sees(projector.locator('.address')).toEqual([
     expect.stringMatching(/^http:\/\/192\.0\.2\.7:8300\/join\/[A-Z]{4}$/),
   ]);
+  await sees(projector.locator('.invitation p')).toContainEqual(expect.stringContaining('--host 0.0.0.0'));
   const code = (await projector.locator('.address').textContent()).slice(-4);
   const join = () => visit(`${server.url}/join/${code}`, PHONE);
   const phones = [await join(), await join()];
@@ -92,12 +93,16 @@ browserTest('a presenter and three attendees go through the whole hour', async (
   await sees(bob.locator('h1')).toEqual(['Back at work']);
   await expectReadable(projector, bob);
 
+  await button(ada, 'Leave this room').click();
+  await ada.reload();
+  await button(ada, 'Open a room').waitFor();
+
   projector.on('dialog', (dialog) => dialog.accept());
   await press('Reset the room');
   await sees(bob.locator('h1')).toEqual(['Join']);
   await press('End the room');
   await sees(bob.getByRole('alert')).toEqual([expect.stringContaining('ended')]);
-  await button(projector, 'Open a room').waitFor();
+  await sees(projector.getByRole('alert')).toEqual([expect.stringContaining(`Room ${code} is over`)]);
 });
 
 browserTest('one person alone votes, makes a herd and does the exercise, with a remote', async () => {

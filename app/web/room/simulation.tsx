@@ -8,7 +8,7 @@ import { Scores } from '../cases/scoreboard.tsx';
 import { Timelines } from '../cases/timelines.tsx';
 import { ErrorNote } from '../controls/error-note.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
-import { Answers } from '../system/advice-view.tsx';
+import { Answers, Defences } from '../system/advice-view.tsx';
 import { linkTo } from '../use-place.ts';
 import { type Task, useTask } from '../use-task.ts';
 
@@ -55,6 +55,7 @@ export function AdviceRun({ activity }: { activity: Extract<Activity, { kind: 'a
       <p>
         <a href={linkTo('system', { text: run.result.text })}>Put in your own numbers</a>
       </p>
+      <Defences advice={run.result.advice} isBrief />
     </>
   );
 }

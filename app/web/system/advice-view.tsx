@@ -16,10 +16,11 @@ export function Answers({ advice }: { advice: Advice }) {
   );
 }
 
-export function Defences({ advice }: { advice: Advice }) {
+/** In brief, it has each defence on its own, and no patches. */
+export function Defences({ advice, isBrief }: { advice: Advice; isBrief?: boolean }) {
   const { head, rows } = adviceTable(advice);
   return (
-    <section class="defences">
+    <section class={isBrief ? undefined : 'defences'}>
       <h2>
         Defences <small>the best first</small>
       </h2>
@@ -27,7 +28,7 @@ export function Defences({ advice }: { advice: Advice }) {
         <table class="numbers">
           <thead>
             <tr>
-              {[...head, 'its cost, and its patch for variants'].map((title) => (
+              {(isBrief ? head : [...head, 'its cost, and its patch for variants']).map((title) => (
                 <th key={title}>{title || 'defence'}</th>
               ))}
             </tr>
@@ -35,16 +36,19 @@ export function Defences({ advice }: { advice: Advice }) {
           <tbody>
             {rows.map(([name, ...cells], at) => {
               const defence = advice.defences[at - 1];
+              if (isBrief && name?.includes(' + ')) return null;
               return (
                 <tr key={at}>
                   <th scope="row">{name}</th>
                   {cells.map((cell, column) => (
                     <td key={column}>{cell}</td>
                   ))}
-                  <td class="prose">
-                    {defence?.cost}
-                    {defence && <pre>{variantYaml(defence.variant, defence.patch)}</pre>}
-                  </td>
+                  {!isBrief && (
+                    <td class="prose">
+                      {defence?.cost}
+                      {defence && <pre>{variantYaml(defence.variant, defence.patch)}</pre>}
+                    </td>
+                  )}
                 </tr>
               );
             })}

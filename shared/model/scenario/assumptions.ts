@@ -28,7 +28,7 @@ function surprises(scenario: Scenario): string[] {
     ...(isSteady && rateAt(rps, 0) === 0
       ? [`Nothing of ${name} is cached at first, since its first rate is 0; "start: together" would fill it in.`]
       : []),
-    ...(keys === 1 ? [`All of ${name} is for one key.`] : []),
+    ...(keys === 1 ? [`Every request of ${name} is for the same key.`] : []),
   ]);
 }
 
