@@ -1,11 +1,21 @@
 import { defineConfig } from 'vitest/config';
 
+const filesNamed = (...names: string[]) => names.map((name) => `{app,cases,shared,test}/**/${name}.test.ts`);
+
 export default defineConfig({
   test: {
-    include: ['{app,cases,shared,test}/**/*.test.ts'],
-    // Many tests start real servers and processes; one file at a time keeps them from starving each other.
-    fileParallelism: false,
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 60_000,
+    projects: [
+      { extends: true, test: { name: 'quick', include: filesNamed('*'), exclude: filesNamed('*.long', '*.real') } },
+      // Simulations of millions of requests.
+      { extends: true, test: { name: 'long', include: filesNamed('*.long'), testTimeout: 600_000 } },
+      // Real servers, a browser and real seconds. They start when the simulations have left them the cores.
+      {
+        extends: true,
+        test: { name: 'real', include: filesNamed('*.real'), testTimeout: 600_000, sequence: { groupOrder: 1 } },
+      },
+    ],
   },
 });

@@ -11,7 +11,7 @@ import { sleepUntil } from '../shared/library/time/clock.ts';
 import { liveClock } from '../shared/library/time/live-clock.ts';
 import { exponential, seededRandom } from '../shared/library/time/random.ts';
 import { Origin } from '../shared/model/origin.ts';
-import { formatNumber } from '../shared/stats/format.ts';
+import { formatNumber, parseDuration } from '../shared/stats/format.ts';
 import { freePort } from '../shared/system/free-port.ts';
 import { ownProcess, temporaryDirectory } from '../shared/system/leave-nothing.ts';
 import { packageFile } from '../shared/system/package-file.ts';
@@ -52,7 +52,7 @@ async function writeLog(incident: Incident, directory: string, seed: number): Pr
   await delay(500);
 
   const agent = new Agent({ keepAlive: true });
-  const get = (path: string) => httpGet(`http://127.0.0.1:${port}${path}`, 30_000, agent);
+  const get = (path: string) => httpGet(`http://127.0.0.1:${port}${path}`, 30_000, { agent });
   await get('/hot');
   async function send(name: string, rps: number, pathOf: (count: number) => string): Promise<void> {
     const random = seededRandom(seed, name);
@@ -73,8 +73,6 @@ async function writeLog(incident: Incident, directory: string, seed: number): Pr
   server.close().closeAllConnections();
 }
 
-const toMs = (written: string) => Number.parseFloat(written) * (written.endsWith('ms') ? 1 : 1000);
-
 function judge(incident: Incident, directory: string, number: number): Figure[] {
   const args = [packageFile('bin/stampede.js'), 'diagnose', 'access.log', '--scenario', 'found.yaml', '--json'];
   const { scenario }: { scenario: Comparison } = JSON.parse(
@@ -87,9 +85,9 @@ function judge(incident: Incident, directory: string, number: number): Figure[] 
   const errors = Object.entries({
     'hot rps': hot.rps / incident.hotRps,
     'other rps': other.rps / incident.otherRps,
-    'hot cost': toMs(hot.cost) / incident.hotMs,
-    'other cost': toMs(other.cost) / incident.otherMs,
-    TTL: toMs(hot.ttl) / (1000 * incident.ttlS),
+    'hot cost': parseDuration(hot.cost) / incident.hotMs,
+    'other cost': parseDuration(other.cost) / incident.otherMs,
+    TTL: parseDuration(hot.ttl) / (1000 * incident.ttlS),
     pool: origin.pool / incident.pool,
   }).map(([name, ratio]) => ({ name, percent: 100 * Math.abs(ratio - 1) }));
   const worst = errors.reduce((a, b) => (b.percent <= a.percent ? a : b));

@@ -3,7 +3,12 @@ import { percentile, times } from '../shared/stats/numbers.ts';
 import { atMost, type Bench, elapsedMs, type Figure, shown } from './bench.ts';
 import { type ServerProcess, withServer } from './lab-process.ts';
 
-const get = async (url: string) => (await fetch(url)).text();
+/** A load that was refused would leave the server idle, and flatter it. */
+async function get(url: string): Promise<string> {
+  const reply = await fetch(url);
+  if (!reply.ok) throw new Error(await reply.text());
+  return reply.text();
+}
 
 /** The p99 of /13/health, asked again and again until `load` ends. */
 async function healthP99(url: string, load: Promise<unknown>): Promise<number> {

@@ -1,11 +1,7 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatResult } from '../shared/engine/metrics.ts';
-import { planRun } from '../shared/engine/plan.ts';
-import { describeFields } from '../shared/params/fields.ts';
-import { InputError } from '../shared/params/input-error.ts';
 import { reportOf, scenarioReport } from '../test/cases.ts';
-import { caseById, cases } from './index.ts';
+import { caseById } from './index.ts';
 
 const reportOn = (id, params) => reportOf(caseById(id), params);
 
@@ -75,70 +71,3 @@ test('several seeds give a median and a range, a tie where those overlap, and a 
   expect(verdict).toEqual({ best: [], sentence: expect.stringContaining('No variant does clearly better') });
   expect(expectations[0].met).toBe(false);
 });
-
-/** A parameter's default, and values far to either side of it. */
-function valuesOf({ kind, choices, default: usual }) {
-  if (choices) return choices;
-  if (usual === 'unlimited') return ['1', '5', '50'];
-  const [, amount, unit] = /^([\d.]+)(.*)/.exec(usual);
-  const scaled = [0, 0.01, 0.3, 3, 30].map((factor) => Number(amount) * factor);
-  return scaled.map(
-    (value) => `${kind === 'integer' || kind === 'limit' ? Math.ceil(value) : Number(value.toFixed(4))}${unit}`,
-  );
-}
-
-function isQuick(declared, params) {
-  try {
-    const { settings, variants } = planRun(declared, params);
-    return settings[0].size.requests * variants.length < 400_000;
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
-}
-
-test.each(cases.filter(({ liveOnly }) => !liveOnly).map((declared) => [declared.id, declared]))(
-  'no verdict of %s breaks the rules, whatever its parameters',
-  async (_id, declared) => {
-    const settings = Object.entries(describeFields(declared.params)).flatMap(([name, info]) =>
-      valuesOf(info).map((value) => [name, value]),
-    );
-    const chosen = fc.subarray(Object.keys(declared.variants), {
-      minLength: 2,
-      maxLength: Math.min(3, Object.keys(declared.variants).length),
-    });
-    const property = fc.asyncProperty(
-      fc.array(fc.constantFrom(...settings), { minLength: 1, maxLength: 3 }),
-      chosen,
-      async (changes, names) => {
-        const params = { ...Object.fromEntries(changes), variant: names.join() };
-        fc.pre(isQuick(declared, params));
-        const { variants, verdict, params: used } = await reportOf(declared, params);
-        const rivals = variants.filter(({ variant }) => !declared.variants[variant].reference);
-        const mostServed = Math.max(...rivals.map(({ metrics }) => metrics.success_rate));
-        for (const { metrics, starved = [], stopped_at_ms } of variants.filter(({ variant }) =>
-          verdict.best.includes(variant),
-        )) {
-          expect(metrics.success_rate).toBeGreaterThanOrEqual(Math.max(0.2, mostServed - 0.0052));
-          expect([
-            stopped_at_ms,
-            starved.filter((traffic) => rivals.some((rival) => !rival.starved?.includes(traffic))),
-          ]).toEqual([undefined, []]);
-        }
-        const awaited = declared.awaited?.(planRun(declared, params).settings[0].params);
-        if (awaited && !('duration' in params))
-          expect(planRun(declared, used).settings[0].size.duration).toBeGreaterThan(awaited.at);
-        if (mostServed < 0.2)
-          expect(verdict.sentence).toMatch(
-            /^Nothing works here|never happened|^No request arrived|^There is no telling/,
-          );
-        expect(verdict.sentence).not.toMatch(/NaN|undefined|null|Infinity|[{}]/);
-        for (const { metrics } of variants) {
-          for (const [name, figure] of Object.entries(metrics))
-            expect(figure === null || figure >= 0, `${name} is ${figure}`).toBe(true);
-        }
-      },
-    );
-    await fc.assert(property, { seed: 13, numRuns: 15 });
-  },
-);

@@ -2,9 +2,7 @@ import AxeBuilder from '@axe-core/playwright';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { testServer } from './http.ts';
-import { findProgram, testWith } from './processes.ts';
-
-export const browserTest = testWith('chromium');
+import { findProgram } from './processes.ts';
 
 /** A page that fails the test if it throws, breaks its content security policy, or asks another host for anything. */
 export async function openPage(address = '', settings = {}, ownServer = undefined) {

@@ -1,10 +1,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { onTestFinished, test } from 'vitest';
+import { onTestFinished } from 'vitest';
+import { temporaryDirectory } from '../shared/system/leave-nothing.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 
 export const STAMPEDE = packageFile('bin/stampede.js');
@@ -51,26 +50,13 @@ export async function serve(args = [], options = {}) {
   return { ...server, url };
 }
 
-export function scratchDirectory() {
-  const directory = mkdtempSync(join(tmpdir(), 'stampede-test-'));
-  onTestFinished(() => rmSync(directory, { recursive: true, force: true }));
-  return directory;
-}
+export const scratchDirectory = () => closedAfterTest(temporaryDirectory()).path;
 
 export function findProgram(name) {
   const env = { PATH: `${process.env.PATH}:/usr/sbin` };
-  return spawnSync('sh', ['-c', `command -v ${name}`], { env, encoding: 'utf8' }).stdout?.trim() || undefined;
-}
-
-/** A `test` that needs a program. Without it the test is skipped with the reason; under .ci/run it fails. */
-export function testWith(...programs) {
-  const missing = programs.find((program) => !findProgram(program));
-  return (name, body) =>
-    test(name, { timeout: 600_000 }, async ({ skip }) => {
-      if (missing && process.env.STAMPEDE_FULL_TESTS) throw new Error(`${missing} is not installed`);
-      skip(Boolean(missing), `${missing} is not installed`);
-      await body();
-    });
+  const path = spawnSync('sh', ['-c', `command -v ${name}`], { env, encoding: 'utf8' }).stdout?.trim();
+  if (!path) throw new Error(`${name} is not installed. CONTRIBUTING.md lists what these tests need.`);
+  return path;
 }
 
 /** How often to run a race that must come out the same every time. */

@@ -6,9 +6,7 @@ import { RedisConnection } from '../shared/library/stores/redis/connection.ts';
 import { freePort } from '../shared/system/free-port.ts';
 import { redisInfo } from '../shared/system/redis-info.ts';
 import { startRedis } from '../shared/system/redis-server.ts';
-import { closedAfterTest, scratchDirectory, start, testWith } from './processes.ts';
-
-export const redisTest = testWith('redis-server');
+import { closedAfterTest, scratchDirectory, start } from './processes.ts';
 
 /** A Redis for one test, with a connection for looking inside it. */
 export async function testRedis(settings = {}) {

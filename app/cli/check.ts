@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { integer, onOff } from '../../shared/params/fields.ts';
+import { integer } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { parseParams } from '../../shared/params/parse.ts';
 import { type CheckOutcome, check } from '../tools/check/check.ts';
@@ -15,8 +15,6 @@ import { colour, table, withProgress, wrap } from './terminal.ts';
 import { watchCode } from './watch.ts';
 
 const fileOptions = z.object({
-  strict: onOff('With a file: advice fails it too.'),
-  watch: onOff('With a file: check again on each save, and explain only the first failure.'),
   seed: integer('With a file: chooses the interleavings.', DEFAULT_SEED, 0, 2 ** 31 - 1),
 });
 
@@ -28,17 +26,20 @@ export function declare(command: Command): void {
         'With a URL: grade an implementation of the Case 13 contract, in any language. That resets its lab.',
     )
     .argument('<file or url>', 'A JavaScript module, or a server with or without /13.')
+    .option('--strict', 'With a file: advice fails it too.')
+    .option('--watch', 'With a file: check again on each save, and explain only the first failure.')
     .option('--json', 'Print JSON.')
     .addHelpText('after', `\nThe module:\n${MODULE}`)
-    .action(async (target: string, { json }: { json?: boolean }) => {
+    .action(async (target: string, { json, ...switches }: { json?: boolean; strict?: boolean; watch?: boolean }) => {
       exitOnInterrupt();
       const print = (outcome: CheckOutcome) => printOutcome(outcome, json, () => checkTable(outcome));
       if (!isFile(target)) {
-        const [misplaced] = Object.keys(typed());
+        const [misplaced] = Object.keys(switches);
         if (misplaced) throw new InputError(misplaced, 'applies only to a file, not to a URL.');
         return print(await withProgress((show) => check(target, show)));
       }
-      const { strict, watch, seed } = parseParams(fileOptions, typed());
+      const { strict = false, watch } = switches;
+      const { seed } = parseParams(fileOptions, typed());
       const run = async () => outcomeOf(await checkFile(target, seed), strict);
       if (!watch) return print(await run());
       await watchCode(target, async () => print(json ? await run() : firstFailureOf(await run())));

@@ -28,10 +28,12 @@ export async function diagnoseFile(
   const diagnosis = await withProgress(async (show) =>
     diagnoseLog(await readLog(path, naming, (records) => show(plural(records, 'record')))),
   );
-  const scenario = file === undefined ? undefined : await writeAndRun(diagnosis, file);
+  // The diagnosis is printed whatever becomes of the scenario: a log that was piped in cannot be read again.
+  const [outcomeOfRun] = await Promise.allSettled([file === undefined ? undefined : writeAndRun(diagnosis, file)]);
+  const scenario = outcomeOfRun.status === 'fulfilled' ? outcomeOfRun.value : undefined;
 
   const flags = Object.entries(typed).flatMap(([name, value]) => [flagOf(name), String(value)]);
-  const next = file === undefined ? ['diagnose', path, ...flags, '--scenario', 'incident.yaml'] : ['advise', file];
+  const next = scenario ? ['advise', scenario.file] : ['diagnose', path, ...flags, '--scenario', unusedName()];
   const command = ['stampede', ...next].map(shellWord).join(' ');
   const findings = diagnosis.outcome.findings.map((finding) => ({
     ...finding,
@@ -41,13 +43,18 @@ export async function diagnoseFile(
   printOutcome(outcome, json, () => renderDiagnosis(outcome, scenario));
   if (scenario && findings.length === 0 && !json) console.log(`\nNext: ${command}`);
   if (html) writeOutput('html', html, postmortemPage(diagnosis, scenario));
+  if (outcomeOfRun.status === 'rejected') throw outcomeOfRun.reason;
+}
+
+function unusedName(number = 1): string {
+  const name = `incident${number > 1 ? `-${number}` : ''}.yaml`;
+  return existsSync(name) ? unusedName(number + 1) : name;
 }
 
 async function writeAndRun(diagnosis: Diagnosis, file: string) {
-  // Not before now, since most runs need neither the simulation nor its threads.
+  // Not before now, since most runs need no simulation.
   const { impliedScenario } = await import('../tools/diagnose/scenario/implied-scenario.ts');
   const { compare } = await import('../tools/diagnose/scenario/compare.ts');
-  const { Runner } = await import('../tools/runs/runner.ts');
 
   const implied = impliedScenario(diagnosis);
   // People are asked to correct this file, and their corrections must not be lost.
@@ -57,14 +64,8 @@ async function writeAndRun(diagnosis: Diagnosis, file: string) {
       `${quote(file)} exists, and holds something else. Remove it, or name another file.`,
     );
   writeOutput('scenario', file, implied.text);
-  const runner = new Runner();
   const comparison = await withProgress((show) =>
-    compare(
-      diagnosis.scene.log,
-      implied,
-      (plan, onProgress) => runner.run(plan, { onProgress }),
-      (done) => show(`simulating: ${Math.floor(done * 100)}%`),
-    ),
-  ).finally(() => runner.close());
+    compare(diagnosis.scene.log, implied, (done) => show(`simulating: ${Math.floor(done * 100)}%`)),
+  );
   return { file, ...comparison };
 }

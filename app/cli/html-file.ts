@@ -11,7 +11,7 @@ import { writeOutput } from './output-file.ts';
 export interface Subject {
   declared: Case;
   plan: Plan;
-  /** The scenario that runs, as data and as text. */
+  /** `content` is what runs, and `source` is the file as it was written, before any --set. */
   scenario?: { content: object; source: string };
 }
 

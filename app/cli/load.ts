@@ -4,6 +4,7 @@ import { duration, integer, optionalText } from '../../shared/params/fields.ts';
 import { parseNames, parseParams } from '../../shared/params/parse.ts';
 import { formatDuration, formatNumber, plural } from '../../shared/stats/format.ts';
 import { type BurstVariantName, burstVariantNames } from '../lab/variants.ts';
+import { serverOf } from '../tools/http-client.ts';
 import { serversWithoutRedis } from '../tools/load/lab-client.ts';
 import { MOST_CONNECTIONS } from '../tools/load/limits.ts';
 import { type LoadPlan, type LoadResult, measure } from '../tools/load/measure.ts';
@@ -45,9 +46,11 @@ export function declare(command: Command): void {
       (url, urls: string[] = []) => [...urls, url],
     )
     .option('--json', 'Print JSON.')
-    .action(async ({ url: urls, json }: { url?: string[]; json?: boolean }) => {
+    .action(async ({ url, json }: { url?: string[]; json?: boolean }) => {
       exitOnInterrupt();
       const { variant, ...params } = parseParams(loadParams, flags());
+      // A server that is named twice would have its figures added twice.
+      const urls = url && [...new Set(url.map(serverOf))];
       const wanted = variantsOf(variant, (urls?.length ?? 1) > 1);
       const compareAt = async (targets: string[]) => {
         const plan = { ...params, urls: targets };
@@ -56,7 +59,7 @@ export function declare(command: Command): void {
         if (json) printJson({ servers: targets.length, connections, cost, duration_ms: plan.duration, variants });
         else console.log(render(plan, variants));
       };
-      await (urls ? compareAt(urls) : withOwnLab((url) => compareAt([url])));
+      await (urls ? compareAt(urls) : withOwnLab((own) => compareAt([own])));
     });
 }
 

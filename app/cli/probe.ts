@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
+import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { duration, integer, optionalInteger, optionalText, text } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { parseNames, parseParams, type RawParams } from '../../shared/params/parse.ts';
@@ -10,7 +11,7 @@ import { readCounter } from '../tools/probe/counter.ts';
 import { PHASES } from '../tools/probe/phase.ts';
 import { probe } from '../tools/probe/probe.ts';
 import { COUNTER_PHASES, probeWithCounter } from '../tools/probe/probe-with-counter.ts';
-import { statusList, type Volley } from '../tools/probe/volley.ts';
+import { sendVolley, statusList, type Volley } from '../tools/probe/volley.ts';
 import type { Outcome } from '../tools/verdict.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
@@ -72,7 +73,7 @@ export function declare(command: Command): void {
         };
         const outcome: Probed = await (counter === undefined
           ? asOrigin(allowed(typed), params, flags())
-          : byCounter(allowed(typed), allowed(counter), params));
+          : byCounter(allowed(typed), allowed(counter), params, flags()));
         printOutcome(outcome, json, () => phaseTable(outcome));
       },
     );
@@ -95,11 +96,16 @@ function asOrigin(url: URL, { origin_port, phases, metric, ...params }: Params, 
   return withProgress((show) => probe(url, options, show));
 }
 
-function byCounter(url: URL, counter: URL, { origin_port, phases, metric, ...params }: Params) {
-  if (origin_port !== undefined)
-    throw new InputError('origin_port', 'has no use with --counter, which needs no origin of ours.');
+function byCounter(url: URL, counter: URL, { phases, metric, ...params }: Params, typed: RawParams) {
+  const misplaced = ['origin_port', 'origin_host', 'wait'].find((name) => name in typed);
+  if (misplaced) throw new InputError(misplaced, 'has no use with --counter, which needs no origin of ours.');
   const options = { ...params, phases: parseNames('phases', phases, COUNTER_PHASES) };
-  return withProgress((show) => probeWithCounter(url, () => readCounter(counter, metric), options, show));
+  const service = {
+    clock: liveClock,
+    send: (callers: number) => sendVolley(url, callers, params.cost),
+    count: () => readCounter(counter, metric),
+  };
+  return withProgress((show) => probeWithCounter(service, options, show));
 }
 
 function phaseTable({ phases }: Probed): string {

@@ -29,6 +29,7 @@ export function declareFile(command: Command): void {
 }
 
 function refuseStrays({ args, options }: Command, file: string): void {
+  if (cases.some(({ id }) => id === file)) throw new CannotRunError(`Put the case first: stampede run ${file} …`);
   if (/^\w[\w-]*$/.test(file) && !existsSync(file)) {
     throw new CannotRunError(
       `${quote(file)} is neither a case nor a file. ${suggest(

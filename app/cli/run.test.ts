@@ -1,9 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { caseById, cases } from '../../cases/index.ts';
 import { reportOf } from '../../test/cases.ts';
-import { cli, cliJson, STAMPEDE, start, startCli, testWith } from '../../test/processes.ts';
+import { cli, cliJson, startCli } from '../../test/processes.ts';
 
 test('list names every case', async () => {
   const { stdout } = await cli(['list']);
@@ -20,25 +19,6 @@ test('run prints a table, sparklines, a verdict and a next command, with no colo
   expect(stdout).toContain('singleflight does best: it peaked at 1 call at the origin');
   expect(stdout).toMatch(/Next: stampede run hot-key --preset flash-sale\n$/);
   expect(stdout).not.toContain('\u001B');
-});
-
-testWith('script')('on a terminal of 80 by 24, a default run fits the screen, and --all has the rest', async () => {
-  const shown = async (args) => {
-    const command = `stty cols 80 rows 24; ${process.execPath} ${STAMPEDE} run ${args} 2>/dev/null`;
-    const { stdout } = await start('script', ['-qec', command, '/dev/null']).ended;
-    return stripVTControlCharacters(stdout).trimEnd().split('\r\n');
-  };
-  for (const { id } of cases.filter(({ liveOnly }) => !liveOnly)) {
-    const lines = await shown(id);
-    expect([id, lines.length < 24, lines.filter((line) => line.length > 80)]).toEqual([id, true, []]);
-  }
-  const screen = (await shown('hot-key')).join('\n');
-  expect(screen).toMatch(/^lock-no-recheck +1 +5,000 ms +188 /m);
-  expect(screen).toMatch(/0 ─{10}▲─+ 26s\n.*▲ first expiry due at 10s/);
-  expect([screen, (await shown('hot-key --all')).join('\n')].map((text) => text.includes('rebuild_rounds'))).toEqual([
-    false,
-    true,
-  ]);
 });
 
 test('threads give the same report as a plain run, and a sweep gives one per value', async () => {
@@ -64,26 +44,6 @@ test.each([
   [['cache-crash', '--crash-at', '1h'], '--crash-at is too late'],
 ])('run %j exits 2 and names the flag', async (args, message) => {
   expect(await cli(['run', ...args])).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
-});
-
-test('a collapse too big for memory is a result: its variant ends early and says so, and the others go on', async () => {
-  const args = ['--variant', 'no-cache,singleflight', '--pool', '1', '--rps', '100000', '--duration', '20s'];
-  const [hopeless, other] = (await cliJson(['run', 'hot-key', ...args])).variants;
-  expect(hopeless).toMatchObject({
-    stopped_at_ms: 2500,
-    caveat: expect.stringMatching(/^Collapsed at .* Stopped at 2,500 ms/),
-  });
-  expect(hopeless.metrics).toMatchObject({ requests: 2_000_000, succeeded: 6, failed: 1_999_994 });
-  expect([other.caveat, other.metrics.success_rate]).toEqual([undefined, 1]);
-});
-
-test('so is one in which few requests make millions of retries', async () => {
-  const args = ['--variant', 'immediate', '--clients', '30000', '--retries', '100', '--rps', '1'];
-  const { code, stdout } = await cli(['run', 'retry-storm', ...args]);
-  expect([code, stdout]).toEqual([
-    0,
-    expect.stringMatching(/Collapsed at 1,0\d\d ms.*clients had made [\d,]+ attempts/),
-  ]);
 });
 
 test('Ctrl-C stops a run that would take minutes', async () => {

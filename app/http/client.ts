@@ -1,5 +1,5 @@
 import type { Request } from 'express';
-import type { Client } from '../../shared/collections/shares.ts';
+import type { Client } from '../lab/shares.ts';
 
 /** One machine is one address over IPv4 and IPv6. */
 export function addressOf({ socket }: Pick<Request, 'socket'>): string {

@@ -28,6 +28,7 @@ const ROOM_STATUSES = { 'not the presenter': 403, 'no such room': 404, 'not now'
 export function toFailure(error: unknown): Failure {
   if (error instanceof InputError) return { status: 400, body: { error: error.message, parameter: error.parameter } };
   if (error instanceof ScenarioTextError) return { status: 400, body: { error: error.message, line: error.line } };
+  if (error instanceof URIError) return { status: 400, body: { error: 'The path has broken percent-encoding.' } };
   if (error instanceof RoomError) return { status: ROOM_STATUSES[error.reason], body: { error: error.message } };
   if (error instanceof OverloadedError)
     return { status: 503, body: { error: error.message, retry_after_ms: error.retryAfterMs } };

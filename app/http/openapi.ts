@@ -12,11 +12,12 @@ function jsonSchema(schema: z.ZodType, io: 'input' | 'output') {
 function operation({ summary, params, body, reply }: Route) {
   const json = (description: string, schema: unknown) => ({ description, content: { 'application/json': { schema } } });
   const error = { $ref: '#/components/schemas/Error' };
+  const { properties = {}, required = [] } = jsonSchema(params, 'input');
   return {
     summary,
-    parameters: Object.entries(jsonSchema(params, 'input').properties ?? {}).map(([name, property]) => {
+    parameters: Object.entries(properties).map(([name, property]) => {
       const { description, ...schema } = property as z.core.JSONSchema.JSONSchema;
-      return { name, in: 'query', description, schema };
+      return { name, in: 'query', required: required.includes(name), description, schema };
     }),
     requestBody: body && {
       required: true,
@@ -28,6 +29,7 @@ function operation({ summary, params, body, reply }: Route) {
       400: json('A parameter is bad, out of range, repeated or unknown.', error),
       ...(body && { 413: json('The body is too long.', error) }),
       503: json('Too busy: see Retry-After.', error),
+      default: json('Another error.', error),
     },
   };
 }

@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import type { Request, Response } from 'express';
-import { Shares } from '../../shared/collections/shares.ts';
 import { RUN_LIMITS } from '../../shared/engine/limits.ts';
 import type { Plan } from '../../shared/engine/plan.ts';
 import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { formatDuration } from '../../shared/stats/format.ts';
+import { Shares } from '../lab/shares.ts';
 import { isQuick, liveTimeMs, Runner, type RunPlan } from '../tools/runs/runner.ts';
 import { clientOf } from './client.ts';
 import { progressLines } from './progress.ts';

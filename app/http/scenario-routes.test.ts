@@ -37,7 +37,7 @@ test('every starter is a valid scenario', async () => {
 
 test('advice takes a place in the queue, and gives it up with its threads when the client leaves', async () => {
   const { post } = await poster();
-  const leaving = times(MAX_RUNS + 1, () => new AbortController());
+  const leaving = times(MAX_RUNS.client + 1, () => new AbortController());
   const long = SHOP.replace('duration: 20s', 'duration: 5h');
   const runs = leaving.map(({ signal }) => post(long, 'do=advise', { signal }));
   expect((await Promise.race(runs)).status).toBe(503);

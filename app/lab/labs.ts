@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import { type Client, Shares } from '../../shared/collections/shares.ts';
 import { boundedBacklog, OverloadedError } from '../../shared/library/resilience/shedding.ts';
 import { formatMs } from '../../shared/stats/format.ts';
 import { runBurst } from './burst.ts';
@@ -7,6 +6,7 @@ import { checkedBusyMs } from './busy-time.ts';
 import { Lab, type LabEnvironment } from './lab.ts';
 import type { BurstReply, BurstRequest } from './schemas.ts';
 import { LAB_LIMITS } from './settings.ts';
+import { type Client, Shares } from './shares.ts';
 import type { LabStorage } from './storage.ts';
 import { type BurstVariant, type BurstVariantName, burstVariants } from './variants.ts';
 

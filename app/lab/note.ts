@@ -26,5 +26,5 @@ export function describeBurst(burst: BurstReply): string {
   }
   if (computations > 1) return `${caused} of the same value, one after another: the herd only queued up.`;
   if (waiters > 0) return `${caused}, and the other ${formatNumber(waiters)} waited for its result.`;
-  return `${caused}, and the value is now cached.`;
+  return `${caused}.`;
 }

@@ -48,7 +48,7 @@ export const burstReply = z.object({
   callers: z.array(callerDetail).optional(),
 });
 
-export const entryState = z.object({
+const entryState = z.object({
   age_ms: z.number(),
   soft_ttl_ms: z.number(),
   hard_ttl_ms: z.number(),
@@ -72,7 +72,7 @@ export const stateReply = z.object({
   pool: z.int(),
 });
 
-export const variantSummary = z.object({
+const variantSummary = z.object({
   runs: z.int(),
   origin_computations: z.int(),
   cache_hits: z.int(),

@@ -19,9 +19,8 @@ export function parseHttpUrl(typed: string): URL {
 export interface HttpReply {
   status: number;
   body: string;
+  isCut: boolean;
 }
-
-const MAX_BODY_CHARACTERS = 2 ** 20;
 
 /** The server took the request, and gave no HTTP answer that could be used. Asking again would go the same way. */
 export class NoAnswerError extends CannotRunError {}
@@ -34,7 +33,7 @@ export const keptConnection = (url: string) => new (clientFor(url).Agent)({ keep
 export async function httpGet(
   url: string | URL,
   timeoutMs: number,
-  agent: http.Agent | false = false,
+  { agent = false, mostCharacters = 2 ** 20 }: { agent?: http.Agent | false; mostCharacters?: number } = {},
 ): Promise<HttpReply> {
   const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
   const noAnswer = `No answer from ${new URL(url).origin}`;
@@ -57,9 +56,9 @@ export async function httpGet(
     let body = '';
     for await (const chunk of response.setEncoding('utf8')) {
       body += chunk;
-      if (body.length > MAX_BODY_CHARACTERS) break;
+      if (body.length > mostCharacters) break;
     }
-    return { status: response.statusCode as number, body };
+    return { status: response.statusCode as number, body, isCut: body.length > mostCharacters };
   } catch (error) {
     if (error instanceof NoAnswerError) throw error;
     if (signal.aborted) throw new NoAnswerError(`${noAnswer} within ${formatMs(timeoutMs)}.`);

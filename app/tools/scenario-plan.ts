@@ -75,7 +75,9 @@ function changeOf(typed: string): Change {
   return { flag: 'set', key: key.trim(), typed: value };
 }
 
-const pathOf = ({ key }: Change): Path => key.split('.');
+/** The name of a traffic's metric has a dot of its own. */
+const pathOf = ({ key }: Change): Path =>
+  key.startsWith('expect.') ? ['expect', key.slice('expect.'.length)] : key.split('.');
 
 /** As it would be read in the file. null removes the key, except in a variant, where null is itself the change. */
 function typedValue(change: Change): unknown {

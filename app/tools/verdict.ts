@@ -1,3 +1,5 @@
+import { plural } from '../../shared/stats/format.ts';
+
 /** Something wrong with the user's system, or, as advice, something that could be better. */
 export interface Finding {
   summary: string;
@@ -24,7 +26,7 @@ export const EXIT_CODES: Record<Outcome['verdict'], number> = { fine: 0, finding
 
 export function judged<F extends Finding>(findings: F[], advice: Finding[], whenFine: string) {
   const found = findings.length > 0;
-  const summary = found ? `${findings.length} ${findings.length === 1 ? 'finding' : 'findings'}.` : whenFine;
+  const summary = found ? `${plural(findings.length, 'finding')}.` : whenFine;
   return { verdict: found ? ('finding' as const) : ('fine' as const), summary, findings, advice };
 }
 

@@ -5,7 +5,7 @@ import { browserId } from './browser-id.ts';
 export type Query = Record<string, string>;
 
 /** An error in the server's own words, with the parameter that it blames. */
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(readonly reply: ErrorReply) {
     super(reply.error);
   }

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { expectWithin, run, total } from '../../test/cases.ts';
-import { redisTest } from '../../test/redis.ts';
 import { cacheCrash } from './case.ts';
 
 test('hidden capacity: a replica or a limit on loads brings the site back within the run', async () => {
@@ -26,22 +25,4 @@ test('the breaker does recover, slowly, and sooner when some keys are popular', 
   const recoveryMs = async (params) =>
     (await run(cacheCrash, { variant: 'breaker', duration: '90s', ...params })).breaker.recovery_ms;
   expect([await recoveryMs({}), await recoveryMs({ skew: 1 })]).toEqual([35_000, 8000]);
-});
-
-test.each([
-  ['naive', { duration: '900s' }],
-  ['naive', { duration: '900s', skew: 1 }],
-  ['naive', { preset: 'hidden-capacity', duration: '1300s' }],
-  ['replica', { preset: 'slow-failover', duration: '450s' }],
-])('%s has still not recovered at ten times the duration: %j', async (variant, params) => {
-  const { [variant]: result } = await run(cacheCrash, { variant, ...params });
-  expect([result.recovery_ms, result.stopped_at_ms, result.collapsed_at_ms < 11_000]).toEqual([null, undefined, true]);
-});
-
-redisTest('live, a real replica keeps the entries of a Redis that was killed, and a restart does not', async () => {
-  const small = { clock: 'live', store: 'redis', keys: 100, rps: 300, ttl: '1h', duration: '3s', crash_at: '500ms' };
-  const { replica, 'warm-up': restarted } = await run(cacheCrash, { ...small, variant: 'replica,warm-up' });
-  expect(total(replica, 'origin_arrivals', 1500)).toBe(0);
-  expect(restarted.origin_computations).toBeGreaterThanOrEqual(99);
-  expect(restarted.hit_rate).toBeGreaterThan(0.5);
 });

@@ -14,7 +14,7 @@ const params = z.object({
   nodes: integer('How many nodes the cache has.', 8, 1, 64),
   node_rps: integer('Commands a second that one node can serve.', 1250, 1, 1_000_000),
   replicas: integer('How many instances of the application there are.', 10, 1, 1000),
-  near_ttl: duration('How long such a copy is valid.', '1s'),
+  near_ttl: duration('Under near-cache, how long an instance keeps its copy of the hot key.', '1s'),
   ttl: param.ttl('60s'),
   cost: param.cost(20),
   pool: param.pool('unlimited'),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { MAX_KEYS, param, written } from '../../shared/model/case-params.ts';
+import { param, written } from '../../shared/model/case-params.ts';
 import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
+import { MAX_KEYS } from '../../shared/model/scenario/traffic-schema.ts';
 import { flowOf, serverOf } from '../../shared/model/system/metrics.ts';
 import { choice, decimal, duration, integer } from '../../shared/params/fields.ts';
 

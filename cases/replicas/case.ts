@@ -7,7 +7,7 @@ import { InputError } from '../../shared/params/input-error.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
 import { runProcesses } from './live-fleet.ts';
 import { faultTimes, type Params, params } from './params.ts';
-import type { Defence } from './replica.ts';
+import type { Defence } from './protocol.ts';
 
 const MAX_PROCESSES = 32;
 const MAX_CALLERS = 200_000;

@@ -9,7 +9,7 @@ import { capacityRps } from '../../shared/model/recorded-origin.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import { startChild } from '../../shared/system/child.ts';
 import { faultTimes, type Params } from './params.ts';
-import { type Defence, type FromReplica, KEY, type ToReplica } from './replica.ts';
+import { type Defence, type FromReplica, KEY, type ToReplica } from './protocol.ts';
 import { openStore, provideStore } from './shared-store.ts';
 
 /** Replicas are operating-system processes, and faults are signals. This process is the one origin of them all. */

@@ -5,7 +5,7 @@ import { failOpen } from '../../shared/library/stores/fail-open.ts';
 import { liveClock as clock } from '../../shared/library/time/live-clock.ts';
 import { childSetUp, released } from '../../shared/system/child.ts';
 import type { Params } from './params.ts';
-import { type Defence, defences, type FromReplica, KEY, type Page, type ToReplica } from './replica.ts';
+import { type Defence, defences, type FromReplica, KEY, type Page, type ToReplica } from './protocol.ts';
 import { openStore, type StoreAddress } from './shared-store.ts';
 
 // One instance of the application, as a process of its own. Its origin is its parent.

@@ -7,7 +7,7 @@ import { uniqueId } from '../../shared/library/time/random.ts';
 import { temporaryDirectory } from '../../shared/system/leave-nothing.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
 import type { Params } from './params.ts';
-import type { Page } from './replica.ts';
+import type { Page } from './protocol.ts';
 
 export type StoreAddress = { path: string } | { url: string; prefix: string };
 

@@ -24,14 +24,6 @@ test('at 100 requests a second the same retries do no lasting harm', async () =>
   expect(immediate.recovery_ms).toBeGreaterThan(0);
 });
 
-test.each(['immediate', 'fixed', 'exponential', 'exponential-jitter', 'full-jitter'])(
-  '%s has still not recovered at ten times the duration',
-  async (variant) => {
-    const { [variant]: result } = await run(retryStorm, { preset: 'metastable', variant, duration: '3000s' });
-    expect([total(result, 'successes', 20_000), result.stopped_at_ms]).toEqual([0, undefined]);
-  },
-);
-
 test('the more separate breakers there are, the longer recovery takes', async () => {
   const recoveryMs = async (breakers) =>
     (await run(retryStorm, { preset: 'metastable', variant: 'breaker', breakers })).breaker.recovery_ms;

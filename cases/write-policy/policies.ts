@@ -1,10 +1,11 @@
+import { assemble } from '../../shared/library/cache/assemble.ts';
 import { type CacheContext, entryFor } from '../../shared/library/cache/context.ts';
 import { keyedMutex } from '../../shared/library/cache/keyed-mutex.ts';
 import { loadAndStore } from '../../shared/library/cache/load-and-store.ts';
 import { lookUp, secondRead } from '../../shared/library/cache/look-up.ts';
 import type { Reader } from '../../shared/library/cache/reader.ts';
 import { every } from '../../shared/library/time/clock.ts';
-import { coalesced, leased, naive } from '../../shared/model/strategies.ts';
+import { coalesced, naive } from '../../shared/model/strategies.ts';
 import type { VersionedRows } from './versioned-rows.ts';
 
 export interface Kit {
@@ -43,9 +44,13 @@ export function readThrough(kit: Kit): Policy {
   return invalidating(kit, coalesced(kit.cache), (key) => kit.cache.store.delete(key));
 }
 
+/** An invalidation also voids the load under way. Its holders cannot die, so leases never end. */
 export function leasedCacheAside(kit: Kit): Policy {
-  const { reader, invalidate } = leased(kit.cache);
-  return invalidating(kit, reader, invalidate);
+  const { read, invalidate } = assemble(kit.cache, {
+    sharing: { leaseMs: Infinity, maxWaitMs: Infinity },
+    onError() {},
+  });
+  return invalidating(kit, read, invalidate);
 }
 
 export function writeAround({ cache, rows }: Kit): Policy {

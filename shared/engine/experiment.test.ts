@@ -115,7 +115,7 @@ test.each([
   [{ preset: 'constructor' }, /^preset has no/],
   [{ sweep: 'rps' }, /^sweep accepts/],
   [{ sweep: 'rsp=1,2' }, /^sweep cannot vary "rsp"/],
-  [{ sweep: 'rps=1,x' }, /^rps accepts/],
+  [{ sweep: 'rps=1,x' }, /^sweep has a value that is not allowed: rps accepts/],
   [{ rps: '100000', duration: '1h' }, /^rps would make up to 360,000,000 requests/],
   [{ duration: '1h', interval: '10ms' }, /^interval would give 360,010 timeline points/],
   [{ duration: '1h', clock: 'live' }, /^duration would keep a live run going/],

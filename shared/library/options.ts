@@ -24,6 +24,7 @@ export function optional({ wants, holds }: Rule): Rule {
 
 export const is = {
   duration: numberRule('a positive number of milliseconds', (ms) => ms > 0 && ms < Infinity),
+  interval: numberRule('a positive number of milliseconds, or Infinity', (ms) => ms > 0),
   /** A time that may be 0 or Infinity. */
   span: numberRule('a number of milliseconds, 0 or more', (ms) => ms >= 0),
   amount: numberRule('a number, 0 or more', (amount) => amount >= 0),

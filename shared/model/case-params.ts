@@ -4,8 +4,6 @@ import { InputError } from '../params/input-error.ts';
 import { formatDuration } from '../stats/format.ts';
 import { MAX_KEYS } from './scenario/traffic-schema.ts';
 
-export { MAX_KEYS };
-
 /** The parameters that cases share, so that a name means the same everywhere. Each case gives its own default. */
 export const param = {
   rps: (initial: number, of = 'Requests') => field.integer(`${of} a second.`, initial, 1, 1_000_000),

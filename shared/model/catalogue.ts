@@ -7,34 +7,22 @@ const CATEGORIES = 50;
 /** A shop's products in an in-memory SQLite database, with ids from 0. The same size gives the same rows. */
 export class Catalogue {
   readonly #database = new Database(':memory:');
-  readonly #random = seededRandom(1, 'catalogue');
-  readonly #insert: Database.Statement<[number, number, number]>;
-  readonly #price: Database.Statement<[number], number>;
   readonly #report: Database.Statement<[string, number], string>;
 
   constructor(size: number) {
     this.#database.exec(`
       CREATE TABLE products (id INTEGER PRIMARY KEY, category INTEGER NOT NULL, price_cents INTEGER NOT NULL);
       CREATE INDEX products_by_category ON products (category, price_cents);`);
-    this.#insert = this.#database.prepare('INSERT INTO products VALUES (?, ?, ?)');
-    this.#price = this.#database.prepare<[number], number>('SELECT price_cents FROM products WHERE id = ?').pluck();
     this.#report = this.#database
       .prepare<[string, number], string>(`
         SELECT json_object('title', ?, 'products', count(*), 'cheapest', min(price_cents), 'total', sum(price_cents))
         FROM products WHERE category = ?`)
       .pluck();
+    const random = seededRandom(1, 'catalogue');
+    const insert = this.#database.prepare('INSERT INTO products VALUES (?, ?, ?)');
     this.#database.transaction(() => {
-      for (let id = 0; id < size; id++) this.add(id);
+      for (let id = 0; id < size; id++) insert.run(id, below(random, CATEGORIES), 100 + below(random, 50_000));
     })();
-  }
-
-  add(id: number): void {
-    this.#insert.run(id, below(this.#random, CATEGORIES), 100 + below(this.#random, 50_000));
-  }
-
-  /** In cents, or null for an id that the catalogue lacks. */
-  price(id: number): number | null {
-    return this.#price.get(id) ?? null;
   }
 
   /** A summary of one category, as JSON. Any title has a report, and no two titles have the same. */

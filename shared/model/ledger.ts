@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
 
-/** Versioned rows in an in-memory SQLite database, for the cases that write. A row that was never written is at 0. */
+/** Versioned rows in an in-memory SQLite database, for contention and write-policy. A row that was never written is at 0. */
 export class Ledger {
   readonly #database = new Database(':memory:');
   readonly #version: Database.Statement<[number], number>;

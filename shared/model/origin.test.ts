@@ -43,8 +43,7 @@ virtualTest('a stalled origin queues, and then works its backlog off', async (cl
 
 test('the catalogue is the same every time, and every title has its own report', () => {
   const [one, other] = [new Catalogue(500), new Catalogue(500)];
-  expect(one.price(7)).toBe(other.price(7));
-  expect(one.price(500)).toBeNull();
+  expect(one.report('a')).toBe(other.report('a'));
   const titles = ['a', 'b', "'; DROP TABLE products; --", 'a\0b', 'a\0c'];
   expect(new Set(titles.map((title) => one.report(title))).size).toBe(titles.length);
   expect(JSON.parse(one.report('a')).products).toBeGreaterThan(0);

@@ -1,4 +1,3 @@
-import { assemble } from '../library/cache/assemble.ts';
 import type { CacheContext } from '../library/cache/context.ts';
 import { type DistributedLockOptions, distributedLock } from '../library/cache/distributed-lock.ts';
 import { loadAndStore } from '../library/cache/load-and-store.ts';
@@ -10,7 +9,8 @@ import { type SoftTtlOptions, softTtl } from '../library/cache/soft-ttl.ts';
 import { lateRegistration } from './mistakes/late-registration.ts';
 import { lockNoRecheck } from './mistakes/lock-no-recheck.ts';
 
-// The parts, nested in the order in which a read meets them. The HTTP routes and the cases both run these.
+// The parts, nested in the order in which a read meets them. The HTTP routes, write-policy and live replicas run these.
+// A scenario's caches are put together in system/tier.ts.
 
 export type Strategy = <V>(cache: CacheContext<V>) => Reader<V>;
 
@@ -26,12 +26,6 @@ export const coalescedTooLate: Strategy = (cache) => lookUp(cache, lateRegistrat
 
 export function coalescedServingStale<V>(cache: CacheContext<V>, options: SoftTtlOptions): Reader<V> {
   return softTtl(cache, singleFlight(cache, loadAndStore(cache)), options);
-}
-
-/** Cache-aside in which an invalidation also voids the load under way. Its holders cannot die, so leases never end. */
-export function leased<V>(cache: CacheContext<V>) {
-  const { read, invalidate } = assemble(cache, { sharing: { leaseMs: Infinity, maxWaitMs: Infinity }, onError() {} });
-  return { reader: read, invalidate };
 }
 
 export function coalescedAcrossProcesses<V>(cache: CacheContext<V>, options: DistributedLockOptions): Reader<V> {

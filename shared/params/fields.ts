@@ -1,6 +1,5 @@
-import parseDuration from 'parse-duration';
 import { z } from 'zod';
-import { formatDuration, formatNumber } from '../stats/format.ts';
+import { formatDuration, formatNumber, parseDuration } from '../stats/format.ts';
 
 // Parameters arrive as text, from a query string or a command line. Each field here turns that text into a typed
 // value and describes itself, so that errors, help, OpenAPI and forms all derive from one declaration.
@@ -85,15 +84,13 @@ export function limit(description: string, initial: number | 'unlimited', max: n
   );
 }
 
-const toMs = (text: string) => parseDuration(text) as number;
-
 /** Written with a unit, because nobody can tell whether a bare 60 is seconds. The value is in milliseconds. */
 export function duration(description: string, initial: string, min = '1ms', max = '24h') {
   const written = z
     .string()
     .regex(/^\d+(\.\d+)?(ms|s|m|h)$/)
     .prefault(initial);
-  return field(written.transform(toMs).pipe(z.number().min(toMs(min)).max(toMs(max))), {
+  return field(written.transform(parseDuration).pipe(z.number().min(parseDuration(min)).max(parseDuration(max))), {
     kind: 'duration',
     description,
     accepts: `a duration with a unit (ms, s, m or h) from ${min} to ${max}`,

@@ -22,3 +22,11 @@ export function formatDuration(ms: number): string {
   if (ms >= 3_600_000 && ms % 3_600_000 === 0) return `${ms / 3_600_000}h`;
   return ms >= 1000 && ms % 100 === 0 ? `${ms / 1000}s` : `${ms}ms`;
 }
+
+const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** The other way: one number and its unit. Rounded, or 16.1s would be 16100.000000000002. */
+export function parseDuration(text: string): number {
+  const unitMs = MS_PER_UNIT[text.replace(/^[\d. ]+/, '')] ?? Number.NaN;
+  return Number((Number.parseFloat(text) * unitMs).toFixed(6));
+}

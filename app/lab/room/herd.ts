@@ -1,4 +1,3 @@
-import { type Client, Shares } from '../../../shared/collections/shares.ts';
 import { MemoryStore } from '../../../shared/library/stores/memory-store.ts';
 import { sleepUntil } from '../../../shared/library/time/clock.ts';
 import { formatMs } from '../../../shared/stats/format.ts';
@@ -7,6 +6,7 @@ import { runBurst } from '../burst.ts';
 import type { BurstTally } from '../depth-meter.ts';
 import { Lab, type LabEnvironment } from '../lab.ts';
 import type { CallerDetail } from '../schemas.ts';
+import { type Client, Shares } from '../shares.ts';
 import type { BurstVariantName } from '../variants.ts';
 import { RoomError } from './room-error.ts';
 import type { HerdState, TapDetail, TapReply } from './schemas.ts';

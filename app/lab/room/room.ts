@@ -1,8 +1,8 @@
-import type { Client } from '../../../shared/collections/shares.ts';
 import { OverloadedError } from '../../../shared/library/resilience/shedding.ts';
 import { InputError } from '../../../shared/params/input-error.ts';
 import { times } from '../../../shared/stats/numbers.ts';
 import type { LabEnvironment } from '../lab.ts';
+import type { Client } from '../shares.ts';
 import { Changes } from './changes.ts';
 import { Herd } from './herd.ts';
 import { RoomError } from './room-error.ts';
@@ -75,6 +75,7 @@ export class Room {
     if (!herd)
       throw new RoomError('not now', 'No round is on. Send this again during the countdown, or just after it.');
     if (member !== undefined) this.welcome(member);
+    this.activeAt = this.environment.clock.now();
     return herd.tap(member, client);
   }
 

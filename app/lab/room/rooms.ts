@@ -1,8 +1,8 @@
-import { type Client, Shares } from '../../../shared/collections/shares.ts';
 import { OverloadedError } from '../../../shared/library/resilience/shedding.ts';
 import { below, uniqueId } from '../../../shared/library/time/random.ts';
 import { times } from '../../../shared/stats/numbers.ts';
 import type { LabEnvironment } from '../lab.ts';
+import { type Client, Shares } from '../shares.ts';
 import { Room } from './room.ts';
 import { RoomError } from './room-error.ts';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { callerDetail } from '../schemas.ts';
 
-export const tapDetail = callerDetail.extend({ ended_ms: z.number().optional().describe('Absent while it waits.') });
+const tapDetail = callerDetail.extend({ ended_ms: z.number().optional().describe('Absent while it waits.') });
 
-export const herdState = z.object({
+const herdState = z.object({
   variant: z.string(),
   round: z.int().describe('Differs each time that a countdown starts.'),
   now_ms: z.number().describe('Since the countdown ended, so it is negative before.'),

@@ -14,7 +14,7 @@ export interface Headroom {
   unmet?: { multiple: number; doubt: string | undefined };
 }
 
-/** Assumes that more traffic is never easier. Both ends of the answer are runs, so they are true even where it is. */
+/** Assumes that more traffic is never easier. Both ends of the answer are runs, so they hold even if that is wrong. */
 export async function findHeadroom(trials: Trials, asIs: Trial): Promise<Headroom> {
   const found: Headroom = {};
   let [multiple, trial]: [number | undefined, Trial | undefined] = [1, asIs];

@@ -6,6 +6,9 @@ import { type HttpReply, httpGet, jsonOf, NoAnswerError, serverOf, whatIsWrong }
 /** The implementation did not do what the contract says. The message is the evidence. */
 export class Breach extends Error {}
 
+/** The check does not apply to it. The message says why. */
+export class NotTried extends Error {}
+
 /** A reply is not even of the right form, so the check's own advice would be beside the point. */
 export class Malformed extends Breach {}
 

@@ -1,6 +1,6 @@
 import { NoAnswerError } from '../http-client.ts';
 import { type Finding, judged, type Outcome } from '../verdict.ts';
-import { Breach, Candidate, Malformed } from './candidate.ts';
+import { Breach, Candidate, Malformed, NotTried } from './candidate.ts';
 import { type Check, coreChecks } from './core-checks.ts';
 import { extraChecks } from './extra-checks.ts';
 
@@ -21,7 +21,13 @@ export async function check(address: string, onStep: (step: string) => void): Pr
       onStep(name);
       // A server that falls silent cannot be graded, unless it is only over an extra.
       const isBreach = (error: unknown) => error instanceof Breach || (!required && error instanceof NoAnswerError);
-      const breach = await run(candidate).catch((error: Error) => (isBreach(error) ? error : Promise.reject(error)));
+      const breach = await run(candidate).catch((error: Error) =>
+        isBreach(error) || error instanceof NotTried ? error : Promise.reject(error),
+      );
+      if (breach instanceof NotTried) {
+        checks.push({ name, expects, required, passed: null, skipped: breach.message });
+        continue;
+      }
       checks.push({ name, expects, required, passed: !breach });
       if (!breach) continue;
       breaches.push({

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { sum, times } from '../../../shared/stats/numbers.ts';
-import { demand, freshKey } from './candidate.ts';
+import { demand, freshKey, NotTried } from './candidate.ts';
 import type { Check } from './core-checks.ts';
 
 const LONGEST_WAIT_MS = 10_000;
@@ -30,7 +30,7 @@ export const extraChecks: Check[] = [
       await candidate.burst('singleflight', key, 1);
       const entry = (await candidate.entries())[key];
       const staleAfterMs = 0.75 * Number(entry?.soft_ttl_ms) + 0.25 * Number(entry?.hard_ttl_ms);
-      demand(staleAfterMs <= LONGEST_WAIT_MS, 'This was not tried: no entry goes stale within 10 s.');
+      if (!(staleAfterMs <= LONGEST_WAIT_MS)) throw new NotTried('no entry goes stale within 10 s');
       await delay(Math.max(0, staleAfterMs));
       const { served_stale = 'missing', origin_computations } = await candidate.burst('singleflight', key, 16);
       const figures = `served_stale ${served_stale} and origin_computations ${origin_computations}`;

@@ -57,7 +57,7 @@ export function diagnoseLog(read: ReadLog): Diagnosis {
   const failed = sum(episodes.map((episode) => episode.failed));
   const whenFine =
     failed > 0
-      ? `No failure of the cache, but ${plural(failed, 'request')} failed for another reason.`
+      ? `No hot key, mass expiry, penetration or cache crash shows, but ${plural(failed, 'request')} failed.`
       : 'Fine: no hot key, mass expiry, penetration or cache crash.';
   const cannotTell = {
     verdict: 'inconclusive' as const,

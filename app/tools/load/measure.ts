@@ -47,7 +47,7 @@ export async function measure(plan: LoadPlan, variant: BurstVariantName, onReply
   async function keepAsking(url: string, until: number): Promise<void> {
     const connection = keptConnection(url);
     for (let sentAt = performance.now(); !silence; sentAt = performance.now()) {
-      const reply = await httpGet(url, patienceMs, connection).catch((error) => {
+      const reply = await httpGet(url, patienceMs, { agent: connection }).catch((error) => {
         if (error instanceof NoAnswerError) silence = error;
       });
       waits.record(performance.now() - sentAt);

@@ -1,59 +1,78 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { createCache } from '../../../shared/library/index.ts';
+import { createCache, sleep } from '../../../shared/library/index.ts';
+import { percentile, times } from '../../../shared/stats/numbers.ts';
 import { cli } from '../../../test/processes.ts';
 import { mockServer } from '../../../test/proxies.ts';
+import { onVirtualClock } from '../../../test/virtual.ts';
 import { readCounter } from './counter.ts';
+import { probeWithCounter } from './probe-with-counter.ts';
+
+const WAYS = {
+  shares:
+    ({ cache, load }) =>
+    () =>
+      cache.get('k', load),
+  naive:
+    ({ cache, load }) =>
+    async () =>
+      (await cache.peek('k')) ?? cache.set('k', await load()),
+  'queues a refresh for each caller': ({ load }) => {
+    let worker = Promise.resolve();
+    return () => void (worker = worker.then(load));
+  },
+};
 
 /** A service with a database, and a counter of its queries. */
-async function probed({ shares = true, ttlMs = 1000, countOf = (loads) => loads }, ...args) {
-  const cache = createCache({ ttlMs, jitter: 0 });
-  let loads = 0;
-  const load = () => delay(400, ++loads);
-  const asked = new Set();
-  const url = await mockServer(async ({ url: path }, response) => {
-    if (path === '/count') return response.end(`${countOf(loads)}\n`);
-    asked.add(path);
-    if (shares) await cache.get(path, load);
-    else if ((await cache.peek(path)) === undefined) await cache.set(path, await load());
-    response.end('page');
+const probed = ({ way = 'shares', ttlMs = 1000, countOf = (loads) => loads }, phases = ['now', 'expired']) =>
+  onVirtualClock(async (clock) => {
+    let loads = 0;
+    const load = () => sleep(clock, 600).then(() => ++loads);
+    const handle = WAYS[way]({ cache: createCache({ ttlMs, jitter: 0, clock }), load });
+    async function send(requests) {
+      const startedAt = clock.now();
+      const waits = await Promise.all(
+        times(requests, () => Promise.resolve(handle()).then(() => clock.now() - startedAt)),
+      );
+      return { requests, statuses: { 200: requests }, p50_wait_ms: percentile(waits, 50) };
+    }
+    const service = { clock, send, count: async () => countOf(loads, clock.now()) };
+    const outcome = await probeWithCounter(service, { ttl: 1000, cost: 50, concurrency: 20, phases }, () => {});
+    return { ...outcome, counts: Object.values(outcome.phases).map((phase) => phase.origin_computations) };
   });
-  const { code, stdout } = await cli([
-    'probe',
-    `${url}/p/7?x=1`,
-    '--counter',
-    `${url}/count`,
-    '--ttl',
-    '1s',
-    '--concurrency',
-    '20',
-    '--cost',
-    '50',
-    '--json',
-    ...args,
-  ]);
-  const outcome = JSON.parse(stdout);
-  return {
-    code,
-    asked: [...asked],
-    ...outcome,
-    counts: Object.values(outcome.phases).map((phase) => phase.origin_computations),
-  };
-}
 
-test('the exact URL is asked for, now and after the TTL, and the counter tells', async () => {
-  expect(await probed({})).toMatchObject({ code: 0, counts: [1, 1], asked: ['/p/7?x=1'] });
-  expect(await probed({ shares: false })).toMatchObject({ code: 1, counts: [20, 20] });
-  expect(await probed({ shares: false }, '--phases', 'expired')).toMatchObject({ code: 1, counts: [20] });
+test('the counter tells how many computations a burst caused, now and after the TTL', async () => {
+  expect(await probed({})).toMatchObject({ verdict: 'fine', counts: [1, 1] });
+  expect(await probed({ way: 'naive' })).toMatchObject({ verdict: 'finding', counts: [20, 20] });
+  expect(await probed({ way: 'naive' }, ['expired'])).toMatchObject({ verdict: 'finding', counts: [20] });
+  expect(await probed({ way: 'queues a refresh for each caller' }, ['now'])).toMatchObject({ verdict: 'finding' });
 });
 
 test.each([
   ['never moved', { countOf: () => 5 }],
   ['never expired', { ttlMs: 60_000 }],
-  ['also moves with no burst', { countOf: (loads) => loads + Math.floor(Date.now() / 100) }],
+  ['also moves with no burst', { countOf: (loads, now) => loads + Math.floor(now / 100) }],
+  ['also moves with no burst', { countOf: (loads, now) => loads + Math.floor(now / 3000) }],
   ['went down', { countOf: (loads) => 100 - loads }],
 ])('it cannot tell if the counter or the entry %s', async (why, service) => {
-  expect(await probed(service)).toMatchObject({ code: 2, findings: [], summary: expect.stringContaining(why) });
+  expect(await probed(service)).toMatchObject({
+    verdict: 'inconclusive',
+    findings: [],
+    summary: expect.stringContaining(why),
+  });
+});
+
+test('the command asks for the exact URL', async () => {
+  const asked = [];
+  const url = await mockServer(({ url: path }, response) =>
+    response.end(String(path === '/count' ? asked.length : asked.push(path))),
+  );
+  const { code } = await cli(['probe', `${url}/p/7?x=1`, '--counter', `${url}/count`, '--phases', 'now']);
+  expect([code, asked]).toEqual([1, times(50, () => '/p/7?x=1')]);
+});
+
+test('a sample far down a long page counts', async () => {
+  const page = `loads 1\n${'other 0\n'.repeat(300_000)}loads{tier="b"} 2\n`;
+  expect(await readCounter(new URL(await mockServer((_request, response) => response.end(page))), 'loads')).toBe(3);
 });
 
 test('Prometheus text: samples add up, labels choose, and a wrong name is an error', async () => {

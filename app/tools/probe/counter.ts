@@ -2,6 +2,7 @@ import { InputError, quote, suggest } from '../../../shared/params/input-error.t
 import { sum } from '../../../shared/stats/numbers.ts';
 import { httpGet } from '../http-client.ts';
 
+const MOST_MEGABYTES = 32;
 /** A line of Prometheus's text format: a name, its labels, a value, and perhaps a time. */
 const SAMPLE = /^([a-zA-Z_:][\w:]*)(?:\{((?:[^"}]|"(?:[^"\\]|\\.)*")*)\})?\s+(\S+)/gm;
 const LABEL = /(\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^,}\s]+))/g;
@@ -11,7 +12,8 @@ const labelsOf = (text = '') =>
 
 /** A bare number; or with a metric, such as loads_total{tier="db"}, the sum of the samples that match it. */
 export async function readCounter(url: URL, metric: string | undefined): Promise<number> {
-  const { status, body } = await httpGet(url, 10_000);
+  const { status, body, isCut } = await httpGet(url, 10_000, { mostCharacters: MOST_MEGABYTES * 2 ** 20 });
+  if (isCut) throw new InputError('counter', `answered with over ${MOST_MEGABYTES} MB, which is the limit.`);
   if (status !== 200) throw new InputError('counter', `answered HTTP ${status}.`);
   if (metric === undefined) {
     if (/^\s*\d+(\.\d+)?\s*$/.test(body)) return Number(body);

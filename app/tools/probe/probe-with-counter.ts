@@ -1,8 +1,8 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { type Clock, sleep } from '../../../shared/library/time/clock.ts';
 import { formatMs, formatNumber, plural } from '../../../shared/stats/format.ts';
 import { type Finding, inconclusive, judged, type Outcome, withDoubt } from '../verdict.ts';
 import { ROUNDING_MS } from './probe.ts';
-import { sendVolley, statusList, successes, type Volley } from './volley.ts';
+import { statusList, successes, type Volley } from './volley.ts';
 
 export const COUNTER_PHASES = ['now', 'expired'] as const;
 
@@ -15,6 +15,14 @@ interface CountedPhase extends Volley {
   background: number;
 }
 
+type TimedPhase = Omit<CountedPhase, 'background'> & { ms: number };
+
+export interface Service {
+  clock: Clock;
+  send(callers: number): Promise<Volley>;
+  count(): Promise<number>;
+}
+
 export interface CounterOptions {
   ttl: number;
   cost: number;
@@ -22,9 +30,12 @@ export interface CounterOptions {
   phases: readonly Name[];
 }
 
-/** For a load that nobody waits for to end, and to be counted. */
-const SETTLE_MS = 500;
+const POLLS = 4;
+const LEAST_STILL_MS = 1000;
 const IDLE_MS = 2000;
+/** A count up to this could be other traffic that is too rare to have shown, so the counter is watched some more. */
+const SMALL_COUNT = 5;
+const SECOND_IDLE_MS = 6000;
 const QUICK_MS = 50;
 
 const FIX =
@@ -32,45 +43,67 @@ const FIX =
 
 /** Sends bursts at the very URL, and reads from the service's own counter how many computations each caused. */
 export async function probeWithCounter(
-  url: URL,
-  count: () => Promise<number>,
+  service: Service,
   { ttl, cost, concurrency, phases: chosen }: CounterOptions,
   onStep: (step: string) => void,
 ): Promise<Outcome & { phases: Partial<Record<Name, CountedPhase>> }> {
-  onStep('watching the counter');
-  const atFirst = await count();
-  await delay(IDLE_MS);
-  const perMs = Math.max(0, (await count()) - atFirst) / IDLE_MS;
-
-  async function burst(step: string, callers: number): Promise<CountedPhase> {
+  const { clock, send, count } = service;
+  const idle = { ms: 0, moved: 0 };
+  async function watchIdle(step: string, ms: number): Promise<void> {
     onStep(step);
-    const [before, startedAt] = [await count(), performance.now()];
-    const volley = await sendVolley(url, callers, cost);
-    await delay(cost + SETTLE_MS);
-    const origin_computations = (await count()) - before;
-    return { ...volley, origin_computations, background: Math.ceil(perMs * (performance.now() - startedAt)) };
+    const before = await count();
+    await sleep(clock, ms);
+    idle.moved += Math.max(0, (await count()) - before);
+    idle.ms += ms;
   }
 
-  const phases: Partial<Record<Name, CountedPhase>> = {};
+  let slowestMs = cost;
+  async function burst(step: string, callers: number): Promise<TimedPhase> {
+    onStep(step);
+    const [before, startedAt] = [await count(), clock.now()];
+    const volley = await send(callers);
+    slowestMs = Math.max(slowestMs, volley.p50_wait_ms);
+    const after = await settledCount(service, Math.max(LEAST_STILL_MS, 2 * slowestMs));
+    return { ...volley, origin_computations: after - before, ms: clock.now() - startedAt };
+  }
+
+  await watchIdle('watching the counter', IDLE_MS);
+  const timed: Partial<Record<Name, TimedPhase>> = {};
   const first = await burst('now', chosen.includes('now') ? concurrency : 1);
-  if (chosen.includes('now')) phases.now = first;
-  if (successes(first) === 0)
-    return {
-      ...inconclusive(
-        `No caller was served: they got ${statusList(first)}. ${first.error ?? 'Is that the right URL?'}`,
-      ),
-      phases,
-    };
-  if (chosen.includes('expired')) {
-    onStep('waiting for the entry to expire');
-    await delay(ttl + ROUNDING_MS);
-    phases.expired = await burst('expired', concurrency);
+  if (chosen.includes('now')) timed.now = first;
+  if (successes(first) > 0 && chosen.includes('expired')) {
+    await watchIdle('waiting for the entry to expire', ttl + ROUNDING_MS);
+    timed.expired = await burst('expired', concurrency);
   }
+  const isSmall = ({ origin_computations: moved }: TimedPhase) => moved > 1 && moved <= SMALL_COUNT;
+  if (idle.moved === 0 && Object.values(timed).some(isSmall)) await watchIdle('watching the counter', SECOND_IDLE_MS);
 
+  const phases: Partial<Record<Name, CountedPhase>> = Object.fromEntries(
+    Object.entries(timed).map(([name, { ms, ...phase }]) => [
+      name,
+      { ...phase, background: Math.ceil((ms * idle.moved) / idle.ms) },
+    ]),
+  );
+  if (successes(first) === 0) {
+    const why = `No caller was served: they got ${statusList(first)}. ${first.error ?? 'Is that the right URL?'}`;
+    return { ...inconclusive(why), phases };
+  }
   const tried = Object.entries(phases);
   const findings = tried.flatMap(([name, phase]) => judge(name, phase));
   const whenFine = `Fine: ${plural(concurrency, 'caller')} at once caused one computation at most.`;
   return { ...withDoubt(judged(findings, adviceOn(Object.values(phases)), whenFine), doubtAbout(phases, ttl)), phases };
+}
+
+/** Refreshes that nobody waits for may run one after another. Other traffic may never let the counter rest. */
+async function settledCount({ clock, count }: Service, stillMs: number): Promise<number> {
+  const giveUpAt = clock.now() + 5 * stillMs;
+  let [last, movedAt] = [await count(), clock.now()];
+  while (clock.now() < Math.min(movedAt + stillMs, giveUpAt)) {
+    await sleep(clock, stillMs / POLLS);
+    const now = await count();
+    if (now !== last) [last, movedAt] = [now, clock.now()];
+  }
+  return last;
 }
 
 /** Other traffic comes at random, so the count must pass it by a wide margin. */
@@ -102,7 +135,7 @@ function doubtAbout({ now, expired }: Partial<Record<Name, CountedPhase>>, ttlMs
   if (phases.every(({ origin_computations }) => origin_computations === 0))
     return `The counter never moved, so it cannot tell. Either it does not count this key's computations, or the key stayed cached${expired ? ` for over ${formatMs(ttlMs)}: set --ttl to its TTL` : ''}.`;
   if (expired?.origin_computations === 0)
-    return `The entry never expired: it was still cached ${formatMs(ttlMs + ROUNDING_MS)} later, so expiry was not tested. Set --ttl to its TTL.`;
+    return `The entry never expired: it was still cached ${formatMs(ttlMs + ROUNDING_MS)} later, so expiry was not tested. Set --ttl to its TTL, or raise --cost if a refresh takes longer.`;
   return undefined;
 }
 

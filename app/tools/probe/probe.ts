@@ -48,7 +48,9 @@ export async function probe(url: URL, options: ProbeOptions, onStep: (step: stri
       const cold = await burst('cold', page, chosen.includes('cold') ? concurrency : 1);
       if (chosen.includes('cold')) phases.cold = cold;
       // After a slow burst the entry may simply have expired, which says nothing against the cache.
-      isCaching = (await burst('warm', page, 1)).origin_computations === 0 || cold.max_wait_ms - cost > ttl / 2;
+      isCaching =
+        (await burst('warm', page, 1)).origin_computations === 0 ||
+        cold.max_wait_ms > Math.min(cost + ttl / 2, ttl - 500);
       if (chosen.includes('expired')) {
         onStep('waiting for the entry to expire');
         await delay(ttl + ROUNDING_MS);

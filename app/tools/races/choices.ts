@@ -1,7 +1,7 @@
 import { hash } from '../../../shared/collections/hash.ts';
 
 /** For each choice that a trial made, which of its options it took. */
-export type Picks = ReadonlyMap<string, number>;
+type Picks = ReadonlyMap<string, number>;
 
 /**
  * Everything that differs between two trials of a check. Each list of options starts with the plainest, and each

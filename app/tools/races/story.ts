@@ -13,7 +13,7 @@ export class Story {
   readonly happenings: Happening[] = [];
   readonly #start: number;
 
-  /** `keyPrefix` keeps the keys of trials apart, in case a module outlives them. Nobody needs to read it. */
+  /** `keyPrefix` keeps the keys of trials apart, in case a module outlives them. `plain` keeps it out of what people read. */
   constructor(
     private readonly time: VirtualTime,
     readonly keyPrefix: string,

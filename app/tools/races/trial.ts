@@ -69,7 +69,7 @@ export class Trial {
     return this.subject.time.sleep(ms);
   }
 
-  async start(instances = 1): Promise<void> {
+  async start(instances: number): Promise<void> {
     for (const [at, make] of this.subject.copies.slice(0, instances).entries()) {
       this.instances.push(await this.#instantiate(make, instances > 1 ? `instance ${at + 1}` : 'the cache'));
     }

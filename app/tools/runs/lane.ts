@@ -1,4 +1,4 @@
-import { type Ceilings, type Client, keyOf, Shares } from '../../../shared/collections/shares.ts';
+import { type Ceilings, type Client, keyOf, Shares } from '../../lab/shares.ts';
 
 interface Line {
   client: Client;

@@ -2,13 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { MessageChannel } from 'node:worker_threads';
 import { Piscina } from 'piscina';
-import type { Ceilings, Client } from '../../../shared/collections/shares.ts';
 import type { Plan, Setting } from '../../../shared/engine/plan.ts';
 import type { ClockKind, Report, VariantResult } from '../../../shared/engine/report.ts';
 import { type Job, type JobControls, runJob, runPlan } from '../../../shared/engine/run.ts';
 import { abortable } from '../../../shared/library/resilience/abortable.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import { builtFile } from '../../../shared/system/package-file.ts';
+import type { Ceilings, Client } from '../../lab/shares.ts';
 import { caseOf } from './case-of.ts';
 import { Lane } from './lane.ts';
 import type { Task } from './worker.ts';
@@ -67,7 +67,7 @@ export function liveTimeMs(plan: Plan): number {
   return inLane('live') + inLane('processes');
 }
 
-/** Runs plans off the main thread, a variant per thread. */
+/** Runs plans, each job on a thread of its own unless it starts processes. */
 export class Runner {
   readonly #pools: Partial<Record<ClockKind, Piscina<Task, VariantResult>>> = {};
   // Jobs wait here and not in a pool, so that one that is cancelled meanwhile never reaches a thread.

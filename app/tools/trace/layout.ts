@@ -4,7 +4,7 @@ import { percentile } from '../../../shared/stats/numbers.ts';
 
 const SAMPLE_ROWS = 30;
 const NUMBER = /^-?\d[\d.,:TZ/+-]*$/;
-const USUAL_HEADING = /^(\w*[_ -]?(key|id)|url|uri|path|object|item|name)$/i;
+const USUAL_HEADING = /^((\w+[_ -]|cache|user|item|object|product)?(key|id)|url|uri|path|object|item|name)$/i;
 const WHOLE_LINE = '0';
 
 /** Line ends are listed because files that were joined or edited mix them. */
@@ -114,7 +114,8 @@ function byPosition({ reading, rows }: Sample, index: number, width: number): La
     const others = below.map((row) => row[at] ?? '').filter((other) => other !== cell);
     return cell !== '' && !NUMBER.test(cell) && others.length > 0 && others.every((other) => NUMBER.test(other));
   };
-  const isHeader = first.some(isAboveNumbers) || USUAL_HEADING.test(first[index] ?? '');
+  const isHeader =
+    first.some(isAboveNumbers) || (USUAL_HEADING.test(first[index] ?? '') && !first.some((cell) => NUMBER.test(cell)));
   return {
     ...reading,
     column: {

@@ -1,5 +1,6 @@
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { cli, cliJson, scratchDirectory } from '../../../test/processes.ts';
 import { readTrace } from './read-trace.ts';
@@ -24,6 +25,7 @@ test.each([
   ['spaces, by name', 'time id size\n1 7 120\n2 9 64\n3 7 120\n', 'id'],
   ['no header, and the position among the data', '0,a,5,get\n0,b,2,get\n2,a,5,get\n', '2'],
   ['a title and a header, by position', 'March\nwhen;what\n1;a\n2;b\n3;a\n', '2'],
+  ['a first key that ends like a heading', 'madrid,10\nparis,20\nmadrid,10\n', '1'],
   ['keys with a space', 'GET /a\nGET /b\nGET /a\n'],
   ['whole lines, when asked', 'item 7\nitem 9\nitem 7\n', '0'],
   ['a single column with a heading', 'key\na\nb\na\n', 'key'],
@@ -37,6 +39,8 @@ test.each([
   ['n,key\n1,a\n', undefined, 'has several columns ("n", "key")'],
   ['1 7 120\n2 9 64\n', undefined, 'has several columns ("1", "7", "120")'],
   ['0,a\n3,b\n', '3', 'nor one of its 2 columns'],
+  [gzipSync('a\nb\n'), undefined, 'gzip'],
+  ['{"key":"a"}\n{"key":"b"}\n', undefined, 'JSON lines'],
   ['id\n1\n2\n3\n', undefined, 'If that is a heading'],
   ['n,key\n1,a\n', 'path', '"path" is not a heading'],
   ['key,key\n1,a\n', 'key', 'more than one column'],

@@ -16,6 +16,9 @@ const refusal = (problem: string) => new InputError('trace', problem);
 export async function readTrace(path: string, column: string | undefined): Promise<Int32Array> {
   const file = await readBounded(path);
   if (file.length === 0) throw refusal(`${quote(path)} is empty.`);
+  if (file[0] === 0x1f && file[1] === 0x8b) throw refusal('is compressed with gzip. Unpack it first.');
+  if (/^{".*}\r?\n{"/.test(file.toString('utf8', 0, 10_000)))
+    throw refusal('is JSON lines. Take the keys out first, as with jq -r .key.');
   const layout = findLayout(file, column);
   const keyOf = layout.column ? keyIn(layout.column) : (cells: string[]) => cells.join('\0');
   const ids = new Map<string, number>();

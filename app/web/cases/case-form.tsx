@@ -105,7 +105,14 @@ export function CaseForm({ description, query, metric = '', run }: CaseFormProps
           ))}
         </div>
       </details>
-      <OtherError error={run.error} fields={['clock', ...Object.keys(fields)]} />
+      <OtherError
+        error={run.error}
+        fields={[
+          'clock',
+          ...(description.presets && Object.keys(description.presets).length > 0 ? ['preset'] : []),
+          ...Object.keys(fields),
+        ]}
+      />
     </form>
   );
 }

@@ -12,7 +12,7 @@ const STATES = {
   failed: 'gets an error',
 };
 
-export type State = keyof typeof STATES;
+type State = keyof typeof STATES;
 
 export interface Span {
   state: State;

@@ -8,7 +8,7 @@ import '../styles/system.css';
 
 function ReportPage({ scenario, diagram, command, ...findings }: Briefing) {
   return (
-    <main class="report">
+    <main>
       <h1>{findings.description.question}</h1>
       <Findings {...findings}>{diagram && <SystemDiagram diagram={diagram} />}</Findings>
       <section class="reproduce">

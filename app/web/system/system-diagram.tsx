@@ -16,9 +16,7 @@ export function SystemDiagram({ diagram: { variant, stages } }: { diagram: Diagr
                   <small key={fact}>{fact}</small>
                 ))}
                 {events.map((event, at) => (
-                  <small key={at} class="events">
-                    {event}
-                  </small>
+                  <small key={at}>{event}</small>
                 ))}
               </div>
             ))}

@@ -98,7 +98,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
               curl: `curl --data-binary @${FILE_NAME} ${shellWord(apiUrl('scenarios', { do: action as string }))}`,
               CLI: briefing.command,
             }}
-            fileName="scenario.json"
+            fileName="report.json"
             json={briefing.result}
           />
         </>

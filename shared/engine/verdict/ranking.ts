@@ -8,8 +8,12 @@ const LEAST_THAT_WORKS = 0.2;
 
 const requestsOf = ({ metrics }: VariantResult) => metrics.requests ?? 0;
 
-/** Refused and degraded requests count too: they did not get what they came for. */
-export const unservedOf = (result: VariantResult) => requestsOf(result) - (result.metrics.succeeded ?? 0);
+/**
+ * Refused and degraded requests count too: they did not get what they came for. It goes by the rate, since over
+ * several seeds two counts are the medians of different runs.
+ */
+export const unservedOf = (result: VariantResult) =>
+  Math.round(requestsOf(result) * (1 - (result.metrics.success_rate ?? 0)));
 
 const unservedShareOf = (result: VariantResult) => unservedOf(result) / (requestsOf(result) || 1);
 

@@ -37,7 +37,7 @@ export function verdict(
 
   const winners = leaders(wanted, declared.headline);
   const winner = winners[0] as VariantResult;
-  // The undefended variant comes first, and that is the one to compare with.
+  // The first that did not win. In a case's own order, that is the undefended one.
   const baseline = results.find((result) => !winners.includes(result));
   const hasUnserved = [winner, baseline].some((result) => result && unservedOf(result) > 0);
   const deeds = (result: VariantResult) => deedsOf(result, declared, hasUnserved);

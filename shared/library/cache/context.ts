@@ -46,9 +46,9 @@ export function cacheContext<V>(settings: CacheSettings<V>): CacheContext<V> {
   return { clock, store, ttl, softFraction, keepExpiredMs, isFresh, isUsable };
 }
 
-/** The entry for a value that was loaded `ageMs` ago. */
-export function entryFor<V>(cache: CacheContext<V>, value: V, ownTtl?: Ttl<V>, ageMs = 0): Entry<V> {
-  const storedAt = cache.clock.now() - ageMs;
+/** The entry for a value that was loaded just now. */
+export function entryFor<V>(cache: CacheContext<V>, value: V, ownTtl?: Ttl<V>): Entry<V> {
+  const storedAt = cache.clock.now();
   const ttlMs = (ownTtl ?? cache.ttl)(value);
   return {
     value,

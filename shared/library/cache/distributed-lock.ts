@@ -16,7 +16,7 @@ export interface DistributedLockOptions {
   pollMs?: number;
 }
 
-const RULES = { leaseMs: is.span, maxWaitMs: is.span, pollMs: optional(is.duration) };
+const RULES = { leaseMs: is.interval, maxWaitMs: is.span, pollMs: optional(is.duration) };
 
 /** The first failure may be its process's own, such as a broken connection pool. The second is believed. */
 const LOADS_TO_WAIT_FOR = 2;

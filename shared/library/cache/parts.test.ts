@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { ending, onVirtualClock, slowLoad, virtualTest } from '../../../test/virtual.ts';
 import { times } from '../../stats/numbers.ts';
 import {
@@ -103,3 +103,15 @@ virtualTest('a hung refresh does not stop softTtl from refreshing the entry afte
   await readAt(500, () => 'v2');
   expect([await readAt(1000, () => 'v3'), await readAt(1001, hangs)]).toEqual(['v2', 'v3']);
 });
+
+test('an onError that throws becomes a warning, and no unhandled rejection', () =>
+  onVirtualClock(async (clock) => {
+    const warnings = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    const cache = cacheContext({ clock, store: new MemoryStore({ clock }), ttl: fixedTtl(100) });
+    const load = () => Promise.reject(new Error('down'));
+    const timer = refreshAhead(cache, { key: 'k', load }, { everyMs: 50, onError: expect.unreachable });
+    await sleep(clock, 60);
+    timer.cancel();
+    expect(warnings).toHaveBeenCalledOnce();
+    warnings.mockRestore();
+  }));

@@ -2,6 +2,7 @@ import { checkOptions, is, optional } from '../options.ts';
 import { withDeadline } from '../resilience/deadline.ts';
 import { every, type Timer } from '../time/clock.ts';
 import type { CacheContext } from './context.ts';
+import { guarded } from './error-reporter.ts';
 import { loadUnderLease } from './load-under-lease.ts';
 import type { Read } from './reader.ts';
 
@@ -13,7 +14,7 @@ export interface RefreshAheadOptions {
   timeoutMs?: number;
 }
 
-const RULES = { everyMs: is.span, onError: is.function, timeoutMs: optional(is.span) };
+const RULES = { everyMs: is.interval, onError: is.function, timeoutMs: optional(is.span) };
 const LEASE_MS = 5000;
 
 /**
@@ -30,7 +31,7 @@ export function refreshAhead<V>(cache: CacheContext<V>, read: Read<V>, options: 
       const lease = await cache.store.lease(key, LEASE_MS);
       if (lease) await loadUnderLease(cache, lease, LEASE_MS, { key, load, ttl, background: true, hasOldEntry: true });
     } catch (error) {
-      onError(error, key);
+      guarded(onError)(error, key);
     }
   });
 }

@@ -2,6 +2,7 @@ import { ExpiringMap } from '../../collections/expiring-map.ts';
 import { checkOptions, is, optional } from '../options.ts';
 import type { Entry } from '../stores/store.ts';
 import type { CacheContext } from './context.ts';
+import { guarded } from './error-reporter.ts';
 import { replacing, withEntry } from './look-up.ts';
 import type { Read, Reader } from './reader.ts';
 
@@ -34,7 +35,7 @@ export function softTtl<V>(cache: CacheContext<V>, next: Reader<V>, options: Sof
     try {
       await next({ ...read, background: true, hasOldEntry: true, onShortcut: undefined, onRefresh: undefined });
     } catch (error) {
-      onError(error, read.key);
+      guarded(onError)(error, read.key);
     } finally {
       if (underWay.get(read.key) === now) underWay.delete(read.key);
       justEnded.set(read.key, now, cache.clock.now());

@@ -49,6 +49,10 @@ export class LeaseTable<V> {
     if (this.#leases.size > 0) this.#leases.delete(key);
   }
 
+  voidAll(): void {
+    this.#leases.clear();
+  }
+
   /** Whoever asks, and finds a holder, is waiting for it. */
   #holderOf(key: string): string | undefined {
     const lease = this.#leases.get(key);

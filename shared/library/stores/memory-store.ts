@@ -71,6 +71,7 @@ export class MemoryStore<V> implements ListableStore<V> {
 
   clear(): void {
     for (const key of this.#slots.keys()) this.#drop(key);
+    this.#leases.voidAll();
   }
 
   #put(key: string, entry: Entry<V>): void {

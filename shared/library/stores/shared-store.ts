@@ -11,7 +11,7 @@ export interface SharedStoreOptions {
 const isWellFormed = (text: string) => !/\p{Surrogate}/u.test(text);
 
 const aPrefix: Rule = {
-  wants: 'text that keeps this cache apart from others, such as "users:" (the default used to be "stampede:")',
+  wants: 'text that keeps this cache apart from others, such as "users:"',
   holds: (value) => typeof value === 'string' && isWellFormed(value),
 };
 

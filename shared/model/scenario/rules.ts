@@ -20,15 +20,19 @@ export function checkRules(scenario: Scenario, { isVariant }: { isVariant: boole
     const target = targetOf(event, scenario);
     demand(isVariant || isPresent(target, scenario), ['events', index, 'target'], `is ${target}, and there is none.`);
   }
-  if (app.local_cache) checkCache(app.local_cache, ['app', 'local_cache']);
+  if (app.local_cache) checkCache(app.local_cache, ['app', 'local_cache'], shared_cache ? {} : scenario.traffic);
   if (shared_cache) checkSharedCache(shared_cache, scenario);
   demand(
     app.local_cache?.coalesce !== 'fleet',
     ['app', 'local_cache', 'coalesce'],
     'can be fleet only on the shared cache.',
   );
-  demand(scenario.coalesce !== 'fleet' || shared_cache, ['coalesce'], 'can be fleet only with a shared_cache.');
-  demand(scenario.coalesce === 'none' || shared_cache || app.local_cache, ['coalesce'], 'needs a cache.');
+  demand(
+    isVariant || scenario.coalesce !== 'fleet' || shared_cache,
+    ['coalesce'],
+    'can be fleet only with a shared_cache.',
+  );
+  demand(isVariant || scenario.coalesce === 'none' || shared_cache || app.local_cache, ['coalesce'], 'needs a cache.');
   demand(
     !origin.deadline || (origin.queue === Infinity && !origin.reserve),
     ['origin', 'deadline'],
@@ -40,7 +44,7 @@ export function checkRules(scenario: Scenario, { isVariant }: { isVariant: boole
 export function checkDefaults(written: object, { app, shared_cache }: Scenario): void {
   const caches = [app.local_cache, shared_cache].filter((cache) => cache !== undefined);
   for (const key of ['coalesce', 'start'] as const) {
-    const isOverruled = key in written && caches.length > 0 && caches.every((cache) => cache[key]);
+    const isOverruled = Reflect.get(written, key) && caches.length > 0 && caches.every((cache) => cache[key]);
     demand(
       !isOverruled,
       [key],
@@ -85,14 +89,17 @@ function checkTraffic(traffic: TrafficSettings, path: Path, { duration, shared_c
   );
 }
 
-function checkCache({ ttl, soft_ttl, xfetch }: CacheSettings, path: Path): void {
+/** `traffic` is those whose own TTLs hold in this cache. */
+function checkCache({ ttl, soft_ttl, xfetch }: CacheSettings, path: Path, traffic: Scenario['traffic']): void {
+  const expires = ttl < Infinity || Object.values(traffic).some((own) => (own.ttl ?? Infinity) < Infinity);
+  demand(!soft_ttl || soft_ttl.ms || expires, [...path, 'soft_ttl'], 'is a share of a ttl, and there is none.');
   const softMs = soft_ttl?.ms ?? 0;
   demand(!softMs || (softMs <= ttl && ttl < Infinity), [...path, 'soft_ttl'], 'needs a ttl that is at least as long.');
   demand(!xfetch || !soft_ttl, [...path, 'xfetch'], 'takes the place of soft_ttl.');
 }
 
-function checkSharedCache(cache: SharedCacheSettings, { app, events }: Scenario): void {
-  checkCache(cache, ['shared_cache']);
+function checkSharedCache(cache: SharedCacheSettings, { app, events, traffic }: Scenario): void {
+  checkCache(cache, ['shared_cache'], traffic);
   if (cache.server === 'redis') {
     const isPlain =
       cache.nodes === 1 &&
@@ -111,7 +118,13 @@ function checkSharedCache(cache: SharedCacheSettings, { app, events }: Scenario)
     app.breaker ||
     cache.xfetch ||
     cache.refresh_ahead ||
+    cache.pause ||
     cache.jitter?.addedMs ||
+    Object.values(traffic).some(({ jitter }) => jitter) ||
     (cache.coalesce ?? 'fleet') !== 'fleet';
-  demand(!lacks, path, 'always coalesces over the fleet, and has no breaker, xfetch, refresh_ahead or added jitter.');
+  demand(
+    !lacks,
+    path,
+    'always coalesces over the fleet, and has no breaker, xfetch, refresh_ahead or pause, and no jitter but a share for the whole cache.',
+  );
 }

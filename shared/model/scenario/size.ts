@@ -86,7 +86,10 @@ export function sizeOf(scenario: Scenario, live: boolean): Size {
   const caches = [app.local_cache, shared_cache].filter((cache) => cache !== undefined);
   const refreshes = caches.map(({ refresh_ahead: ahead }) =>
     ahead
-      ? (sum(traffics.map((traffic) => Math.min(ahead.keys, traffic.keys))) * app.replicas * duration) / ahead.every
+      ? (sum(traffics.map((traffic) => Math.min(ahead.keys, traffic.keys) * traffic.copies)) *
+          app.replicas *
+          duration) /
+        ahead.every
       : 0,
   );
   // A write also sends a message to every replica.
@@ -96,7 +99,7 @@ export function sizeOf(scenario: Scenario, live: boolean): Size {
   );
   // A crowd with no timeout, such as a batch of jobs, has until the others are done.
   const patience = Math.max(
-    ...traffics.map(({ timeout, rps, delay = 0 }) => (rps ? delay + (timeout ?? GRACE_MS) : (timeout ?? 0))),
+    ...traffics.map(({ timeout, rps, delay = 0 }) => (rps || timeout ? delay + (timeout ?? GRACE_MS) : 0)),
   );
   return {
     duration,

@@ -142,4 +142,3 @@ export const traffic = group({
 });
 
 export type TrafficSettings = z.output<typeof traffic>;
-export type WrittenTraffic = z.input<typeof traffic>;

@@ -1,7 +1,6 @@
-import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import { quote, suggest } from '../../params/input-error.ts';
-import { formatDuration, formatNumber } from '../../stats/format.ts';
+import { formatDuration, formatNumber, parseDuration } from '../../stats/format.ts';
 
 // The kinds of value in a scenario. Each reads what people write, says what it accepts, and describes itself in JSON Schema.
 
@@ -48,7 +47,7 @@ export function readPercent(written: unknown): number | undefined {
 /** With a unit, because nobody can tell whether a bare 60 is seconds. In milliseconds. */
 export function readTime(written: unknown): number | undefined {
   if (written === 0 || written === '0') return 0;
-  return typeof written === 'string' && TIME.test(written) ? (parseDuration(digitsOf(written)) as number) : undefined;
+  return typeof written === 'string' && TIME.test(written) ? parseDuration(digitsOf(written)) : undefined;
 }
 
 const within = (min: number, max: number, number: number | undefined) =>

@@ -45,7 +45,7 @@ export class SimulatedServer implements CacheServer {
   readonly commands: number[];
   /** Valid entries of keys that exist, dropped to make room. */
   evictions = 0;
-  /** Values that replaced one that the origin had read later. Counted only where a replica can freeze. */
+  /** Values that replaced one that the origin had read later. Counted only where a replica can freeze or be killed. */
   lateOverwrites = 0;
   #memory: PackedStore;
   #outages = 0;
@@ -58,7 +58,7 @@ export class SimulatedServer implements CacheServer {
       isLru: boolean;
       hasEvents: boolean;
       canFail: boolean;
-      hasFrozenWriters?: boolean;
+      countsLateOverwrites?: boolean;
     },
   ) {
     const { latency, timeout, nodes = 1, node_rps = Infinity, hasEvents, canFail } = settings;
@@ -71,7 +71,7 @@ export class SimulatedServer implements CacheServer {
       timeout && this.#within(timeout),
     ];
     const memory = hasEvents ? following(() => this.#memory) : this.#memory;
-    const watched = settings.hasFrozenWriters ? this.#watchingWrites(memory) : memory;
+    const watched = settings.countsLateOverwrites ? this.#watchingWrites(memory) : memory;
     this.store = hops.reduce<Store<Value>>((store, hop) => (hop ? remote(store, hop) : store), watched);
   }
 

@@ -35,6 +35,10 @@ export class Fleet {
     return this.running.toSorted((a, b) => order(a) - order(b))[0];
   }
 
+  isUp(place: number): boolean {
+    return this.#places[place] !== undefined;
+  }
+
   /** Takes a replica out, and answers its place. */
   remove(replica: Replica): number {
     const place = this.#places.indexOf(replica);

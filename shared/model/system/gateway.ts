@@ -35,7 +35,7 @@ function countingSlowCalls(breaker: Guard, clock: Clock): Guard {
 
 /** One replica's way to the origin: its breaker, its deadline, its limit on loads, and then its own connections. */
 export class Gateway {
-  /** How many calls the origin had had before this replica's first. */
+  /** How many calls the fleet had wanted before this replica's first. */
   firstCall: number | undefined;
   readonly #guards: Guard[];
   readonly #slots: Slots | undefined;

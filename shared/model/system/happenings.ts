@@ -30,7 +30,7 @@ export async function happen(event: ScenarioEvent, fleet: Fleet, around: Surroun
     experiment.mark('deploy');
     for (let place = 0; place < scenario.app.replicas; place++) {
       if (place > 0 && place % batch === 0) await sleep(clock, every);
-      fleet.restart(place);
+      if (fleet.isUp(place)) fleet.restart(place);
     }
   }
 

@@ -6,6 +6,7 @@ export class Process implements Clock {
   #overdue: Set<() => void> | undefined;
   readonly #callers = new Set<(error: unknown) => void>();
   #isDead = false;
+  #freezes = 0;
 
   constructor(private readonly clock: Clock) {}
 
@@ -44,10 +45,12 @@ export class Process implements Clock {
   }
 
   freeze(): void {
+    this.#freezes++;
     this.#overdue ??= new Set();
   }
 
   thaw(): void {
+    if (--this.#freezes > 0) return;
     for (const fire of this.#overdue ?? []) after(this.clock, 0, fire);
     this.#overdue = undefined;
   }

@@ -106,15 +106,15 @@ export class Replica {
     return shared?.connections
       ? shared.connections.hold(
           () => cached(read),
-          () => this.#call(flow, isBackground),
+          () => this.#call(flow, isBackground, false),
         )
       : cached(read);
   }
 
-  #call(flow: Flow, isBackground: boolean | undefined): Promise<Value> {
+  #call(flow: Flow, isBackground: boolean | undefined, isFromCache = flow.settings.cacheable): Promise<Value> {
     if (isBackground) this.around.onBackgroundLoad();
     // createCache brings its own deadline and limit.
-    const bringsGuards = flow.settings.cacheable && this.around.shared?.tier.settings.create_cache;
+    const bringsGuards = isFromCache && this.around.shared?.tier.settings.create_cache;
     return this.gateway.call(flow, !bringsGuards);
   }
 
@@ -129,12 +129,12 @@ export class Replica {
     const cache = tier.context(this.#clock, store);
     const options = { everyMs: ahead.every, timeoutMs: Infinity, onError() {} };
     for (const [flow, ttl] of tier.ttls) {
-      for (let id = 0; id < Math.min(ahead.keys, flow.settings.keys); id++) {
-        const read = {
-          key: flow.keyOf(id),
-          ttl,
-          load: (refresh: Read<Value>) => load({ ...refresh, flow } as FlowRead),
-        };
+      const copies = tier === this.around.shared?.tier ? flow.settings.copies : 1;
+      const keys = times(Math.min(ahead.keys, flow.settings.keys), (id) =>
+        times(copies, (copy) => copyOf(flow.keyOf(id), copy)),
+      );
+      for (const key of keys.flat()) {
+        const read = { key, ttl, load: (refresh: Read<Value>) => load({ ...refresh, flow } as FlowRead) };
         this.#refreshes.push(refreshAhead(cache, read, options));
       }
     }

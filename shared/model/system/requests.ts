@@ -37,7 +37,9 @@ export class Requests {
   ) {
     const { app, shared_cache, duration } = scenario;
     if (flows.some(({ settings }) => settings.writes !== undefined)) {
-      const lives = [shared_cache, app.local_cache, ...flows.map(({ settings }) => settings)].map((of) => of?.ttl ?? 0);
+      const lives = [shared_cache, app.local_cache, ...flows.map(({ settings }) => settings)].map(
+        (of) => (of?.ttl ?? 0) + (of?.jitter?.addedMs ?? 0),
+      );
       this.history = new WriteHistory(experiment.clock, 3 * sum(lives));
     }
     const requests = sum(flows.map(({ settings }) => requestsOf(settings, duration)));

@@ -253,8 +253,17 @@ test('any mix of features runs, ends each request once, and reports the metrics 
     const result = await runScenario(content).catch((error) =>
       error instanceof ScenarioError ? fc.pre(false) : Promise.reject(error),
     );
-    const { timeline, origin_capacity_rps, origin_demand_rps, caveat, watched_ms, trouble, starved, ...metrics } =
-      result['as-is'];
+    const {
+      timeline,
+      origin_capacity_rps,
+      origin_costs_differ,
+      origin_demand_rps,
+      caveat,
+      watched_ms,
+      trouble,
+      starved,
+      ...metrics
+    } = result['as-is'];
     const scenario = readDocument(content).variants.get('as-is');
     expect(Object.keys(metrics).sort()).toEqual(metricNames(scenario, triggerOf(scenario) !== undefined).sort());
     expect(metrics.succeeded + metrics.degraded + metrics.rejected + metrics.failed).toBe(

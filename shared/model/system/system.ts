@@ -91,7 +91,7 @@ export async function runSystem(experiment: Experiment, scenario: Scenario): Pro
 
 async function sharedCache(
   tier: Tier,
-  hasFrozenWriters: boolean,
+  countsLateOverwrites: boolean,
   experiment: Experiment,
 ): Promise<NonNullable<Surroundings['shared']>> {
   const { server: kind, standby = false, connections = Infinity } = tier.settings;
@@ -105,7 +105,7 @@ async function sharedCache(
           isLru: tier.isLru,
           hasEvents: tier.hasEvents,
           canFail: tier.canFail,
-          hasFrozenWriters,
+          countsLateOverwrites,
         });
   const limit =
     connections < Infinity ? new Connections(connections, () => experiment.mark('connections run out')) : undefined;

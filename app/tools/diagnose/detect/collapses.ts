@@ -41,7 +41,7 @@ export function findCollapses(log: AccessLog, isReload: (row: Row) => boolean): 
     while (at < blocks.length && (blocks[at] as Block).rate < 0.75 * hitRateBefore) at++;
     const all = spanning(block.rows, (blocks[at - 1] as Block).rows);
     const episode = episodeOf(log, all.filter(isReload));
-    if (distinctKeys(log, episode.rows) < LEAST_KEYS) continue;
+    if (distinctKeys(log, episode.rows) < LEAST_KEYS || hitRateOfOthers(log, all) >= 0.75 * hitRateBefore) continue;
     collapses.push({
       ...episode,
       hitRateBefore,
@@ -50,4 +50,15 @@ export function findCollapses(log: AccessLog, isReload: (row: Row) => boolean): 
     });
   }
   return collapses;
+}
+
+/** Without the key that missed most, which alone can sink the rate of a healthy cache. */
+function hitRateOfOthers(log: AccessLog, rows: Uint32Array): number {
+  const misses = Float64Array.from(
+    rows.filter((row) => !log.isHit(row)),
+    log.key,
+  ).sort();
+  // A key that has most of the misses stands in their middle.
+  const others = rows.filter((row) => log.key(row) !== misses[misses.length >> 1]);
+  return countOf(others, log.isHit) / others.length;
 }

@@ -35,6 +35,8 @@ function stampedesOf(log: AccessLog, rows: Uint32Array, isCached: boolean): Epis
     .filter((run) => run.length >= LEAST_OVERLAP)
     .map((run) => episodeOf(log, run))
     .filter(({ from, to, rows: run }) => {
+      // Each cache server has to miss once.
+      if (run.length < 2 * new Set(Array.from(run, log.node)).size) return false;
       const overlap = provenOverlap(log, run);
       const rebuilds = (to - from) / (longest(log, run) + slackMs);
       if (!isCached) return rebuilds <= 1 && overlap >= 2 && run.length >= LEAST_MISSES;

@@ -1,6 +1,6 @@
 import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { biggest, type Episode, type LogFinding, particulars, periodOf, type Suspect, secondsOf } from '../finding.ts';
-import { type AccessLog, countOf } from '../log/access-log.ts';
+import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
 import { type Collapse, findCollapses } from './collapses.ts';
 import { findMissBursts } from './miss-bursts.ts';
 import { followsSilence, reloadsOf } from './reloads.ts';
@@ -18,8 +18,12 @@ const isPartOf = ({ from, to }: Episode, burst: Episode) =>
  * of EXPIRED, a regular period, and how long the misses last.
  */
 export function findManyKeyFailures(log: AccessLog): Suspect[] {
-  const isReload = reloadsOf(log);
-  const collapses = findCollapses(log, isReload);
+  const reloads = reloadsOf(log);
+  const collapses = findCollapses(log, reloads.isReload);
+  // Apart, since a site whose users mostly pass the cache never has a hit rate to lose.
+  const passedOver = findCollapses(log, reloads.isPassed).filter(
+    (passed) => !collapses.some((collapse) => isPartOf(collapse, passed)),
+  );
   const isPeriodic = collapses.length >= 3 && periodOf(collapses) !== undefined;
   const crashes = collapses.filter((collapse) => {
     const expired = countOf(collapse.rows, (row) => log.cache(row) === 'expired');
@@ -28,13 +32,17 @@ export function findManyKeyFailures(log: AccessLog): Suspect[] {
   });
   const expiries = [
     ...collapses.filter((collapse) => !crashes.includes(collapse)),
-    ...findMissBursts(log, isReload).filter((burst) => !collapses.some((collapse) => isPartOf(collapse, burst))),
+    ...findMissBursts(log, reloads).filter((burst) => !collapses.some((collapse) => isPartOf(collapse, burst))),
   ]
     .filter((episode) => !followsSilence(log, episode))
     .sort((a, b) => a.from - b.from);
 
   return [
-    { mode: 'cache-crash', episodes: crashes, describe: (episodes) => crash(log, episodes as Collapse[]) },
+    {
+      mode: 'cache-crash',
+      episodes: [...crashes, ...passedOver],
+      describe: (episodes) => crash(log, episodes as Collapse[]),
+    },
     { mode: 'mass-expiry', episodes: expiries, describe: (episodes) => massExpiry(log, episodes) },
   ];
 }
@@ -42,6 +50,7 @@ export function findManyKeyFailures(log: AccessLog): Suspect[] {
 function crash(log: AccessLog, crashes: Collapse[]): LogFinding {
   const worst = biggest(crashes) as Collapse;
   const about = particulars(log, crashes);
+  const wasPassed = log.cache(worst.rows[0] as Row) === 'bypassed';
   const length = worst.recovered
     ? `for ${secondsOf(worst)} s`
     : `and was still low when the log ended, ${secondsOf(worst)} s later`;
@@ -51,8 +60,11 @@ function crash(log: AccessLog, crashes: Collapse[]): LogFinding {
     ...about,
     evidence:
       `It fell from ${percent(worst.hitRateBefore)} to ${percent(worst.lowestHitRate)} ${length}, with ` +
-      `${formatNumber(worst.rows.length)} misses on ${plural(about.key_count, 'key')}. A flush, or one expiry of every key, would look the same.`,
-    fix: 'Keep a warm replica, and cap what the origin admits while the cache refills.',
+      `${formatNumber(worst.rows.length)} misses on ${plural(about.key_count, 'key')}. ` +
+      (wasPassed ? 'They were sent past the cache.' : 'A flush, or one expiry of every key, would look the same.'),
+    fix: wasPassed
+      ? 'Look for a change of configuration, or a new cookie, that makes requests pass.'
+      : 'Keep a warm replica, and cap what the origin admits while the cache refills.',
   };
 }
 

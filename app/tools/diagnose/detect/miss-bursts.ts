@@ -3,11 +3,12 @@ import { distinctKeys, type Episode, episodeOf } from '../finding.ts';
 import { type AccessLog, type Row, runsOf } from '../log/access-log.ts';
 import { joinNeighbours, secondOf } from './blocks.ts';
 import { LEAST_KEYS } from './collapses.ts';
+import type { Reloads } from './reloads.ts';
 
 const NEARBY_MS = 30_000;
 
 /** Seconds in which far more keys were reloaded than in those around, and not because there was more traffic. */
-export function findMissBursts(log: AccessLog, isReload: (row: Row) => boolean): Episode[] {
+export function findMissBursts(log: AccessLog, { isReload, gapMs }: Reloads): Episode[] {
   const secondsOf = (rows: Uint32Array) => runsOf(rows, (first, row) => secondOf(log, first) === secondOf(log, row));
   const keysBySecond = new Map<number, number>();
   const keysIn = (rows: Uint32Array) => keysBySecond.get(secondOf(log, rows[0] as Row)) ?? 0;
@@ -24,8 +25,15 @@ export function findMissBursts(log: AccessLog, isReload: (row: Row) => boolean):
     // Seconds with no request at all say nothing of how the cache was doing.
     const nearby = [...secondsOf(log.between(at - NEARBY_MS, at + NEARBY_MS))];
     if (keys < 5 * percentile(nearby.map(keysIn), 50)) return false;
+    if (wereAskedForTogether(Array.from(rows.filter(isReload), gapMs))) return false;
     const calm = nearby.filter((other) => keysIn(other) < keys / 2);
     return keys / rows.length >= (3 * sum(calm.map(keysIn))) / Math.max(1, sum(calm.map(({ length }) => length)));
   });
   return joinNeighbours(log, bursts, 1000).map((rows) => episodeOf(log, rows.filter(isReload)));
+}
+
+/** Like the images of a page that is seldom opened. They miss together because they are asked for together. */
+function wereAskedForTogether(gapsMs: number[]): boolean {
+  const usual = percentile(gapsMs, 50);
+  return usual > 3000 && gapsMs.filter((ms) => Math.abs(ms - usual) <= 1000).length > gapsMs.length / 2;
 }

@@ -47,7 +47,7 @@ export function narrator({ log, kinds, trouble }: Scene, incidents: Incident[]):
       .map(({ from, to }) => log.between(from, to + 1, kind.rows));
     const outside = (holds: (row: Row) => boolean) =>
       countOf(kind.rows, holds) - sum(during.map((rows) => countOf(rows, holds)));
-    calmShares.set(kind, outside(trouble.hasSuffered) / Math.max(1, outside(log.reachedOrigin)));
+    calmShares.set(kind, outside(trouble.hasQueued) / Math.max(1, outside(log.reachedOrigin)));
   }
 
   return (incident) => {
@@ -67,7 +67,7 @@ export function narrator({ log, kinds, trouble }: Scene, incidents: Incident[]):
       const own = log
         .between(from, to + 1, kind.rows)
         .filter((row) => log.reachedOrigin(row) && !guiltyKeys.has(log.key(row)));
-      const harm = harmOf(own);
+      const harm = harmOf(own.filter(trouble.hasQueued));
       const usual = (calmShares.get(kind) ?? 0) * own.length;
       return harm.failed + harm.slow >= Math.max(FEWEST_OF_A_VICTIM, 3 * usual) ? [{ route: kind.route, ...harm }] : [];
     });
@@ -82,7 +82,8 @@ export function narrator({ log, kinds, trouble }: Scene, incidents: Incident[]):
       ...harmOf(rows),
       victims: victims.sort((a, b) => b.failed - a.failed || b.slow - a.slow),
     };
-    return { ...facts, story: storyOf(log, incident, facts) };
+    const failedAtOnce = log.has.duration ? countOf(rows, (row) => log.hasFailed(row) && log.duration(row) < 100) : 0;
+    return { ...facts, story: storyOf(log, incident, facts, failedAtOnce) };
   };
 }
 
@@ -103,7 +104,12 @@ function describeHarm({ failed, slow }: Harm): string {
     .join(' and ');
 }
 
-function storyOf(log: AccessLog, { causes, troubledSince }: Incident, facts: Omit<Account, 'story'>): string {
+function storyOf(
+  log: AccessLog,
+  { causes, troubledSince }: Incident,
+  facts: Omit<Account, 'story'>,
+  failedAtOnce: number,
+): string {
   const [root, ...others] = causes;
   const harm = describeHarm(facts);
   const unseen = [!log.has.status && 'failed', !log.has.duration && 'was slow'].filter(Boolean).join(' or ');
@@ -115,6 +121,9 @@ function storyOf(log: AccessLog, { causes, troubledSince }: Incident, facts: Omi
     troubledSince !== undefined &&
       `The origin had been slow or failing for ${formatMs(Math.round((root?.episode.from ?? 0) - troubledSince))} by then, so something else began this.`,
     harm ? `Of all requests, ${harm}.` : !unseen && 'No request failed or was slow.',
+    root &&
+      failedAtOnce > facts.failed / 2 &&
+      `${formatNumber(failedAtOnce)} of those failed at once, without queueing, and may have another cause.`,
     unseen && `The log does not say whether any ${unseen}.`,
     victims.length > 0 &&
       `${troubledSince === undefined ? 'Pages that only queued behind it' : 'Other pages that suffered'}: ${victims.join(', ')}.`,

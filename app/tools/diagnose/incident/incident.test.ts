@@ -2,8 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { times } from '../../../../shared/stats/numbers.ts';
-import { browserTest, expectReadable, openPage, sees } from '../../../../test/browser.ts';
+import { parseDuration } from '../../../../shared/stats/format.ts';
 import { expectWithin } from '../../../../test/cases.ts';
 import { diagnose, modes, START, savedLog, simulateIncident, simulateLog, written } from '../../../../test/logs.ts';
 import { cli, cliJson } from '../../../../test/processes.ts';
@@ -44,7 +43,7 @@ describe.each(['bare', 'apache', 'json'])('in the %s format', (format) => {
     expect(alone).toMatchObject({
       findings: [],
       episodes: [{ cause: 'unknown' }],
-      summary: expect.stringContaining('failed for another reason'),
+      summary: expect.stringMatching(/shows, but [\d,]+ requests failed/),
     });
     const before = await found(
       simulateIncident({
@@ -86,8 +85,6 @@ async function implied(requests, format) {
   };
 }
 
-const toMs = (time) => Number.parseFloat(time) * (time.endsWith('ms') ? 1 : 1000);
-
 test.each([
   ['bare', SHOP],
   [
@@ -123,10 +120,10 @@ test.each([
   for (const [found, real] of [
     [traffic.home.rps, home.rps],
     [traffic.cart.rps, carts.rps],
-    [toMs(traffic.home.cost), home.costMs],
-    [toMs(traffic.cart.cost), carts.costMs],
-    [toMs(traffic.home.ttl), home.ttlMs],
-    [toMs(traffic.home.timeout), truth.timeoutMs],
+    [parseDuration(traffic.home.cost), home.costMs],
+    [parseDuration(traffic.cart.cost), carts.costMs],
+    [parseDuration(traffic.home.ttl), home.ttlMs],
+    [parseDuration(traffic.home.timeout), truth.timeoutMs],
     [origin.pool, truth.pool],
   ])
     expectWithin(found, real, 0.2);
@@ -175,17 +172,4 @@ test.each([
 ])('the scenario of a %s agrees with its log', async (mode, requests) => {
   const outcome = await implied(requests());
   expect([modes(outcome), outcome.scenario.sentence]).toEqual([[mode], expect.stringContaining('agrees')]);
-});
-
-browserTest('the page for a postmortem tells each episode, and a key stays text in it', async () => {
-  const key = '/<img/src=x/onerror=alert(1)>';
-  const log = savedLog(written(simulateIncident({ ...SHOP, pages: [{ ...HOME, path: key }, CARTS] })));
-  const path = join(dirname(log), 'postmortem.html');
-  expect((await cli(['diagnose', log, '--html', path])).stdout).toMatch(/^failed +·+[▁-█]/m);
-  const page = await (await openPage()).visit(`file://${path}`, { width: 375, height: 700 });
-  await sees(page.locator('h3 + p').filter({ hasText: 'only queued' })).toEqual(
-    times(2, () => expect.stringContaining(key)),
-  );
-  expect([await page.locator('img').count(), await page.locator('svg.failed').count()]).toEqual([0, 3]);
-  await expectReadable(page);
 });

@@ -42,11 +42,16 @@ export function incidentsOf(log: AccessLog, suspects: Suspect[], trouble: Troubl
     if (!first)
       return countOf(log.between(from, to + 1), log.hasFailed) >= FEWEST_UNEXPLAINED ? [{ from, to, causes }] : [];
     const began = first.episode.from;
-    // Many keys are counted by the second, so their episode may seem to begin a little after its hottest key's.
-    const many = causes.find((cause) => isOfManyKeys(cause) && cause.episode.from <= began + 1000 + toleranceMs);
+    // Many keys are counted by the second, or by the fifty requests, so they may seem to begin after the hottest.
+    const many = causes.find(
+      (cause) =>
+        isOfManyKeys(cause) &&
+        (cause.episode.from <= began + 1000 + toleranceMs || log.between(began, cause.episode.from).length <= 100),
+    );
     const metQueue = ({ episode }: Cause) =>
-      episode.rows.every(trouble.hasSuffered) ||
-      spells.some((spell) => spell.from + toleranceMs < episode.from && episode.from <= spell.to);
+      episode.rows.every(trouble.hasQueued) ||
+      (spells.some((spell) => spell.from + toleranceMs < episode.from && episode.from <= spell.to) &&
+        trouble.wasQueueingAt(episode.from));
     const root = many ?? causes.find((cause) => cause.episode.from <= began + toleranceMs && !metQueue(cause)) ?? first;
     const own = causes.filter(
       (cause) => cause.suspect === root.suspect || !(metQueue(cause) || (many && cause.suspect.key)),

@@ -2,6 +2,7 @@ import { formatMetric } from '../../../../shared/engine/metrics.ts';
 import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import type { Finding } from '../../verdict.ts';
 import type { Diagnosis } from '../diagnose-log.ts';
+import { FIRST_SKIPPED } from '../log/read-log.ts';
 import type { Comparison } from '../scenario/compare.ts';
 import type { Account } from './account.ts';
 import { clockTime, headingOf, SERIES, type Timeline, timelineOf } from './timeline.ts';
@@ -23,6 +24,9 @@ function render(part: Part): string {
 /** Whatever is put in stays text, unless it came from here too. */
 const html = (strings: TemplateStringsArray, ...parts: Part[]) =>
   new Markup(String.raw({ raw: strings }, ...parts.map(render)));
+
+/** The page is passed around, and a key's query may hold a token. */
+const withoutQueries = (text: string) => text.replace(/\?[^\s"]+/g, '?…');
 
 const STYLE = html`<style>
   body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui, sans-serif; color: #14181f; overflow-wrap: anywhere }
@@ -57,11 +61,11 @@ function table(head: string[], rows: Part[][]): Markup {
 
 function episode(account: Account, timeline: Timeline | undefined): Markup {
   const victims = account.victims.map(({ route, failed, slow }) => [route, formatNumber(failed), formatNumber(slow)]);
-  return html`<h3>${headingOf(account)}</h3><p>${account.story}</p>${victims.length > 3 && table(['page', 'failed', 'slow'], victims)}${timeline && chart(timeline)}`;
+  return html`<h3>${headingOf(account)}</h3><p>${withoutQueries(account.story)}</p>${victims.length > 3 && table(['page', 'failed', 'slow'], victims)}${timeline && chart(timeline)}`;
 }
 
 const finding = ({ summary, evidence, fix }: Finding) =>
-  html`<h3>${summary}</h3><p>${evidence}</p><p><b>Fix:</b> ${fix}</p>`;
+  html`<h3>${withoutQueries(summary)}</h3><p>${evidence}</p><p><b>Fix:</b> ${fix}</p>`;
 
 /** One file with no script, to attach to a postmortem. */
 export function postmortemPage({ outcome, scene, incidents }: Diagnosis, comparison: Comparison | undefined): string {
@@ -81,7 +85,7 @@ export function postmortemPage({ outcome, scene, incidents }: Diagnosis, compari
 ${STYLE}
 <main>
 <h1>What the access log shows</h1>
-<p><b>${summary}</b> ${plural(records, 'request')} from ${span.from} to ${span.to}. ${notes.join(' ')}</p>
+<p><b>${summary}</b> ${plural(records, 'request')} from ${span.from} to ${span.to}. ${notes.filter((note) => !note.startsWith(FIRST_SKIPPED)).join(' ')}</p>
 ${timeline && chart(timeline)}
 ${findings.length > 0 && html`<h2>Causes</h2>${findings.map(finding)}`}
 ${episodes.length > 0 && html`<h2>What happened</h2>${episodes.map((account, at) => episode(account, closeUp(at)))}`}

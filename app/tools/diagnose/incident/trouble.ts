@@ -39,11 +39,17 @@ export class Trouble {
     if (count < FEWEST_REQUESTS) this.spells.pop();
   }
 
-  /** Answered, but far later than its kind usually is. */
-  readonly wasSlow = (row: Row): boolean =>
-    this.log.reachedOrigin(row) &&
-    !this.log.hasFailed(row) &&
-    this.log.duration(row) > (this.kinds.of(row)?.slowMs ?? Infinity);
+  /** It took far longer at the origin than its kind usually does. One that failed at once did not. */
+  readonly hasQueued = (row: Row): boolean =>
+    this.log.reachedOrigin(row) && this.log.duration(row) > (this.kinds.of(row)?.slowMs ?? Infinity);
+
+  readonly wasSlow = (row: Row): boolean => this.hasQueued(row) && !this.log.hasFailed(row);
+
+  /** Whether requests that came just before this time met a queue. */
+  wasQueueingAt(time: number): boolean {
+    const rows = this.log.between(time - LONGEST_LULL_MS, time).filter(this.log.reachedOrigin);
+    return countOf(rows, this.hasQueued) >= Math.max(1, TROUBLED_SHARE * rows.length);
+  }
 
   readonly hasSuffered = (row: Row): boolean => this.log.hasFailed(row) || this.wasSlow(row);
 }

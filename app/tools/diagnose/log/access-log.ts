@@ -1,40 +1,26 @@
 import { hash } from '../../../../shared/collections/hash.ts';
 import { firstWhere } from '../../../../shared/collections/search.ts';
+import { percentile } from '../../../../shared/stats/numbers.ts';
+import { Column } from './column.ts';
 import { KeyNames } from './key-names.ts';
-import { RESULTS, type Result, settle } from './meaning.ts';
+import { MEANINGS, type Meaning, RESULTS, type Result, settle } from './meaning.ts';
 import type { LogRecord } from './record.ts';
 import { Routes } from './routes.ts';
 
 /** A record, as its position in the file. */
 export type Row = number;
 
-/** Until the log is complete, a row's result has these beside it. */
-const [STAMPED_AT_START, NO_UNIT, RESULT_BITS] = [16, 32, 15];
+/** A row's byte holds its meaning, and these flags. */
+const [MEANING_BITS, STAMPED_AT_START, NO_UNIT, PRESUMED_ABSENT, QUERY_DROPPED] = [15, 16, 32, 64, 128];
+/** Quicker than any round trip to an origin through a CDN. */
+const LEAST_SLOW_MS = 5;
 /** nginx's code for a client that gave up. */
 const CLIENT_LEFT = 499;
 
-class Column<A extends Float64Array | Float32Array | Uint16Array | Uint8Array> {
-  values: A;
+/** 52 bits: two of a million keys share them in about one log of ten thousand. */
+const keyNumber = (key: string) => hash(key) * 2 ** 20 + (hash(key, 0x9e3779b9) >>> 12);
 
-  constructor(private readonly make: new (length: number) => A) {
-    this.values = new make(1024);
-  }
-
-  put(row: Row, value: number): void {
-    if (row === this.values.length) {
-      const bigger = new this.make(2 * row);
-      bigger.set(this.values);
-      this.values = bigger;
-    }
-    this.values[row] = value;
-  }
-
-  at(row: Row): number {
-    return this.values[row] as number;
-  }
-}
-
-/** A whole log at about 30 bytes a record, so that the order of its lines cannot matter. */
+/** A whole log at about 40 bytes a record, so that the order of its lines cannot matter. */
 export class AccessLog {
   size = 0;
   /** How finely its times are written. */
@@ -45,6 +31,8 @@ export class AccessLog {
   #byKey: Uint32Array = new Uint32Array();
   readonly #times = new Column(Float64Array);
   readonly #keys = new Column(Float64Array);
+  readonly #keysWithoutQuery = new Column(Float64Array);
+  readonly #nodes = new Column(Uint16Array);
   readonly #durations = new Column(Float32Array);
   readonly #statuses = new Column(Uint16Array);
   readonly #routeNumbers = new Column(Uint16Array);
@@ -52,25 +40,20 @@ export class AccessLog {
   readonly #names = new KeyNames();
   readonly #routes = new Routes();
 
-  add({ dialect, timeMs, key, path, status, cache, duration, unitUnknownIn }: LogRecord): Result {
+  add({ dialect, timeMs, key, path, node, status, cache, duration, unitUnknownIn }: LogRecord): void {
     const row = this.size++;
-    const result = settle(cache, unitUnknownIn ? Number.NaN : duration);
     this.#times.put(row, timeMs);
-    // 52 bits: two of a million keys share them in about one log of ten thousand.
-    this.#keys.put(row, hash(key) * 2 ** 20 + (hash(key, 0x9e3779b9) >>> 12));
+    this.#keys.put(row, keyNumber(key));
+    if (key.includes('?')) this.#keysWithoutQuery.put(row, keyNumber(key.slice(0, key.indexOf('?'))));
+    if (node) this.#nodes.put(row, hash(node));
     this.#durations.put(row, duration);
     this.#statuses.put(row, status);
     this.#routeNumbers.put(row, this.#routes.numberOf(path));
-    this.#results.put(
-      row,
-      RESULTS.indexOf(result) | (dialect.stamp === 'start' ? STAMPED_AT_START : 0) | (unitUnknownIn ? NO_UNIT : 0),
-    );
-    this.#names.add(result === 'hit' ? '' : key);
+    const flags = (dialect.stamp === 'start' ? STAMPED_AT_START : 0) | (unitUnknownIn ? NO_UNIT : 0);
+    this.#results.put(row, MEANINGS.indexOf(cache) | flags);
+    this.#names.add(cache === 'hit' ? '' : key);
     if (timeMs % 1000 !== 0) this.resolutionMs = 1;
-    this.has.cache ||= result === 'hit' || result === 'shared' || result === 'miss' || result === 'expired';
     this.has.status ||= status > 0;
-    this.has.expired ||= result === 'expired';
-    return result;
   }
 
   /** Turns every time into that of the arrival. `msPerUnit` is for the durations that had no unit; NaN drops them. */
@@ -81,7 +64,23 @@ export class AccessLog {
       this.#times.put(row, this.#times.at(row) + this.doubtMs - this.#stampedAfterMs(row));
     }
     this.byTime = this.#sorted((a, b) => this.time(a) - this.time(b) || this.key(a) - this.key(b));
-    this.#byKey = this.#sorted((a, b) => this.key(a) - this.key(b) || this.time(a) - this.time(b));
+    this.#sortByKey();
+    this.#settleMeanings();
+  }
+
+  /** For requests whose query the cache ignores. */
+  dropQueries(holds: (row: Row) => boolean): void {
+    for (const row of this.byTime) {
+      if (!this.hasQuery(row) || !holds(row)) continue;
+      this.#keys.put(row, this.#keysWithoutQuery.at(row));
+      this.#results.put(row, this.#results.at(row) | QUERY_DROPPED);
+    }
+    this.#sortByKey();
+  }
+
+  /** For a request that failed before the origin could say so. */
+  presumeAbsent(row: Row): void {
+    this.#results.put(row, this.#results.at(row) | PRESUMED_ABSENT);
   }
 
   /** How far either way a time may be off. One that was cut to the second is put in the middle of it. */
@@ -96,15 +95,18 @@ export class AccessLog {
   stamp = (row: Row): number => Math.round(this.time(row) - this.doubtMs + this.#stampedAfterMs(row));
   key = (row: Row): number => this.#keys.at(row);
   /** Not kept for hits. */
-  name = (row: Row): string => this.#names.get(row);
+  name = (row: Row): string => this.#names.get(row).replace(this.#results.at(row) & QUERY_DROPPED ? /\?.*/s : '', '');
+  hasQuery = (row: Row): boolean => this.#keysWithoutQuery.at(row) !== 0;
+  /** The same for all, if the log does not tell its cache servers apart. */
+  node = (row: Row): number => this.#nodes.at(row);
   route = (row: Row): string => this.#routes.names[this.#routeNumbers.at(row)] as string;
   /** 0 if the log does not say. */
   duration = (row: Row): number => this.#durations.at(row) || 0;
-  cache = (row: Row): Result => RESULTS[this.#results.at(row) & RESULT_BITS] as Result;
+  cache = (row: Row): Result => RESULTS[this.#results.at(row) & MEANING_BITS] as Result;
   /** The cache spared the origin this request. */
   isHit = (row: Row): boolean => this.cache(row) === 'hit' || this.cache(row) === 'shared';
   reachedOrigin = (row: Row): boolean => RESULTS.indexOf(this.cache(row)) >= RESULTS.indexOf('bypassed');
-  isNotFound = (row: Row): boolean => this.#statuses.at(row) === 404;
+  isNotFound = (row: Row): boolean => this.#statuses.at(row) === 404 || (this.#results.at(row) & PRESUMED_ABSENT) > 0;
   hasFailed = (row: Row): boolean => this.#statuses.at(row) >= CLIENT_LEFT;
   /** Went to the origin for something that may exist, and may be cached. */
   isMiss = (row: Row): boolean =>
@@ -119,6 +121,24 @@ export class AccessLog {
   between(from: number, to: number, rows = this.byTime): Uint32Array {
     const startOf = (time: number) => firstWhere(rows.length, (at) => this.time(rows[at] as Row) >= time);
     return rows.subarray(startOf(from), startOf(to));
+  }
+
+  /** A request counts as slow if it took twice as long as most hits. */
+  #settleMeanings(): void {
+    const stride = Math.ceil(this.size / 20_000);
+    const hits = this.byTime.filter((row, at) => at % stride === 0 && this.cache(row) === 'hit');
+    const slowMs = Math.max(LEAST_SLOW_MS, 2 * percentile(Array.from(hits, this.duration), 75));
+    for (const row of this.byTime) {
+      const byte = this.#results.at(row);
+      const result = settle(MEANINGS[byte & MEANING_BITS] as Meaning, this.#durations.at(row), slowMs);
+      this.#results.put(row, (byte & ~MEANING_BITS) | RESULTS.indexOf(result));
+      this.has.cache ||= result === 'hit' || result === 'shared' || result === 'miss' || result === 'expired';
+      this.has.expired ||= result === 'expired';
+    }
+  }
+
+  #sortByKey(): void {
+    this.#byKey = this.#sorted((a, b) => this.key(a) - this.key(b) || this.time(a) - this.time(b));
   }
 
   #stampedAfterMs(row: Row): number {

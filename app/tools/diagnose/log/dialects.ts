@@ -37,6 +37,7 @@ export const DIALECTS: Dialect[] = [
       status: ['sc-status'],
       cache: ['x-edge-result-type', 'x-edge-response-result-type', 'x-edge-detailed-result-type'],
       duration: ['time-taken'],
+      node: ['x-edge-location'],
     },
     unit: 's',
     statuses: statuses.cloudFront,
@@ -53,6 +54,7 @@ export const DIALECTS: Dialect[] = [
       status: ['EdgeResponseStatus'],
       cache: ['CacheCacheStatus'],
       duration: ['EdgeTimeToFirstByteMs'],
+      node: ['EdgeColoCode', 'EdgeColoID'],
     },
     unit: 'ms',
     statuses: statuses.cloudflare,
@@ -122,7 +124,6 @@ export const DIALECTS: Dialect[] = [
     recognises: (fields, status) =>
       isCombined(fields) && /^[a-z]+$/.test(status) && statuses.varnish(status) && !fields.rt,
     stamp: 'start',
-    unit: 'us',
     statuses: statuses.varnish,
   },
   {
@@ -130,7 +131,6 @@ export const DIALECTS: Dialect[] = [
     recognises: (fields, status) => isCombined(fields) && (fields.D ?? statuses.APACHE_STATUS.test(status)),
     stamp: 'start',
     statuses: statuses.apache,
-    unit: 'us',
   },
   {
     name: 'nginx',

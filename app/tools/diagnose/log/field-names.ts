@@ -29,6 +29,7 @@ export const USUAL_NAMES = {
   path: words('request_uri url uri path request_path request.uri request.url req.url url.original url.path request'),
   query: words('request_query query_string args query url.query'),
   host: words('host http_host request.host'),
+  node: words('pop datacenter'),
   method: words('method request_method request.method req.method request'),
   status: words(
     'status status_code statusCode response_status res.statusCode response.status http.response.status_code',

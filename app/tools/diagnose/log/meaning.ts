@@ -16,7 +16,9 @@ export const RESULTS = [
 export type Result = (typeof RESULTS)[number];
 
 /** Some statuses cover both, and only the time that the request took tells whether the origin was asked. */
-export type Meaning = Result | 'miss if slow' | 'expired if slow';
+export const MEANINGS = [...RESULTS, 'miss if slow', 'expired if slow'] as const;
+
+export type Meaning = (typeof MEANINGS)[number];
 
 const IN_ORDER: Meaning[] = [
   'shared',
@@ -35,11 +37,8 @@ export function ofTiers(meanings: Meaning[]): Meaning {
   return IN_ORDER.find((meaning) => meanings.includes(meaning)) ?? 'unlogged';
 }
 
-/** Quicker than any round trip to an origin through a CDN. */
-const SLOW_MS = 5;
-
-export function settle(meaning: Meaning, durationMs: number): Result {
+export function settle(meaning: Meaning, durationMs: number, slowMs: number): Result {
   if (meaning !== 'miss if slow' && meaning !== 'expired if slow') return meaning;
   if (Number.isNaN(durationMs)) return 'unknown';
-  return durationMs < SLOW_MS ? 'hit' : meaning === 'miss if slow' ? 'miss' : 'expired';
+  return durationMs < slowMs ? 'hit' : meaning === 'miss if slow' ? 'miss' : 'expired';
 }

@@ -4,7 +4,9 @@ import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
 import { AccessLog } from './access-log.ts';
 import type { Dialect } from './dialects.ts';
 import type { Role } from './field-names.ts';
+import { dropIgnoredQueries, presumeFloodsAbsent } from './inferences.ts';
 import { forEachLine } from './lines.ts';
+import { settle } from './meaning.ts';
 import { type Naming, recordMaker } from './record.ts';
 import { lineReader } from './shapes.ts';
 import { UnitGuess } from './unit-guess.ts';
@@ -15,6 +17,9 @@ const MAX_RECORDS = 20_000_000;
 const MAX_LINES_BEFORE_A_RECORD = 10_000;
 const MOST_STATUSES = 10;
 const UNIT_NAMES = { s: 'seconds', ms: 'milliseconds', us: 'microseconds', ns: 'nanoseconds' };
+
+/** Begins the one note that quotes the log. */
+export const FIRST_SKIPPED = 'The first line that was skipped';
 
 export interface ReadLog {
   log: AccessLog;
@@ -55,7 +60,8 @@ export async function readLog(path: string, naming: Naming, onProgress: (records
       throw new CannotRunError(`The log has over ${formatNumber(MAX_RECORDS)} records. Pipe in a part of it.`);
     guess.consider(record);
     count(dialects, record.dialect);
-    if (log.add(record) === 'unknown') {
+    log.add(record);
+    if (settle(record.cache, record.duration, 0) === 'unknown') {
       const word = String(record.cacheWord).slice(0, 60);
       count(unknownStatuses, unknownStatuses.has(word) || unknownStatuses.size < MOST_STATUSES ? word : '(others)');
     }
@@ -69,15 +75,16 @@ export async function readLog(path: string, naming: Naming, onProgress: (records
 
   const { field, unit } = guess;
   log.complete(unit ? MS_PER[unit] : Number.NaN);
+  const queryless = dropIgnoredQueries(log);
+  presumeFloodsAbsent(log);
 
   const [dialect] = [...dialects].reduce((a, b) => (b[1] > a[1] ? b : a));
-  const reading = unit
-    ? `was read as ${UNIT_NAMES[unit]}. If that is wrong`
-    : 'could be milliseconds or microseconds. To have it used';
+  const reading = unit ? `was read as ${UNIT_NAMES[unit]}. If that is wrong` : 'could be in several. To have it used';
   const notes = [
     `Read as ${dialect.name}${log.has.duration ? `, with each time as the ${dialect.stamp} of its request` : ''}.`,
     !isWhole && 'The gzip data ends too early. What came before the break was read.',
-    skipped > 0 && `The first line that was skipped: ${quote(firstSkipped)}.`,
+    queryless.length > 0 && `The cache seems to ignore the query under ${queryless.slice(0, 3).join(', ')}.`,
+    skipped > 0 && `${FIRST_SKIPPED}: ${quote(firstSkipped)}.`,
     field && `The request time (${field}) has no unit, and ${reading}, give --duration-unit.`,
   ].filter((note) => typeof note === 'string');
   return { log, skipped, dialect: dialect.name, unknownStatuses, notes };

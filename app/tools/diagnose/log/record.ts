@@ -11,6 +11,8 @@ export interface LogRecord {
   key: string;
   /** The key without its host. */
   path: string;
+  /** Which of several cache servers wrote it, or "". */
+  node: string;
   /** 0 if the log has none. */
   status: number;
   cache: Meaning;
@@ -95,6 +97,7 @@ export function recordMaker({ names: given, unit: givenUnit }: Naming) {
       timeMs,
       key: host + path + (query === undefined ? '' : `?${String(query).replace(/^\?/, '')}`),
       path,
+      node: String(find('node', fields, dialect) ?? ''),
       status: Number(find('status', fields, dialect)) || 0,
       // No cache answers a POST, whatever its status says.
       cache: method === 'GET' || method === 'HEAD' || cache === 'local' ? cache : 'bypassed',

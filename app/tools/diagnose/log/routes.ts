@@ -1,11 +1,12 @@
 const MOST_ROUTES = 1000;
-const WORD = /^[a-z][a-z_.-]{0,29}$/i;
+/** A capital inside it would be more like a token. */
+const WORD = /^[a-zA-Z][a-z_.-]{0,29}$/;
 /** These say nothing of what follows them. */
 const PREFIX = /^(api|v\d{1,2})$/i;
 
 /**
- * Groups paths by their first telling word, as in /cart/*. That is all of a path that may leave the log: whatever
- * could be an id, a query or a person's data becomes a star.
+ * Groups paths by their first telling word, as in /cart/*. That is all of a path that goes into a scenario:
+ * the rest, where ids and queries are, becomes a star.
  */
 export class Routes {
   readonly names = ['other pages'];

@@ -10,7 +10,7 @@ export type Shape = 'combined' | 'squid' | 'w3c';
 
 /** What the unnamed values at the end of a combined line are called here. */
 export const BARE = {
-  integer: 'the last number of each line',
+  integer: 'the whole number at the end of each line',
   decimal: 'the first decimal of each line',
   span: 'span',
 };
@@ -33,8 +33,8 @@ function readCombined(line: string): Fields | undefined {
   const fields: Fields = { [SHAPE]: 'combined', time, request, status };
   // The referrer and the user agent are the client's own words, and must never be read as a cache status.
   let clientsWords = rest.startsWith(' "') ? 2 : 0;
-  // A word in the place of a status, though none that is known. After a "-", the status was probably that.
-  let strangeWord: string | null | undefined;
+  // In order of trust: a quoted word may be a header that the client sent. A strange one is in the place of a status.
+  const words: Partial<Record<'bare' | 'quoted' | 'strange', string | null>> = {};
   for (let at = 0; at < rest.length; ) {
     TRAILING.lastIndex = at;
     const [token, name, quoted, bare, unclosed] = TRAILING.exec(rest) ?? [' '];
@@ -43,14 +43,17 @@ function readCombined(line: string): Fields | undefined {
     const value = quoted ?? bare;
     if (value === undefined || (!name && quoted !== undefined && clientsWords-- > 0)) continue;
     if (name) fields[name] ??= value;
-    else if (/^\d+\.\d{1,6}$/.test(value) && Number(value) < 1e6) fields[BARE.decimal] ??= value;
-    else if (/^\d+$/.test(value)) fields[BARE.integer] = value;
+    // nginx writes a time with three decimals, and a ratio with two.
+    else if (/^\d+\.\d{3,6}$/.test(value) && Number(value) < 1e6) fields[BARE.decimal] ??= value;
+    // Of several, any could be the time, and the others sizes.
+    else if (/^\d+$/.test(value)) fields[BARE.integer] = BARE.integer in fields ? 'several' : value;
     else if (/^[\d.]+[mµun]?s$/.test(value)) fields[BARE.span] = value;
-    else if (value === '-') strangeWord = null;
-    else if (resultOf(value) !== 'unknown') fields.cache ??= value;
-    else if (strangeWord !== null && /^[a-z_-]+$/i.test(value)) strangeWord = value;
+    // After a bare "-", the status was probably that.
+    else if (bare === '-') words.strange = null;
+    else if (resultOf(value) !== 'unknown') words[bare ? 'bare' : 'quoted'] ??= value;
+    else if (words.strange !== null && /^[a-z][a-z_-]+$/i.test(value) && !/^https?$/.test(value)) words.strange = value;
   }
-  fields.cache ??= strangeWord;
+  fields.cache ??= words.bare ?? words.quoted ?? words.strange;
   fields.host ??= VIRTUAL_HOST.exec(line.slice(Math.max(0, match.index - 400), match.index))?.[1];
   return fields;
 }

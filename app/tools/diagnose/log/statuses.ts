@@ -56,9 +56,16 @@ export const fastly: Vocabulary = (text) => {
     !suffixes.every((suffix) => /^(CLUSTER|WAIT|REFRESH|STALE|SYNTH|ERROR|PASS|RECV|LOSTHDR|DISCONNECT)$/.test(suffix))
   )
     return undefined;
-  if (state === 'HIT') return suffixes.includes('SYNTH') ? 'local' : suffixes.includes('WAIT') ? 'shared' : 'hit';
-  return FASTLY_STATES[state ?? ''];
+  if (state !== 'HIT') return FASTLY_STATES[state ?? ''];
+  return FASTLY_HITS.find(([suffix]) => suffixes.includes(suffix))?.[1] ?? 'hit';
 };
+/** A hit may follow a 304 from the origin, or its failure. The first suffix that is there decides. */
+const FASTLY_HITS: [string, Meaning][] = [
+  ['WAIT', 'shared'],
+  ['REFRESH', 'expired'],
+  ['STALE', 'expired if slow'],
+  ['SYNTH', 'miss if slow'],
+];
 const FASTLY_STATES: Record<string, Meaning> = Object.setPrototypeOf(
   { MISS: 'miss', PASS: 'bypassed', HITPASS: 'bypassed', ERROR: 'miss if slow', BG: 'local', NONE: 'local' },
   null,
@@ -102,6 +109,9 @@ const trueOrFalse = words({ hit: 'true', miss: 'false' });
 /** One server often logs the header of another, so any vendor's words are tried after the dialect's own. */
 const ANY = [nginx, varnish, apache, squid, fastly, cloudFront, cloudflare, createCache, trueOrFalse];
 
+/** These mean something only in their vendor's own log. */
+const ORDINARY_WORD = /^(unknown|none|error|redirect|ignored)$/i;
+
 export function resultOf(text: string, own?: Vocabulary): Meaning {
   if (APACHE_STATUS.test(text)) return apache(text) ?? 'unknown';
   if (text.includes(';')) return cacheStatusResult(text);
@@ -109,7 +119,7 @@ export function resultOf(text: string, own?: Vocabulary): Meaning {
     // As in "Hit from cloudfront".
     const word = tier.trim().replace(/ from .*/, '');
     let meaning = own?.(word);
-    for (const vocabulary of ANY) meaning ??= vocabulary(word);
+    if (!ORDINARY_WORD.test(tier.trim())) for (const vocabulary of ANY) meaning ??= vocabulary(word);
     return meaning ?? 'unknown';
   };
   return ofTiers(text.split(',').map(ofOne));

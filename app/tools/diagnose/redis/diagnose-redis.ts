@@ -7,9 +7,12 @@ import { whenOf } from '../finding.ts';
 import { fillOf, serverRisks, tellsOfMemory } from './server-risks.ts';
 import type { Survey } from './survey.ts';
 
+/** Keys that go sooner, such as a rate limiter's, always look like a spike. */
+const SHORT_LIVED_MS = 10_000;
+
 /** The sampled keys that expire within the fullest window. */
 function fullest({ expiries }: Survey, windowMs: number): Survey['expiries'] {
-  const sorted = expiries.toSorted((a, b) => a.inMs - b.inMs);
+  const sorted = expiries.filter(({ inMs }) => inMs >= SHORT_LIVED_MS).sort((a, b) => a.inMs - b.inMs);
   let worst = { from: 0, to: 0 };
   let from = 0;
   for (const [at, { inMs }] of sorted.entries()) {
@@ -20,10 +23,14 @@ function fullest({ expiries }: Survey, windowMs: number): Survey['expiries'] {
 }
 
 /** Why there can be no pass. */
-function doubtOf({ servers, unseen, forbidden }: Survey, records: number): string | undefined {
+function doubtOf(
+  { servers, unseen, forbidden, totalKeys, keysElsewhere }: Survey,
+  records: number,
+): string | undefined {
   const doubts = [
     ...unseen,
     !servers.every(tellsOfMemory) && 'Its memory could not be checked: INFO is not allowed, or lacks maxmemory.',
+    keysElsewhere > totalKeys && 'Most of its keys are in other databases. Name one in the URL.',
     records === 0 &&
       `${forbidden > 0 ? 'This user may read none of its keys' : 'This database has no keys'}, so their expiries could not be checked.`,
   ];

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { RedisConnection } from '../../../../shared/library/stores/redis/connection.ts';
 import { addressOf } from '../../../../shared/library/stores/redis/url-link.ts';
+import { sum } from '../../../../shared/stats/numbers.ts';
 import { redisInfo } from '../../../../shared/system/redis-info.ts';
 
 const BATCH = 250;
@@ -29,6 +30,8 @@ export interface Survey {
   forbidden: number;
   startedAt: number;
   otherDatabases: string[];
+  /** The keys in those, if the URL named no database. */
+  keysElsewhere: number;
   /** Parts that could not be looked at, as sentences. */
   unseen: string[];
 }
@@ -48,6 +51,7 @@ export async function surveyRedis(url: string, maxKeys: number, onProgress: (key
     forbidden: 0,
     startedAt: Date.now(),
     otherDatabases: [],
+    keysElsewhere: 0,
     unseen: [],
   };
   const urls = await withRedis(url, (redis) => primariesOf(redis, url, survey));
@@ -97,9 +101,13 @@ async function surveyServer(
   onProgress: (keys: number) => void,
 ): Promise<void> {
   const info = await infoOf(redis);
-  const database = `db${Number(new URL(url).pathname.slice(1))}`;
+  const named = new URL(url).pathname.slice(1);
+  const database = `db${Number(named)}`;
+  const keysIn = (name: string) => Number(/keys=(\d+)/.exec(info[name] ?? '')?.[1] ?? 0);
+  const others = Object.keys(info).filter((name) => /^db\d+$/.test(name) && name !== database);
   survey.servers.push({ address: addressOf(url), info });
-  survey.otherDatabases.push(...Object.keys(info).filter((name) => /^db\d+$/.test(name) && name !== database));
+  survey.otherDatabases.push(...others);
+  if (!named) survey.keysElsewhere += sum(others.map(keysIn));
 
   // SCAN may return a key twice.
   const seen = new Set<string>();
@@ -117,7 +125,7 @@ async function surveyServer(
     await delay(PAUSE_MS);
   }
   survey.isComplete &&= isComplete;
-  survey.totalKeys += Number(/keys=(\d+)/.exec(info[database] ?? '')?.[1] ?? seen.size);
+  survey.totalKeys += keysIn(database) || seen.size;
 }
 
 async function lookAt(redis: RedisConnection, bytes: Buffer, survey: Survey): Promise<void> {

@@ -1,7 +1,9 @@
+import type { Setting } from '../../../../shared/engine/plan.ts';
 import type { VariantResult } from '../../../../shared/engine/report.ts';
+import { runJob, runPlan } from '../../../../shared/engine/run.ts';
 import { formatNumber } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
-import type { RunPlan } from '../../runs/runner.ts';
+import { caseOf } from '../../runs/case-of.ts';
 import { planScenario } from '../../scenario-plan.ts';
 import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
 import type { ImpliedScenario } from './implied-scenario.ts';
@@ -30,14 +32,12 @@ export interface Comparison {
 export async function compare(
   log: AccessLog,
   { text, traffics }: ImpliedScenario,
-  run: RunPlan,
   onProgress: (done: number) => void,
 ): Promise<Comparison> {
   const countAll = (holds: (row: Row) => boolean) => sum([...traffics.values()].map((rows) => countOf(rows, holds)));
   const requests = countAll(() => true);
   const seeds = Math.max(SEEDS.least, Math.min(SEEDS.most, Math.floor(SEEDS.requestsInAll / requests)));
-  const reports = await run(planScenario(text, { seeds: String(seeds) }).plan, onProgress);
-  const [{ metrics, ranges }] = reports.flatMap(({ variants }) => variants) as [VariantResult];
+  const { metrics, ranges } = await simulate(text, seeds, onProgress);
   const observed: [string, number][] = [
     ['requests', requests],
     ['origin_computations', countAll(log.reachedOrigin)],
@@ -77,7 +77,21 @@ export async function compare(
     );
   const sentence =
     apart.length === 0
-      ? `The simulation agrees with the log: each figure is within ${TOLERANCE * 100}%, or within what ${seeds} seeds gave.`
+      ? `The simulation agrees with the log: each figure is within ${TOLERANCE * 100}%, or within what ${seeds} seeds gave. Still check the file's guesses.`
       : `The simulation DISAGREES with the log: ${apart.join('; ')}. Do not rely on advice from this scenario until you have corrected it.`;
   return { seeds, figures, agrees: apart.length === 0, sentence };
+}
+
+/** One seed after another, on this thread: the log is still in memory, and each thread would add as much again. */
+async function simulate(text: string, seeds: number, onProgress: (done: number) => void): Promise<VariantResult> {
+  const { plan } = planScenario(text, { seeds: String(seeds) });
+  const declared = caseOf(plan.caseId, plan.settings[0] as Setting);
+  let last: Promise<VariantResult> | undefined;
+  const [report] = await runPlan(declared, plan, (job) => {
+    last = Promise.resolve(last).then(() =>
+      runJob(declared, job, { onProgress: (done) => onProgress((job.seed - plan.seed + done) / seeds) }),
+    );
+    return last;
+  });
+  return report?.variants[0] as VariantResult;
 }

@@ -7,6 +7,8 @@ export interface Figure<T = number> {
 
 export const guess = (why: string) => `A GUESS: ${why}`;
 
+export const isGuess = ({ how }: Figure<unknown>) => how.startsWith(guess(''));
+
 /** More digits would claim more than a log can tell. */
 export const rounded = (value: number) => Number(value.toPrecision(value < 10 ? 2 : 3));
 

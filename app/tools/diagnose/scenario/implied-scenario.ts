@@ -5,7 +5,7 @@ import { whenOf } from '../finding.ts';
 import type { Scene } from '../incident/account.ts';
 import type { Kind } from '../incident/kinds.ts';
 import { countOf, type Row } from '../log/access-log.ts';
-import { type Figure, guess, plain, time } from './figure.ts';
+import { type Figure, guess, isGuess, plain, time } from './figure.ts';
 import { costOf, timeoutOf } from './origin-figures.ts';
 import { poolOf } from './pool.ts';
 import { arrivalsOf, keysOf, rateOf } from './traffic-figures.ts';
@@ -95,7 +95,9 @@ function nameOf({ route, role }: Kind, taken: Map<string, unknown>): string {
       .match(/[a-z][a-z\d]*/g)
       ?.join('-')
       .slice(0, 24) ?? (route === '/' ? 'root' : 'pages');
-  let name = taken.has(base) || role === 'absent' ? `${base}-${role}` : base;
+  // YAML reads these as values.
+  const isTaken = taken.has(base) || /^(null|true|false)$/.test(base);
+  let name = isTaken || role === 'absent' ? `${base}-${role}` : base;
   for (let number = 2; taken.has(name); number++) name = `${base}-${role}-${number}`;
   return name;
 }
@@ -112,9 +114,7 @@ function cachingOf({ log }: Scene, kind: Kind, ttl: Figure | undefined, { expiri
   }
   const isExpiring = expiring.includes(kind);
   const own = ttl as Figure;
-  const found = own.how.startsWith(guess(''))
-    ? 'the log does not show the real one'
-    : `the real one is about ${formatMs(own.value)}`;
+  const found = isGuess(own) ? 'the log does not show the real one' : `the real one is about ${formatMs(own.value)}`;
   return {
     ...(kind.role === 'cached' && keys),
     ttl:

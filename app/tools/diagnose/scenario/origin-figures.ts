@@ -12,7 +12,9 @@ const Z_99 = 2.326;
 
 /** Its value is the mean, in milliseconds. */
 export function costOf(log: AccessLog, { calmMs, firstMs }: Kind): Figure {
-  const sample = calmMs.length >= 5 ? calmMs : [...calmMs, ...firstMs];
+  // An episode may itself begin in the queue of another.
+  const unqueuedMs = firstMs.filter((ms) => ms <= 1.5 * Math.min(...firstMs));
+  const sample = calmMs.length >= 5 ? calmMs : [...calmMs, ...unqueuedMs];
   if (!log.has.duration) return time(GUESSED_COST_MS, guess('the log has no request times'));
   if (sample.length === 0) return time(GUESSED_COST_MS, guess('the origin answered none of these in the log'));
   if (sample !== calmMs)

@@ -5,8 +5,8 @@ import { mean, sum } from '../../../../shared/stats/numbers.ts';
 import type { Scene } from '../incident/account.ts';
 import type { Incident } from '../incident/incidents.ts';
 import type { Kind } from '../incident/kinds.ts';
-import type { Row } from '../log/access-log.ts';
-import { type Figure, guess, plain } from './figure.ts';
+import { countOf, type Row } from '../log/access-log.ts';
+import { type Figure, guess, isGuess, plain } from './figure.ts';
 
 const MOST_CALLS = 100_000;
 const LEAD_MS = 2000;
@@ -48,10 +48,31 @@ export function poolOf(
 
   const errorMs = (pool: number) => replay(calls, pool, timeoutMs).totalMs - tookMs;
   const enough = firstWhere(atOnce, (below) => errorMs(below + 1) <= 0) + 1;
-  const pool = enough > 1 && errorMs(enough - 1) < -errorMs(enough) ? enough - 1 : enough;
-  return plain(
-    pool,
-    `the size at which ${formatNumber(calls.length)} of the log's calls, replayed, wait as long as they did`,
+  const closest = enough > 1 && errorMs(enough - 1) < -errorMs(enough) ? enough - 1 : enough;
+  const least = leastPool(scene, stretches, costs);
+  const how =
+    least > closest
+      ? 'the least that could give the most answers that the origin gave in one second'
+      : `the size at which ${formatNumber(calls.length)} of the log's calls, replayed, wait as long as they did`;
+  const restsOnGuess = [...costs].some(
+    ([kind, cost]) => isGuess(cost) && countOf(kind.rows, log.reachedOrigin) > calls.length / 10,
+  );
+  return plain(Math.max(least, closest), restsOnGuess ? guess(`${how}, at a cost that is a guess`) : how);
+}
+
+/** When nearly all calls time out, their waits say little. The work that ended in one second still fitted the pool. */
+function leastPool({ log, kinds }: Scene, stretches: Uint32Array[], costs: Map<Kind, Figure>): number {
+  const seconds = new Map<number, { workMs: number; longestMs: number }>();
+  for (const row of new Set(stretches.flatMap((rows) => [...rows]))) {
+    const isEndKnown = log.doubtMs === 0 || Math.abs(log.end(row) - log.doubtMs - log.stamp(row)) < 1;
+    if (!isEndKnown || !log.reachedOrigin(row) || log.hasFailed(row)) continue;
+    const costMs = Math.min(costs.get(kinds.of(row) as Kind)?.value ?? 0, log.duration(row));
+    const second = Math.floor(log.end(row) / 1000);
+    const { workMs = 0, longestMs = 0 } = seconds.get(second) ?? {};
+    seconds.set(second, { workMs: workMs + costMs, longestMs: Math.max(longestMs, costMs) });
+  }
+  return Math.round(
+    Math.max(0, ...Array.from(seconds.values(), ({ workMs, longestMs }) => workMs / (1000 + longestMs))),
   );
 }
 

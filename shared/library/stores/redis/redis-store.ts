@@ -78,15 +78,16 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
   /** Like `clear`, it scans the whole of Redis. */
   async entries(): Promise<[string, Entry<V>][]> {
     const found = new Map<string, Entry<V>>();
-    await this.#forEachKey(async (key) => {
+    await this.#forEachKey(/^entry:/, async (key) => {
       const entry = await this.get(key);
       if (entry) found.set(key, entry);
     });
     return [...found];
   }
 
-  clear(): Promise<void> {
-    return this.#forEachKey((key) => this.delete(key));
+  /** The leases go first, or a load under way could store its value behind the scan. */
+  async clear(): Promise<void> {
+    for (const kind of [/^({[^}]*})?lease:/, /^entry:/]) await this.#forEachKey(kind, (key) => this.delete(key));
   }
 
   /** Closes the connection, for every store that shares it. A client of your own stays open. */
@@ -99,10 +100,11 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
     return (await this.#redis.script(SCRIPTS[script], this.#namesOf(key), args, options)) === 1;
   }
 
-  async #forEachKey(visit: (key: string) => Promise<void>): Promise<void> {
-    const start = this.#entryName('');
-    for await (const names of this.#redis.scan(start)) {
-      await Promise.all(names.map((name) => visit(name.slice(start.length))));
+  /** `kind` matches what stands between the prefix and the key. */
+  async #forEachKey(kind: RegExp, visit: (key: string) => Promise<void>): Promise<void> {
+    for await (const names of this.#redis.scan(this.#prefix)) {
+      const own = names.map((name) => name.slice(this.#prefix.length)).filter((rest) => kind.test(rest));
+      await Promise.all(own.map((rest) => visit(rest.replace(kind, ''))));
     }
   }
 

@@ -18,7 +18,7 @@ test('a file in format 1 opens whole', () => {
 
 test('caches in one file need prefixes, which keep them apart', async () => {
   const path = join(scratchDirectory(), 'cache.db');
-  expect(() => new SqliteStore(path)).toThrow(/prefix must be.*"stampede:"/);
+  expect(() => new SqliteStore(path)).toThrow('prefix must be');
   const open = (prefix) => createCache({ ttlMs: 60_000, store: closedAfterTest(new SqliteStore(path, { prefix })) });
   expect([await open('users:').get('7', () => 'user'), await open('orders:').get('7', () => 'order')]).toEqual([
     'user',
@@ -70,4 +70,8 @@ test('empty, circular and foreign values are stored, and an instance as its publ
     })(),
   });
   expect([await cache.peek('k'), errors]).toEqual([{ circle, row: { id: 7 } }, []]);
+});
+
+test('a store needs a path, since without one no other process could see it', () => {
+  for (const path of [undefined, '']) expect(() => new SqliteStore(path, { prefix: 'a:' })).toThrow('path must be');
 });

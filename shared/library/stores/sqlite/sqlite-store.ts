@@ -1,5 +1,5 @@
 import Database from 'better-sqlite3';
-import { checkOptions, is, optional } from '../../options.ts';
+import { check, checkOptions, is, optional, type Rule } from '../../options.ts';
 import { liveClock } from '../../time/live-clock.ts';
 import { uniqueId } from '../../time/random.ts';
 import { StoreUnavailableError } from '../errors.ts';
@@ -40,8 +40,12 @@ const SQL = {
   note: `INSERT INTO stampede_notes SELECT prefix, key, 1, :note, ${NOW} + ${NOTES_KEPT_MS} FROM stampede_leases
          WHERE ${THIS_KEY} AND owner = :owner AND until > ${NOW}
          ON CONFLICT DO UPDATE SET notes = notes + 1, last_note = excluded.last_note, until = excluded.until`,
+  voidLeases: 'DELETE FROM stampede_leases WHERE prefix = :prefix',
   voidLease: `DELETE FROM stampede_leases WHERE ${THIS_KEY}`,
 };
+
+/** With none, SQLite would open a database that no other process can see. */
+const aPath: Rule = { wants: 'the path of a file', holds: (path) => typeof path === 'string' && path.trim() !== '' };
 
 type Values = { key?: string; [parameter: string]: unknown };
 
@@ -61,7 +65,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
   constructor(path: string, options: SqliteStoreOptions) {
     const { prefix, maxEntries = 100_000, clock = liveClock } = checkOptions('SqliteStore', options ?? {}, RULES);
     this.#settings = { prefix, maxEntries, clock };
-    this.#database = openStoreFile(path);
+    this.#database = openStoreFile(check('SqliteStore', 'path', path, aPath));
     this.#transaction = this.#database.transaction((work) => work());
     const prepared = Object.entries(SQL).map(([name, sql]) => [name, this.#database.prepare(sql)]);
     this.#statements = Object.fromEntries(prepared);
@@ -110,7 +114,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
   }
 
   clear(): void {
-    this.#write(['clear'], {});
+    this.#write(['clear', 'voidLeases'], {});
   }
 
   close(): void {

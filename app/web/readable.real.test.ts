@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { browserTest, expectReadable, openPage } from '../../test/browser.ts';
+import { expectReadable, openPage } from '../../test/browser.ts';
 import { cli, scratchDirectory } from '../../test/processes.ts';
 
 // The room's pages are checked as its own test passes through them.
@@ -7,7 +7,7 @@ for (const [look, viewport, colorScheme] of [
   ['on a phone', { width: 375, height: 700 }, 'light'],
   ['on a laptop, in the dark', { width: 1280, height: 720 }, 'dark'],
 ]) {
-  browserTest(`every page can be read ${look}`, async () => {
+  test(`every page can be read ${look}`, async () => {
     const { server, visit } = await openPage();
     const report = join(scratchDirectory(), 'report.html');
     await cli(['advise', 'examples/smallest.yaml', '--html', report]);

@@ -5,16 +5,8 @@ import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
 import { createClient, createClientPool } from 'redis';
 import { expect, test } from 'vitest';
-import { closedAfterTest, scratchDirectory, start, testWith } from '../../../../test/processes.ts';
-import {
-  connected,
-  eventually,
-  redisTest,
-  testCluster,
-  testPair,
-  testRedis,
-  testSentinel,
-} from '../../../../test/redis.ts';
+import { closedAfterTest, scratchDirectory, start } from '../../../../test/processes.ts';
+import { connected, eventually, testCluster, testPair, testRedis, testSentinel } from '../../../../test/redis.ts';
 import { times } from '../../../stats/numbers.ts';
 import { packageFile } from '../../../system/package-file.ts';
 import { createCache, liveClock, sleep } from '../../index.ts';
@@ -46,7 +38,7 @@ async function listening(makeServer, portFor, rewrite = (bytes) => bytes) {
   return server.address().port;
 }
 
-redisTest('on a Cluster, caches share a load, keys spread over the nodes, and slots are as Redis says', async () => {
+test('on a Cluster, caches share a load, keys spread over the nodes, and slots are as Redis says', async () => {
   const { nodes, client } = await testCluster();
   const caches = times(3, () => cacheOn(client));
   let loads = 0;
@@ -61,7 +53,7 @@ redisTest('on a Cluster, caches share a load, keys spread over the nodes, and sl
   expect(() => cacheOn(client, 'shop{')).toThrow('prefix must be');
 });
 
-redisTest('an invalidation waits for a slot that is moving, and a URL of one node says what is needed', async () => {
+test('an invalidation waits for a slot that is moving, and a URL of one node says what is needed', async () => {
   const { nodes, client } = await testCluster();
   const { cache } = cacheOn(client);
   await cache.set('k', 'old');
@@ -79,7 +71,7 @@ redisTest('an invalidation waits for a slot that is moving, and a URL of one nod
 });
 
 for (const signal of ['SIGSTOP', 'SIGKILL']) {
-  redisTest(`a Cluster node that gets ${signal} costs only its own keys`, async () => {
+  test(`a Cluster node that gets ${signal} costs only its own keys`, async () => {
     const { nodes, client } = await testCluster();
     const { cache, errors } = cacheOn(client);
     const readAll = (value) => Promise.all(times(300, (id) => cache.get(`k${id}`, () => value)));
@@ -93,7 +85,7 @@ for (const signal of ['SIGSTOP', 'SIGKILL']) {
   });
 }
 
-redisTest('through a Sentinel failover no caller fails, entries survive, and caching resumes', async () => {
+test('through a Sentinel failover no caller fails, entries survive, and caching resumes', async () => {
   const { primary, replica, client } = await testSentinel();
   const { cache, isCaching } = cacheOn(client);
   await cache.get('k', () => 'before');
@@ -112,7 +104,7 @@ for (const [wording, rewrite] of [
   ['its own words', undefined],
   ["Redis 6's words", (bytes) => Buffer.from(bytes.toString('latin1').replace('-READONLY', AS_REDIS_6), 'latin1')],
 ]) {
-  redisTest(`a primary that was demoted, and says so in ${wording}, is left for the new one`, async () => {
+  test(`a primary that was demoted, and says so in ${wording}, is left for the new one`, async () => {
     const { primary, replica } = await testPair();
     let current = primary;
     const { isCaching, errors } = cacheOn(
@@ -127,7 +119,7 @@ for (const [wording, rewrite] of [
   });
 }
 
-testWith('redis-server', 'openssl')('rediss:// names the host, for a server that routes by name', async () => {
+test('rediss:// names the host, for a server that routes by name', async () => {
   const [{ port }, cwd] = [await testRedis(), scratchDirectory()];
   const request = 'req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost';
   await start('openssl', request.split(' '), { cwd }).ended;
@@ -146,41 +138,38 @@ testWith('redis-server', 'openssl')('rediss:// names the host, for a server that
   expect([stderr, stdout]).toEqual(['', 'stored stored\n']);
 });
 
-redisTest(
-  "the docs' ACL rule is enough, also without TIME, and an error names any other command that is missing",
-  async () => {
-    const { url, redis } = await testRedis();
-    const rule = /^ACL SETUSER .*/m.exec(readFileSync(packageFile('docs/stores.md'), 'utf8'))[0].split(' ');
-    const errorsWithout = async (allowed) => {
-      await redis.command('ACL', 'DELUSER', 'shop');
-      await redis.command(...rule.filter((word) => word !== allowed));
-      const { cache, store, errors, isCaching } = cacheOn(url.replace('//', '//shop:PASSWORD@'), 'shop:');
-      const key = String(allowed);
-      const caches = (await Promise.all([isCaching(key), isCaching()])).every(Boolean) && (await isCaching());
-      const others = async () => {
-        const lease = await store.lease(`other ${key}`, 1000);
-        await Promise.all([
-          lease.renew(),
-          store.leaseStatus(`other ${key}`),
-          lease.release('note'),
-          cache.set(key, 1),
-          store.clear(),
-        ]);
-      };
-      await others().catch((error) => errors.push(error.message));
-      return { caches, errors };
+test("the docs' ACL rule is enough, also without TIME, and an error names any other command that is missing", async () => {
+  const { url, redis } = await testRedis();
+  const rule = /^ACL SETUSER .*/m.exec(readFileSync(packageFile('docs/stores.md'), 'utf8'))[0].split(' ');
+  const errorsWithout = async (allowed) => {
+    await redis.command('ACL', 'DELUSER', 'shop');
+    await redis.command(...rule.filter((word) => word !== allowed));
+    const { cache, store, errors, isCaching } = cacheOn(url.replace('//', '//shop:PASSWORD@'), 'shop:');
+    const key = String(allowed);
+    const caches = (await Promise.all([isCaching(key), isCaching()])).every(Boolean) && (await isCaching());
+    const others = async () => {
+      const lease = await store.lease(`other ${key}`, 1000);
+      await Promise.all([
+        lease.renew(),
+        store.leaseStatus(`other ${key}`),
+        lease.release('note'),
+        cache.set(key, 1),
+        store.clear(),
+      ]);
     };
-    for (const allowed of [undefined, '+time'])
-      expect(await errorsWithout(allowed)).toEqual({ caches: true, errors: [] });
-    for (const allowed of rule.filter((word) => word.startsWith('+') && word !== '+time')) {
-      expect((await errorsWithout(allowed)).errors[0]).toMatch(
-        new RegExp(`'${allowed.slice(1)}'|in ${allowed.slice(1)}\\)`, 'i'),
-      );
-    }
-  },
-);
+    await others().catch((error) => errors.push(error.message));
+    return { caches, errors };
+  };
+  for (const allowed of [undefined, '+time'])
+    expect(await errorsWithout(allowed)).toEqual({ caches: true, errors: [] });
+  for (const allowed of rule.filter((word) => word.startsWith('+') && word !== '+time')) {
+    expect((await errorsWithout(allowed)).errors[0]).toMatch(
+      new RegExp(`'${allowed.slice(1)}'|in ${allowed.slice(1)}\\)`, 'i'),
+    );
+  }
+});
 
-redisTest("the user's client keeps its own key prefix, and stays open", async () => {
+test("the user's client keeps its own key prefix, and stays open", async () => {
   const { url, keys } = await testRedis();
   const client = await connected(createClient({ url, keyPrefix: 'staging:' }));
   const { cache, store } = cacheOn(client);

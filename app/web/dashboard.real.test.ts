@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cases } from '../../cases/index.ts';
-import { browserTest, openPage, sees } from '../../test/browser.ts';
+import { openPage, sees } from '../../test/browser.ts';
 import { testServer } from '../../test/http.ts';
 import { cli, scratchDirectory, start } from '../../test/processes.ts';
 import { SHOP } from '../../test/scenarios.ts';
@@ -26,7 +26,7 @@ test('a browser gets the page, with a content security policy, and curl gets JSO
   expect((await send('/13/assets/../../../package.json')).status).toBe(404);
 });
 
-browserTest('a burst, by keyboard alone: the figures, each caller, ageing entries and a reset', async () => {
+test('a burst, by keyboard alone: the figures, each caller, ageing entries and a reset', async () => {
   const { page } = await openPage('', { ttl: '3s', jitter: '0', soft_fraction: '0.4' });
   await page.getByLabel('callers').focus();
   await page.keyboard.press('Enter');
@@ -39,14 +39,14 @@ browserTest('a burst, by keyboard alone: the figures, each caller, ageing entrie
   await sees(page.locator('.entries b')).toEqual([]);
 });
 
-browserTest('2,000 callers are drawn in a bounded number of rows, and the one that computes still shows', async () => {
+test('2,000 callers are drawn in a bounded number of rows, and the one that computes still shows', async () => {
   const { page } = await openPage('#/burst?concurrency=2000&cost=2');
   await sees(page.locator('.figures dd')).toEqual(['2,000', '2,000', '0', '1', '1', '1,999']);
   expect(await page.locator('svg.callers rect').count()).toBeLessThan(500);
   expect((await page.locator('svg.callers').nth(1).locator('rect.origin').boundingBox()).height).toBeGreaterThan(4);
 });
 
-browserTest('a case: its form, verdict, charts and lesson; and its link, curl and CLI all reproduce it', async () => {
+test('a case: its form, verdict, charts and lesson; and its link, curl and CLI all reproduce it', async () => {
   const { page, visit } = await openPage('#/cases');
   await sees(page.locator('.case-list code')).toHaveLength(cases.length);
   await page.getByRole('link', { name: /^mass-expiry/ }).click();
@@ -73,7 +73,7 @@ browserTest('a case: its form, verdict, charts and lesson; and its link, curl an
   }
 });
 
-browserTest('a sweep plots a metric against the parameter', async () => {
+test('a sweep plots a metric against the parameter', async () => {
   const { page } = await openPage('#/cases/hot-key?variant=naive&sweep=rps=100,200');
   await sees(page.locator('.sweep tbody td')).toEqual(['40', '80']);
   await page.getByLabel('Metric to plot').selectOption('requests');
@@ -81,7 +81,7 @@ browserTest('a sweep plots a metric against the parameter', async () => {
   expect(await page.locator('.sweep canvas').count()).toBe(1);
 });
 
-browserTest('a live run streams its progress, and can be cancelled', async () => {
+test('a live run streams its progress, and can be cancelled', async () => {
   const { page } = await openPage('#/cases/hot-key?variant=naive&clock=live&duration=60s&rps=10');
   await expect
     .poll(() => page.locator('progress').evaluate((bar) => bar.value), { timeout: 30_000 })
@@ -90,7 +90,7 @@ browserTest('a live run streams its progress, and can be cancelled', async () =>
   await sees(page.getByRole('status')).toEqual(['Cancelled.']);
 });
 
-browserTest('an error appears beside the field that caused it, which gets the focus', async () => {
+test('an error appears beside the field that caused it, which gets the focus', async () => {
   const { page, visit, server } = await openPage('#/cases/hot-key?ttl=60');
   await sees(page.locator('.field:has([name=ttl]) [role=alert]')).toEqual([expect.stringContaining('with a unit')]);
   await expect.poll(() => page.evaluate(() => document.activeElement.name)).toBe('ttl');
@@ -98,7 +98,7 @@ browserTest('an error appears beside the field that caused it, which gets the fo
   await sees(burst.locator('.field:has([name=concurrency]) [role=alert]')).toHaveLength(1);
 });
 
-browserTest('a key full of HTML and shell syntax stays text, in the page and in the commands', async () => {
+test('a key full of HTML and shell syntax stays text, in the page and in the commands', async () => {
   const key = `<img src=x onerror="document.title='owned'">'; echo $(id) #`;
   const { page } = await openPage(`#/burst?${new URLSearchParams({ key, lab: '<b>lab</b>' })}`);
   await sees(page.locator('.entries code')).toEqual([key, key]);
@@ -108,7 +108,7 @@ browserTest('a key full of HTML and shell syntax stays text, in the page and in 
   expect(new URL(words).searchParams.get('key')).toBe(key);
 });
 
-browserTest('your system: an error at its line, advice, a link, and a report in which names stay text', async () => {
+test('your system: an error at its line, advice, a link, and a report in which names stay text', async () => {
   const { page, visit } = await openPage('#/system');
   const title = '</script><!--<img src=x onerror=alert(1)>';
   await page.getByLabel('Scenario').fill(SHOP.replace('10m', '10'));
@@ -132,16 +132,13 @@ browserTest('your system: an error at its line, advice, a link, and a report in 
   expect([await report.locator('img').count(), await report.locator('canvas').count()]).toEqual([0, 8]);
 });
 
-browserTest(
-  'run --html writes the verdict and the command, also for a sweep and a case that is no scenario',
-  async () => {
-    const { visit } = await openPage();
-    const path = join(scratchDirectory(), 'report.html');
-    for (const args of [['hot-key', '--sweep', 'rps=50,100'], ['contention']]) {
-      const { stdout } = await cli(['run', ...args, '--html', path, '--json']);
-      const text = await (await visit(`file://${path}`)).locator('main').innerText();
-      for (const { verdict } of [JSON.parse(stdout)].flat()) expect(text).toContain(verdict.sentence);
-      expect(text).toContain(`npx stampede run ${args.join(' ')} --json`);
-    }
-  },
-);
+test('run --html writes the verdict and the command, also for a sweep and a case that is no scenario', async () => {
+  const { visit } = await openPage();
+  const path = join(scratchDirectory(), 'report.html');
+  for (const args of [['hot-key', '--sweep', 'rps=50,100'], ['contention']]) {
+    const { stdout } = await cli(['run', ...args, '--html', path, '--json']);
+    const text = await (await visit(`file://${path}`)).locator('main').innerText();
+    for (const { verdict } of [JSON.parse(stdout)].flat()) expect(text).toContain(verdict.sentence);
+    expect(text).toContain(`npx stampede run ${args.join(' ')} --json`);
+  }
+});

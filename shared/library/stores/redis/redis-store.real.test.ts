@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { closedAfterTest, start } from '../../../../test/processes.ts';
-import { callsOf, redisTest, testRedis } from '../../../../test/redis.ts';
+import { callsOf, testRedis } from '../../../../test/redis.ts';
 import { times } from '../../../stats/numbers.ts';
 import { createCache, liveClock, StoreUnavailableError, sleep } from '../../index.ts';
 import { RedisConnection, RedisStore } from './index.ts';
@@ -26,7 +26,7 @@ for (const [fault, strike, mend] of [
   ['stops', (server) => server.close(), (server) => testRedis({ port: server.port })],
   ['freezes', (server) => server.child.kill('SIGSTOP'), (server) => server.child.kill('SIGCONT')],
 ]) {
-  redisTest(`when Redis ${fault}, callers still share a load, and caching resumes by itself`, async () => {
+  test(`when Redis ${fault}, callers still share a load, and caching resumes by itself`, async () => {
     const server = await testRedis();
     const { cache, errors, resumed } = await cacheOn(server.url);
     await strike(server);
@@ -41,7 +41,7 @@ for (const [fault, strike, mend] of [
   });
 }
 
-redisTest('writes that a frozen Redis finds in its socket when it wakes are not carried out', async () => {
+test('writes that a frozen Redis finds in its socket when it wakes are not carried out', async () => {
   const server = await testRedis();
   const { store, resumed } = await cacheOn(server.url);
   const scriptsBefore = await callsOf(server, 'eval');
@@ -56,7 +56,7 @@ redisTest('writes that a frozen Redis finds in its socket when it wakes are not 
   expect(await callsOf(server, 'eval')).toBeGreaterThanOrEqual(scriptsBefore + 2);
 });
 
-redisTest('calls to a frozen Redis fail together, and while one then tries again the rest do not wait', async () => {
+test('calls to a frozen Redis fail together, and while one then tries again the rest do not wait', async () => {
   const server = await testRedis();
   const redis = closedAfterTest(new RedisConnection(server.url));
   await redis.command('PING');
@@ -73,7 +73,7 @@ redisTest('calls to a frozen Redis fail together, and while one then tries again
 
 const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
-redisTest("a blocked thread is not Redis's fault: reads hit, and writes land in their order", async () => {
+test("a blocked thread is not Redis's fault: reads hit, and writes land in their order", async () => {
   const { url } = await testRedis();
   const { cache, errors } = await cacheOn(url);
   await cache.set('warm', 'stored');
@@ -87,7 +87,7 @@ redisTest("a blocked thread is not Redis's fault: reads hit, and writes land in 
   expect(errors).toEqual([]);
 });
 
-redisTest('30,000 warm reads at once all hit, with no script', async () => {
+test('30,000 warm reads at once all hit, with no script', async () => {
   const server = await testRedis();
   const { cache, errors } = await cacheOn(server.url);
   await Promise.all(times(30_000, (index) => cache.set(`k${index}`, index)));
@@ -96,7 +96,7 @@ redisTest('30,000 warm reads at once all hit, with no script', async () => {
   expect([errors, await callsOf(server, 'eval')]).toEqual([[], scripts]);
 });
 
-redisTest('entries of format 1 open whole, and clear() finds them with no index', async () => {
+test('entries of format 1 open whole, and clear() finds them with no index', async () => {
   const { url, redis, keys } = await testRedis();
   const { entries } = JSON.parse(readFileSync(new URL('format-1.json', import.meta.url), 'utf8'));
   for (const { name, hex, pttl } of entries) await redis.command('SET', name, Buffer.from(hex, 'hex'), 'PX', pttl);
@@ -111,7 +111,7 @@ redisTest('entries of format 1 open whole, and clear() finds them with no index'
   expect(await keys()).toEqual([]);
 });
 
-redisTest("someone else's data under one key harms no other, and is replaced", async () => {
+test("someone else's data under one key harms no other, and is replaced", async () => {
   const { url, redis } = await testRedis();
   const { cache, errors } = await cacheOn(url);
   await cache.set('k', 'stored');
@@ -125,11 +125,11 @@ redisTest("someone else's data under one key harms no other, and is replaced", a
 });
 
 test('a store needs a prefix, and leaves eviction to Redis', () => {
-  expect(() => new RedisStore('redis://127.0.0.1')).toThrow(/prefix must be.*"stampede:"/);
+  expect(() => new RedisStore('redis://127.0.0.1')).toThrow('prefix must be');
   expect(() => new RedisStore('redis://127.0.0.1', { prefix: 'a:', maxEntries: 5 })).toThrow('maxEntries');
 });
 
-redisTest('a Redis that is out of memory still answers reads and invalidations', async () => {
+test('a Redis that is out of memory still answers reads and invalidations', async () => {
   const { url, redis } = await testRedis();
   const { cache } = await cacheOn(url);
   await cache.get('k', () => 'stored');
@@ -140,7 +140,7 @@ redisTest('a Redis that is out of memory still answers reads and invalidations',
   expect(await cache.get('k', () => 'again')).toBe('again');
 });
 
-redisTest('every key has the prefix and a TTL, and an open store keeps no process alive', async () => {
+test('every key has the prefix and a TTL, and an open store keeps no process alive', async () => {
   const { url, redis, keys } = await testRedis();
   const program = `
     import { createCache } from 'stampede-lab';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { times } from '../../../../shared/stats/numbers.ts';
 import { freePort } from '../../../../shared/system/free-port.ts';
 import { cli, cliJson } from '../../../../test/processes.ts';
-import { eventually, redisTest, testCluster, testRedis } from '../../../../test/redis.ts';
+import { eventually, testCluster, testRedis } from '../../../../test/redis.ts';
 import { diagnoseRedis } from './diagnose-redis.ts';
 
 async function filled(ttlOf, settings = {}) {
@@ -14,7 +14,7 @@ async function filled(ttlOf, settings = {}) {
   return server;
 }
 
-redisTest('keys that expire together are found, by a user who may run only INFO, SCAN and PTTL', async () => {
+test('keys that expire together are found, by a user who may run only INFO, SCAN and PTTL', async () => {
   const { url, redis } = await filled((id) => (id < 100 ? 0 : 600_000));
   await redis.command('ACL', 'SETUSER', 'audit', 'on', '>s3cret', '%R~*', '+info', '+scan', '+pttl');
   const { code, stdout } = await cli(['diagnose', url.replace('//', '//audit:s3cret@'), '--json']);
@@ -28,7 +28,7 @@ redisTest('keys that expire together are found, by a user who may run only INFO,
   expect(await redis.command('ACL', 'LOG')).toEqual([]);
 });
 
-redisTest('jittered TTLs and a replica are fine', async () => {
+test('jittered TTLs and a replica are fine', async () => {
   const { url, port } = await filled((id) => 300_000 + id * 15);
   await testRedis({ replicaof: `127.0.0.1 ${port}` });
   await expect
@@ -37,7 +37,7 @@ redisTest('jittered TTLs and a replica are fine', async () => {
   expect((await cli(['diagnose', url])).stdout).toContain('with 1 replica');
 });
 
-redisTest('a nearly full Redis that cannot evict is a finding, and the scan is bounded', async () => {
+test('a nearly full Redis that cannot evict is a finding, and the scan is bounded', async () => {
   const { url, redis } = await filled(() => 0, { maxmemory: '8mb', 'maxmemory-policy': 'volatile-lru' });
   for (let id = 0; id < 100; id++) await redis.command('SET', `big${id}`, 'v'.repeat(50_000));
   const outcome = await cliJson(['diagnose', url, '--max-keys', '300']);
@@ -45,13 +45,13 @@ redisTest('a nearly full Redis that cannot evict is a finding, and the scan is b
   expect(String(await redis.command('INFO', 'commandstats'))).toContain('cmdstat_pttl:calls=300,');
 });
 
-redisTest('a wrong password exits 2, and is not repeated', async () => {
+test('a wrong password exits 2, and is not repeated', async () => {
   const { url } = await testRedis({ requirepass: 'right' });
   const { code, stderr } = await cli(['diagnose', url.replace('right', 's3cret')]);
   expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: Redis at 127.*WRONGPASS(?!.*s3cret)/)]);
 });
 
-redisTest('a user who is held to a prefix gets a verdict on that, and hears what was not seen', async () => {
+test('a user who is held to a prefix gets a verdict on that, and hears what was not seen', async () => {
   const { url, redis } = await filled((id) => 300_000 + id * 150);
   await redis.command('ACL', 'SETUSER', 'app', 'on', '>pw', '~k1*', '+info', '+scan', '+pttl');
   const asApp = () => cliJson(['diagnose', url.replace('//', '//app:pw@')]);
@@ -75,7 +75,7 @@ test('a server whose INFO has no maxmemory is no pass', () => {
   });
 });
 
-redisTest('every primary of a Cluster is surveyed, also from a replica, and one that is down is named', async () => {
+test('every primary of a Cluster is surveyed, also from a replica, and one that is down is named', async () => {
   const { nodes, client } = await testCluster();
   await Promise.all(
     times(600, (id) => client.sendCommand(`k${id}`, false, ['SET', `k${id}`, 'v', 'EX', String(600 + id)])),

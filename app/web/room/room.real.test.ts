@@ -1,5 +1,5 @@
-import { expect } from 'vitest';
-import { browserTest, expectReadable, openPage, sees, submitCode } from '../../../test/browser.ts';
+import { expect, test } from 'vitest';
+import { expectReadable, openPage, sees, submitCode } from '../../../test/browser.ts';
 import { exerciseCode } from '../../../test/caches.ts';
 import { start } from '../../../test/processes.ts';
 import { steps } from '../../lab/room/workshop.ts';
@@ -20,7 +20,7 @@ async function isOnFirstScreen(locator) {
   return y + height <= 1080;
 }
 
-browserTest('a presenter and three attendees go through the whole hour', async () => {
+test('a presenter and three attendees go through the whole hour', async () => {
   const { projector, visit, server, press } = await openRoom();
   await projector.getByLabel('The address for the room').fill('localhost:8300');
   await sees(projector.locator('.address, .qr')).toEqual([]);
@@ -105,7 +105,7 @@ browserTest('a presenter and three attendees go through the whole hour', async (
   await sees(projector.getByRole('alert')).toEqual([expect.stringContaining(`Room ${code} is over`)]);
 });
 
-browserTest('one person alone votes, makes a herd and does the exercise, with a remote', async () => {
+test('one person alone votes, makes a herd and does the exercise, with a remote', async () => {
   const { projector, press } = await openRoom();
   await sees(projector.locator('.invitation p')).toEqual([expect.stringContaining('--host 0.0.0.0')]);
   await projector.keyboard.press('PageDown');

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { freePort } from '../../shared/system/free-port.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
 import { figures, send, testServer } from '../../test/http.ts';
 import { cli, scratchDirectory, serve, start, startCli } from '../../test/processes.ts';
-import { redisTest, testRedis } from '../../test/redis.ts';
+import { testRedis } from '../../test/redis.ts';
 
 async function twoServers(settings) {
   const redis = await testRedis();
@@ -15,7 +15,7 @@ async function twoServers(settings) {
   };
 }
 
-redisTest('the contract holds on Redis', async () => {
+test('the contract holds on Redis', async () => {
   const [{ get }] = (await twoServers()).servers;
   const expected = {
     naive: [16, 16, 0],
@@ -31,7 +31,7 @@ redisTest('the contract holds on Redis', async () => {
   }
 });
 
-redisTest("servers share a lab's cache, and a stale burst still counts its refresh", async () => {
+test("servers share a lab's cache, and a stale burst still counts its refresh", async () => {
   const [one, other] = (await twoServers({ ttl: '60s', soft_fraction: '0.01', jitter: '0' })).servers;
   await one.get('/cache-naive?key=k');
   await expect.poll(async () => (await other.get('/cache/state')).entries.k.soft_expired, { timeout: 5000 }).toBe(true);
@@ -42,7 +42,7 @@ redisTest("servers share a lab's cache, and a stale burst still counts its refre
   });
 });
 
-redisTest("a reset removes only that lab's entries, on every server, even with a burst under way", async () => {
+test("a reset removes only that lab's entries, on every server, even with a burst under way", async () => {
   const { redis, servers } = await twoServers();
   const [one, other] = servers;
   await redis.redis.command('SET', 'theirs', 'untouched');
@@ -59,7 +59,7 @@ redisTest("a reset removes only that lab's entries, on every server, even with a
   ]);
 });
 
-redisTest('without its Redis a server says so, still coalesces, and never shows the password', async () => {
+test('without its Redis a server says so, still coalesces, and never shows the password', async () => {
   const redis = await testRedis({ requirepass: 's3cret' });
   const server = await serve([], { env: { REDIS_URL: redis.url } });
   const refused = await serve(['--redis', redis.url.replace('s3cret', 'wrong-s3cret')]);
@@ -77,7 +77,7 @@ redisTest('without its Redis a server says so, still coalesces, and never shows 
   expect(JSON.stringify([replies, wrongPassword, await server.ended, await refused.ended])).not.toContain('s3cret');
 });
 
-redisTest('the commands of compose.compare.yml, run as local processes, read 48, 3 and 1', async () => {
+test('the commands of compose.compare.yml, run as local processes, read 48, 3 and 1', async () => {
   const { redis, compare, ...replicas } = parse(readFileSync(packageFile('compose.compare.yml'), 'utf8')).services;
   expect([redis.ports, Object.keys(compare.depends_on)]).toEqual([undefined, Object.keys(replicas)]);
 

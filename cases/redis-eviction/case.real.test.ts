@@ -1,9 +1,8 @@
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { run } from '../../test/cases.ts';
-import { redisTest } from '../../test/redis.ts';
 import { redisEviction } from './case.ts';
 
-redisTest('each family of policies treats a full Redis in its own way', async () => {
+test('each family of policies treats a full Redis in its own way', async () => {
   const { noeviction, ...evicting } = await run(redisEviction, { maxmemory_mb: 2, rps: 2000, duration: '4s' });
   expect([noeviction.evictions, noeviction.refused_writes > 1000]).toEqual([0, true]);
   for (const [policy, result] of Object.entries(evicting)) {

@@ -1,10 +1,10 @@
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { liveClock } from '../../shared/library/index.ts';
-import { redisTest, testRedis } from '../../test/redis.ts';
+import { testRedis } from '../../test/redis.ts';
 import { labStore } from './redis-lab-store.ts';
 import { LAB_LIMITS } from './settings.ts';
 
-redisTest('a lab on Redis is bounded, and is cleared even if its list was evicted', async () => {
+test('a lab on Redis is bounded, and is cleared even if its list was evicted', async () => {
   const { redis, keys } = await testRedis();
   const store = labStore(redis, 'lab:');
   const storedAt = liveClock.now();

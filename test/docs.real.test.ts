@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { cases } from '../cases/index.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 import { testServer } from './http.ts';
-import { scratchDirectory, start, testWith } from './processes.ts';
+import { scratchDirectory, start } from './processes.ts';
 
 const pages = [
   'README.md',
@@ -24,7 +24,7 @@ for (const [page, count] of [
   ['docs/advice.md', 1],
   ['docs/your-code.md', 1],
 ]) {
-  testWith('curl')(`the commands of ${page} show the figures that it says`, async () => {
+  test(`the commands of ${page} show the figures that it says`, async () => {
     const { host } = new URL((await testServer()).url);
     const steps = [...read(page).matchAll(/```sh\n(.+)\n```\n\n\*\*See\*\*((?:.+\n)+)/g)];
     expect(steps).toHaveLength(count);

@@ -1,4 +1,4 @@
-import { formatNumber } from '../stats/format.ts';
+import { formatNumber } from '../../shared/stats/format.ts';
 
 /** Whom a piece of work is for. People behind one address, as under Docker Desktop, differ only in name. */
 export interface Client {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { expect } from 'vitest';
-import { browserTest, openPage, sees, submitCode } from '../../../test/browser.ts';
+import { expect, test } from 'vitest';
+import { openPage, sees, submitCode } from '../../../test/browser.ts';
 import { edited, exerciseCode, saved } from '../../../test/caches.ts';
 import { levels, obstacle } from '../../tools/races/levels.ts';
 import { checkFile } from '../../tools/races/node/check-file.ts';
@@ -12,29 +12,26 @@ async function check(page, code) {
   await sees(page.getByRole('status')).toEqual(['']);
 }
 
-browserTest(
-  'the first level: fail, fix, pass, reload and download, and the code never leaves the browser',
-  async () => {
-    const { page } = await openPage('#/exercise');
-    const sent = [];
-    page.on('request', (request) => sent.push(request.url() + request.postData()));
-    await sees(page.locator('.level h2')).toEqual(['2 callers cause 2 loads.']);
-    expect(await page.locator('.level rect.origin').count()).toBe(2);
-    expect(await page.locator('.level pre').isVisible()).toBe(false);
+test('the first level: fail, fix, pass, reload and download, and the code never leaves the browser', async () => {
+  const { page } = await openPage('#/exercise');
+  const sent = [];
+  page.on('request', (request) => sent.push(request.url() + request.postData()));
+  await sees(page.locator('.level h2')).toEqual(['2 callers cause 2 loads.']);
+  expect(await page.locator('.level rect.origin').count()).toBe(2);
+  expect(await page.locator('.level pre').isVisible()).toBe(false);
 
-    const code = `// my-own-words\n${exerciseCode('1-herd')}`;
-    await check(page, code);
-    expect(await page.locator('.level pre').isVisible()).toBe(true);
-    await button(page, 'Next level').click();
-    await page.reload();
-    await sees(page.locator('h1, .levels li:first-child')).toEqual(['✓ Herd', 'Level 2: Failure']);
-    const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download').click()]);
-    expect(readFileSync(await download.path(), 'utf8')).toBe(code);
-    expect([page.url(), ...sent].join()).not.toContain('my-own-words');
-  },
-);
+  const code = `// my-own-words\n${exerciseCode('1-herd')}`;
+  await check(page, code);
+  expect(await page.locator('.level pre').isVisible()).toBe(true);
+  await button(page, 'Next level').click();
+  await page.reload();
+  await sees(page.locator('h1, .levels li:first-child')).toEqual(['✓ Herd', 'Level 2: Failure']);
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download').click()]);
+  expect(readFileSync(await download.path(), 'utf8')).toBe(code);
+  expect([page.url(), ...sent].join()).not.toContain('my-own-words');
+});
 
-browserTest('the browser and the CLI find the same failure, step for step', async () => {
+test('the browser and the CLI find the same failure, step for step', async () => {
   const { page } = await openPage('#/exercise');
   await button(page, /Fleet/).click();
   const land = '.finally(() => isCurrent() && flights.delete(key))';
@@ -56,7 +53,7 @@ browserTest('the browser and the CLI find the same failure, step for step', asyn
   }
 });
 
-browserTest('faults have their line, a loop can be stopped, and only the worker may run code', async () => {
+test('faults have their line, a loop can be stopped, and only the worker may run code', async () => {
   const { page, server } = await openPage('#/exercise');
   const loop = 'export default () => ({ get() { for (;;); } });';
   await submitCode(page, loop);

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { times } from '../../../shared/stats/numbers.ts';
 import { expectWithin } from '../../../test/cases.ts';
 import { send } from '../../../test/http.ts';
-import { cliJson, testWith } from '../../../test/processes.ts';
+import { cliJson } from '../../../test/processes.ts';
 import { mockServer, startProxy } from '../../../test/proxies.ts';
 
 /** The diagnosis of what a real server logged, and how often its origin was really asked. */
@@ -61,7 +61,7 @@ for (const [what, program, example, traffic, edit] of [
     (vcl) => `${vcl}sub vcl_recv { set req.hash_ignore_busy = true; }`,
   ],
 ]) {
-  testWith(program)(`${program}, ${what}: the stampede is found, as big as the origin saw it`, async () => {
+  test(`${program}, ${what}: the stampede is found, as big as the origin saw it`, async () => {
     const { findings, episodes, dialect, unknown_statuses, calls } = await logOf(example, traffic, edit);
     expect([findings, unknown_statuses]).toMatchObject([
       [{ mode: 'hot-key', keys: [expect.stringMatching(/\/hot$/)] }],
@@ -80,19 +80,16 @@ for (const [program, example, traffic, edit] of [
   ['squid', 'squid.conf', coldHerd, replacing('forwarding off', 'forwarding on')],
   ['squid', 'squid.conf', expiredHerd(false), replacing('forwarding off', 'forwarding on')],
 ]) {
-  testWith(program)(
-    `${program}: ${traffic === coldHerd ? 'a cold' : 'an expired'} herd that shares one fetch is fine`,
-    async () => {
-      expect(await logOf(example, traffic, edit)).toMatchObject({
-        verdict: 'fine',
-        advice: [],
-        calls: traffic === coldHerd ? 1 : 2,
-      });
-    },
-  );
+  test(`${program}: ${traffic === coldHerd ? 'a cold' : 'an expired'} herd that shares one fetch is fine`, async () => {
+    expect(await logOf(example, traffic, edit)).toMatchObject({
+      verdict: 'fine',
+      advice: [],
+      calls: traffic === coldHerd ? 1 : 2,
+    });
+  });
 }
 
-testWith('nginx')('nginx: pages that were loaded together and expire together', async () => {
+test('nginx: pages that were loaded together and expire together', async () => {
   const outcome = await logOf('nginx-plain.conf', async (burst) => {
     for (const until = Date.now() + 13_000; Date.now() < until; await delay(300))
       await burst(100, (page) => `/page/${page}`);
@@ -101,7 +98,7 @@ testWith('nginx')('nginx: pages that were loaded together and expire together', 
   expectWithin(outcome.findings[0].period_ms, 5000, 0.4);
 });
 
-testWith('nginx')('nginx: a flood of 404s', async () => {
+test('nginx: a flood of 404s', async () => {
   const outcome = await logOf('nginx-plain.conf', (burst) => burst(300, (id) => `/absent/${id % 10}`));
   expect(outcome.findings).toMatchObject([{ mode: 'penetration', key_count: 10 }]);
 });

@@ -1,7 +1,7 @@
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { times } from '../shared/stats/numbers.ts';
 import { cliJson, start } from './processes.ts';
-import { eventually, redisTest, testRedis } from './redis.ts';
+import { eventually, testRedis } from './redis.ts';
 
 async function service(redis) {
   const { output } = start(process.execPath, ['examples/product-service.js'], {
@@ -16,25 +16,22 @@ async function service(redis) {
   return { url, output, get };
 }
 
-redisTest(
-  'two processes of the example make one query for a herd, and say so in headers, metrics and logs',
-  async () => {
-    const redis = await testRedis();
-    const services = [await service(redis), await service(redis)];
-    const replies = await Promise.all(times(16, (index) => services[index % 2].get(7)));
-    expect(replies.map(({ body }) => body.name)).toEqual(times(16, () => 'Teapot'));
-    expect(replies.filter(({ cache }) => cache === 'products; fwd=miss')).toHaveLength(1);
-    expect((await services[0].get(7)).cache).toBe('products; hit');
-    const metrics = await Promise.all(services.map(async ({ url }) => (await fetch(`${url}/metrics`)).text()));
-    expect(metrics.map((text) => /^cache_loads_total{tier="shared"} (\d+)$/m.exec(text)[1]).sort()).toEqual(['0', '1']);
+test('two processes of the example make one query for a herd, and say so in headers, metrics and logs', async () => {
+  const redis = await testRedis();
+  const services = [await service(redis), await service(redis)];
+  const replies = await Promise.all(times(16, (index) => services[index % 2].get(7)));
+  expect(replies.map(({ body }) => body.name)).toEqual(times(16, () => 'Teapot'));
+  expect(replies.filter(({ cache }) => cache === 'products; fwd=miss')).toHaveLength(1);
+  expect((await services[0].get(7)).cache).toBe('products; hit');
+  const metrics = await Promise.all(services.map(async ({ url }) => (await fetch(`${url}/metrics`)).text()));
+  expect(metrics.map((text) => /^cache_loads_total{tier="shared"} (\d+)$/m.exec(text)[1]).sort()).toEqual(['0', '1']);
 
-    const log = () => services.map(({ output }) => output.stdout).join('');
-    await eventually(() => log().split('\n').length === 18);
-    expect(await cliJson(['diagnose', '-'], { input: log() })).toMatchObject({ records: 17, findings: [] });
-  },
-);
+  const log = () => services.map(({ output }) => output.stdout).join('');
+  await eventually(() => log().split('\n').length === 18);
+  expect(await cliJson(['diagnose', '-'], { input: log() })).toMatchObject({ records: 17, findings: [] });
+});
 
-redisTest('the example shows a write at once, refuses past its limit, and outlives its Redis', async () => {
+test('the example shows a write at once, refuses past its limit, and outlives its Redis', async () => {
   const redis = await testRedis();
   const { url, get } = await service(redis);
   expect((await get(8)).status).toBe(404);
