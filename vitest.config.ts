@@ -5,6 +5,8 @@ const filesNamed = (...names: string[]) => names.map((name) => `{app,cases,share
 export default defineConfig({
   test: {
     maxWorkers: '100%',
+    // No test changes a module, so the files of one worker can share their imports.
+    isolate: false,
     testTimeout: 120_000,
     hookTimeout: 60_000,
     projects: [
@@ -14,7 +16,13 @@ export default defineConfig({
       // Real servers, a browser and real seconds. They start when the simulations have left them the cores.
       {
         extends: true,
-        test: { name: 'real', include: filesNamed('*.real'), testTimeout: 600_000, sequence: { groupOrder: 1 } },
+        test: {
+          name: 'real',
+          isolate: true,
+          include: filesNamed('*.real'),
+          testTimeout: 600_000,
+          sequence: { groupOrder: 1 },
+        },
       },
     ],
   },

@@ -18,7 +18,9 @@ const WAYS = {
       (await cache.peek('k')) ?? cache.set('k', await load()),
   'queues a refresh for each caller': ({ load }) => {
     let worker = Promise.resolve();
-    return () => void (worker = worker.then(load));
+    return () => {
+      worker = worker.then(load);
+    };
   },
 };
 
