@@ -1,11 +1,15 @@
+import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { OpenedRoom } from '../app/http/room-routes.ts';
+import { slides } from '../app/lab/room/workshop.ts';
 import { burstVariantNames } from '../app/lab/variants.ts';
 import { below, seededRandom } from '../shared/library/time/random.ts';
 import { sum, times } from '../shared/stats/numbers.ts';
+import { packageFile } from '../shared/system/package-file.ts';
 import { atMost, type Bench, shown } from './bench.ts';
 import { withServer } from './lab-process.ts';
 
-const MINUTES = 5;
+const MINUTES = 6;
 const CLIENTS = 24;
 
 const random = seededRandom(1, 'soak');
@@ -39,14 +43,34 @@ const RUNS = [
   'replicas?clock=live&replicas=2&cost=50&variant=distributed-lock',
 ];
 
+const SCENARIO = readFileSync(packageFile('examples/redis-restart.yaml'), 'utf8');
+/** No two are the same, so that nothing which is kept for each text could go unseen. */
+const scenario = () =>
+  SCENARIO.replace(/rps: \d+/, `rps: ${10 + below(random, 50)}`)
+    .replace('readers:', `r${below(random, 1e9)}:`)
+    .replace(/variants:.*/s, '');
+
+/** Opens a room, takes some members through a slide or two, and ends it. */
+async function visitRoom(url: string, send: (path: string, init: RequestInit) => Promise<void>): Promise<void> {
+  const { room, token } = (await (await fetch(`${url}/13/rooms?${lab()}`, { method: 'POST' })).json()) as OpenedRoom;
+  const post = (path: string) =>
+    send(`/13/rooms/${path}&room=${room}`, { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
+  for (const slide of [pick([1, 3, 7]), below(random, slides.length)]) {
+    await post(`show?slide=${slide}`);
+    const actions = ['watch?for=all', `vote?slide=${slide}&option=0`, 'tap?wait=false', 'level?passed=2'];
+    await Promise.all(times(10, () => post(`${pick(actions)}&member=${below(random, 1e9)}`)));
+  }
+  await Promise.all([post('watch?after=2'), post('end?lab=x')]);
+}
+
 export const run: Bench = () =>
   withServer(async (server) => {
     const counts = { answered: 0, dropped: 0, refused: 0, broken: 0 };
 
-    async function send(path: string, patienceMs: number): Promise<void> {
+    async function send(path: string, init: RequestInit = {}, patienceMs = 60_000): Promise<void> {
       const signal = AbortSignal.timeout(patienceMs);
       try {
-        const response = await fetch(server.url + path, { signal });
+        const response = await fetch(server.url + path, { ...init, signal });
         await response.arrayBuffer();
         const isDeliberate = response.status === 503 && response.headers.has('retry-after');
         counts[isDeliberate ? 'refused' : response.status >= 500 ? 'broken' : 'answered']++;
@@ -61,15 +85,23 @@ export const run: Bench = () =>
       await Promise.all(
         times(CLIENTS, async (client) => {
           while (performance.now() < until) {
-            // Three clients run cases. Any client may hang up early.
-            const isRun = client < 3;
-            const patienceMs = random() < 0.25 ? 1 + below(random, isRun ? 600 : 20) : 60_000;
-            await send(isRun ? `/13/cases/${pick(RUNS)}` : pick(QUICK)(), patienceMs);
+            // Two clients run cases, one scenarios and one rooms. The others may hang up early too.
+            const patienceMs = random() < 0.25 ? 1 + below(random, client < 3 ? 600 : 20) : 60_000;
+            if (client < 2) await send(`/13/cases/${pick(RUNS)}`, {}, patienceMs);
+            else if (client === 2)
+              await send(
+                `/13/scenarios?do=${pick(['run', 'check', 'advise'])}`,
+                { method: 'POST', body: scenario() },
+                patienceMs,
+              );
+            else if (client === 3) await visitRoom(server.url, send);
+            else await send(pick(QUICK)(), {}, patienceMs);
             await delay(10);
           }
         }),
       );
-      await delay(1000);
+      // The last rooms' taps end.
+      await delay(8000);
       if (server.isRunning()) heaps.push(await server.heapMb());
     }
 

@@ -1,6 +1,8 @@
 import { expect } from 'vitest';
 import { planChoices, planRun } from '../shared/engine/plan.ts';
+import { report as reportSchema } from '../shared/engine/report.ts';
 import { runJob, runPlan } from '../shared/engine/run.ts';
+import { COMMON_METRICS } from '../shared/model/common-metrics.ts';
 import { fileCase } from '../shared/model/scenario/file-case.ts';
 
 const asTyped = (params) => Object.fromEntries(Object.entries(params).map(([name, value]) => [name, String(value)]));
@@ -41,4 +43,20 @@ export function expectWithin(actual, expected, tolerance) {
 /** The sum of one timeline column over [from, to). */
 export function total({ timeline }, column, from = 0, to = Infinity) {
   return timeline.filter(({ t_ms }) => t_ms >= from && t_ms < to).reduce((all, point) => all + point[column], 0);
+}
+
+/** Every request ended exactly once, and every metric is one that the case declares. */
+export function expectBooksToBalance(declared, report) {
+  expect(reportSchema.parse(report)).toEqual(report);
+  for (const result of report.variants) {
+    const { requests, succeeded, degraded, rejected, failed, origin_computations } = result.metrics;
+    expect(requests).toBeGreaterThan(0);
+    expect(succeeded + degraded + rejected + failed).toBe(requests);
+    const drawn = ['arrivals', 'successes', 'origin_arrivals'].map((column) => total(result, column));
+    expect(drawn).toEqual([requests, succeeded, origin_computations]);
+    expect(Object.keys({ ...COMMON_METRICS, ...declared.metrics })).toEqual(
+      expect.arrayContaining(Object.keys(result.metrics)),
+    );
+    expect(Object.keys(result.metrics)).toEqual(expect.arrayContaining(Object.keys(declared.headline)));
+  }
 }

@@ -59,8 +59,11 @@ export function findProgram(name) {
   return path;
 }
 
+/** As under .ci/run. */
+export const IS_FULL_RUN = Boolean(process.env.STAMPEDE_FULL_TESTS);
+
 /** How often to run a race that must come out the same every time. */
-export const REPEATS = process.env.STAMPEDE_FULL_TESTS ? 20 : 2;
+export const REPEATS = IS_FULL_RUN ? 20 : 2;
 
 /** The ids of the running processes that inherited this TMPDIR. Linux only; elsewhere it finds none. */
 export function processesUsing(directory) {

@@ -26,8 +26,7 @@ export const libraries: Record<string, (load: Load) => Get> = {
   },
   'lru-cache'(load) {
     const fetchMethod = load as () => Promise<object>;
-    // With a resolution of 0 it reads the clock on each hit, as the others do.
-    const cache = new LRUCache<string, object>({ max: MAX_ENTRIES, ttl: TTL_MS, ttlResolution: 0, fetchMethod });
+    const cache = new LRUCache<string, object>({ max: MAX_ENTRIES, ttl: TTL_MS, fetchMethod });
     return (key) => cache.fetch(key);
   },
   'async-cache-dedupe'(load) {

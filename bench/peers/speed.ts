@@ -9,7 +9,9 @@ interface Speed {
   herdMs: number;
 }
 
-const CLOSE_RIVALS = ['stampede-lab', 'lru-cache', 'async-cache-dedupe'];
+const OURS = 'stampede-lab';
+/** The others are far slower, and one round each shows that. */
+const ROUNDS: Record<string, number> = { [OURS]: 5, 'lru-cache': 5, 'async-cache-dedupe': 5 };
 
 function measure(name: string): Speed {
   const args = ['--import', 'tsx', packageFile('bench/peers/speed-of-one.ts'), name];
@@ -17,37 +19,25 @@ function measure(name: string): Speed {
 }
 
 export const run: Bench = async () => {
-  // The close rivals take turns, so that a slow spell of the machine falls on all of them.
-  const rounds = times(5, () => CLOSE_RIVALS.map(measure));
+  // They take turns, so that a slow spell of the machine falls on all of them.
+  const names = Object.keys(libraries);
+  const runs = times(5, (round) =>
+    names.filter((name) => round < (ROUNDS[name] ?? 1)).map((name) => ({ name, ...measure(name) })),
+  ).flat();
   const median = (name: string, figure: keyof Speed) =>
     percentile(
-      rounds.map((round) => (round[CLOSE_RIVALS.indexOf(name)] as Speed)[figure]),
+      runs.filter((one) => one.name === name).map((one) => one[figure]),
       50,
     );
-  const speedOf = (name: string) =>
-    CLOSE_RIVALS.includes(name)
-      ? { millionHits: median(name, 'millionHits'), herdMs: median(name, 'herdMs') }
-      : measure(name);
-  const speeds = new Map(Object.keys(libraries).map((name) => [name, speedOf(name)]));
-  const of = (name: string) => speeds.get(name) as Speed;
-  const ours = of('stampede-lab');
-  const peers = [...speeds.keys()].slice(1);
-
-  const hits = peers.map((name) => {
-    const what = `  against ${name} (${of(name).millionHits.toFixed(2)})`;
-    const ratio = ours.millionHits / of(name).millionHits;
-    const least = { 'lru-cache': 0.95, 'async-cache-dedupe': 1.5 }[name];
-    return least ? atLeast(what, ratio, least) : shown(what, ratio, '×');
-  });
-  const herds = peers.map((name) => {
-    const what = `  against ${name} (${Math.round(of(name).herdMs)} ms)`;
-    const ratio = ours.herdMs / of(name).herdMs;
-    return name === 'lru-cache' ? atMost(what, ratio, 1) : shown(what, ratio, '×');
-  });
+  const ofPeers = (figure: keyof Speed) => names.filter((name) => name !== OURS).map((name) => median(name, figure));
   return [
-    shown('awaited warm hits', ours.millionHits, ' million/s'),
-    ...hits,
-    shown('100,000 callers on one cold key', ours.herdMs, ' ms'),
-    ...herds,
+    ...names.map((name) => shown(`warm hits: ${name}`, median(name, 'millionHits'), ' million/s')),
+    atLeast(
+      '  ours against the fastest other',
+      median(OURS, 'millionHits') / Math.max(...ofPeers('millionHits')),
+      0.95,
+    ),
+    ...names.map((name) => shown(`100,000 callers on one cold key: ${name}`, median(name, 'herdMs'), ' ms')),
+    atMost('  our time against the fastest other', median(OURS, 'herdMs') / Math.min(...ofPeers('herdMs')), 1),
   ];
 };

@@ -2,10 +2,11 @@ import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../../shared/system/package-file.ts';
 import { edited, exercisePath, saved } from '../../../test/caches.ts';
+import { IS_FULL_RUN } from '../../../test/processes.ts';
 import { levels, levelsPassed } from './levels.ts';
 import { checkFile } from './node/check-file.ts';
 
-const SEEDS = [1, 2];
+const SEEDS = IS_FULL_RUN ? [1, 2] : [1];
 const failed = (results) => results.filter(({ failure }) => failure).map(({ name }) => name);
 const told = ({ failure }) => failure.steps.map(({ at_ms, what }) => `${at_ms} ${what}`);
 
