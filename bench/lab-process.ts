@@ -6,7 +6,8 @@ import { packageFile } from '../shared/system/package-file.ts';
 
 export interface ServerProcess {
   url: string;
-  heapMb(): Promise<number>;
+  /** Of all that is in use, `codeMb` is what V8 has compiled. */
+  heap(): Promise<{ allMb: number; codeMb: number }>;
   isRunning(): boolean;
 }
 
@@ -28,7 +29,7 @@ export async function withServer<T>(
     return await use({
       url: JSON.parse(firstLine).url,
       isRunning: () => child.exitCode === null && child.signalCode === null,
-      async heapMb() {
+      async heap() {
         child.send('heap');
         return (await once(child, 'message'))[0];
       },

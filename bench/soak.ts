@@ -79,7 +79,7 @@ export const run: Bench = () =>
       }
     }
 
-    const heaps = [];
+    const heaps: { allMb: number; codeMb: number }[] = [];
     for (let minute = 0; minute < MINUTES && server.isRunning(); minute++) {
       const until = performance.now() + 60_000;
       await Promise.all(
@@ -102,9 +102,13 @@ export const run: Bench = () =>
       );
       // The last rooms' taps end.
       await delay(8000);
-      if (server.isRunning()) heaps.push(await server.heapMb());
+      if (server.isRunning()) heaps.push(await server.heap());
     }
 
+    const growthOf = (part: (heap: (typeof heaps)[number]) => number) => {
+      const sizes = heaps.map(part);
+      return (Number(sizes.at(-1)) - Number(sizes[0])) / (sizes.length - 1);
+    };
     return [
       shown(`requests in ${MINUTES} minutes`, sum(Object.values(counts)), ''),
       shown('  dropped by the client', counts.dropped, ''),
@@ -113,9 +117,19 @@ export const run: Bench = () =>
       // An unhandled rejection ends a Node process.
       atMost('crashes', server.isRunning() ? 0 : 1, 0, ''),
       atMost(
-        `heap at the end against the first minute (${heaps.map((mb) => mb.toFixed(1)).join(', ')} MB)`,
-        Number(heaps.at(-1)) / Number(heaps[0]),
+        `heap at the end against the first minute (${heaps.map(({ allMb }) => allMb.toFixed(1)).join(', ')} MB)`,
+        Number(heaps.at(-1)?.allMb) / Number(heaps[0]?.allMb),
         1.15,
+      ),
+      shown(
+        '  growth in a minute: compiled code',
+        growthOf(({ codeMb }) => codeMb),
+        ' MB',
+      ),
+      shown(
+        '  growth in a minute: all else',
+        growthOf(({ allMb, codeMb }) => allMb - codeMb),
+        ' MB',
       ),
     ];
   });

@@ -7,7 +7,7 @@ import { expectBooksToBalance, reportOf, scenarioReport } from '../test/cases.ts
 import { cases } from './index.ts';
 
 describe.each(cases.map((declared) => [declared.id, declared]))('%s', (id, declared) => {
-  let first;
+  let first = null;
   const byDefault = () => {
     first ??= reportOf(declared);
     return first;

@@ -1,65 +1,40 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cases } from '../cases/index.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 import { testServer } from './http.ts';
-import { scratchDirectory, start } from './processes.ts';
+import { pages, read } from './pages.ts';
+import { STAMPEDE, scratchDirectory, start } from './processes.ts';
 
-const pages = [
-  'README.md',
-  'CONTRIBUTING.md',
-  ...readdirSync(packageFile('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
-  ...cases.map(({ id }) => `cases/${id}/README.md`),
-];
-const read = (page) => readFileSync(packageFile(page), 'utf8');
-const squeezed = (text) => text.replace(/\s+/g, ' ');
+const squeezed = (text) => text.replace(/,$/gm, '').replace(/\s+/g, ' ');
 
-/** A step is a command and the paragraph after it that starts with See. Each code span there must be in the output. */
-for (const [page, count] of [
-  ['docs/workshop.md', 9],
-  ['docs/incidents.md', 1],
-  ['docs/scenarios.md', 3],
-  ['docs/cases.md', 1],
-  ['docs/advice.md', 1],
-  ['docs/your-code.md', 1],
-]) {
-  test(`the commands of ${page} show the figures that it says`, async () => {
-    const { host } = new URL((await testServer()).url);
-    const steps = [...read(page).matchAll(/```sh\n(.+)\n```\n\n\*\*See\*\*((?:.+\n)+)/g)];
-    expect(steps).toHaveLength(count);
-    for (const [, written, promised] of steps) {
-      const command = written.replace('localhost:8300', host).replace('npx stampede', 'node bin/stampede.js');
-      const { stdout } = await start('sh', ['-c', command]).ended;
-      for (const [, figure] of squeezed(promised).matchAll(/`(.+?)`/g)) {
-        expect(squeezed(stdout.replace(/,$/gm, ''))).toContain(`${figure} `);
-      }
-    }
-  });
+/** What a command of the docs prints on a terminal of 80 columns. */
+async function outputOf(written) {
+  const { host } = new URL((await testServer()).url);
+  const cwd = scratchDirectory();
+  symlinkSync(packageFile('examples'), join(cwd, 'examples'));
+  const command = written.replace('localhost:8300', host).replace('npx stampede', `node '${STAMPEDE}'`);
+  const args = ['-qc', `stty cols 80 rows 24; ${command} 2>/dev/null`, '/dev/null'];
+  return squeezed((await start('script', args, { cwd, env: { NO_COLOR: '1' } }).ended).stdout.replaceAll('\r', ''));
 }
 
-test('the JavaScript examples run', async () => {
-  const cwd = scratchDirectory();
-  mkdirSync(join(cwd, 'node_modules'));
-  symlinkSync(packageFile('.'), join(cwd, 'node_modules/stampede-lab'));
-  const examples = pages.flatMap((page) => Array.from(read(page).matchAll(/```js\n(.+?)```/gs), ([, code]) => code));
-  expect(examples).toHaveLength(5);
-  for (const code of examples) {
-    const { stdout, stderr } = await start(process.execPath, ['--input-type=module', '-e', code], { cwd }).ended;
-    expect([stderr, stdout]).toEqual(['', expect.stringContaining('value')]);
-  }
-});
-
-test('every link leads to a file, and to a heading that it has', () => {
-  const anchorsOf = (path) =>
-    Array.from(readFileSync(path, 'utf8').matchAll(/^#+ (.+)/gm), ([, heading]) =>
-      heading.toLowerCase().replaceAll(' ', '-'),
-    );
-  const broken = pages.flatMap((page) =>
-    Array.from(read(page).matchAll(/\]\(([^)#]*)(?:#([^)]+))?\)/g)).flatMap(([link, file, anchor]) => {
-      const path = packageFile(file ? join(dirname(page), file) : page);
-      return existsSync(path) && (!anchor || anchorsOf(path).includes(anchor)) ? [] : `${page}: ${link}`;
+// Below a command stands either its output, with … for what is left out, or a paragraph that starts with See.
+const examples = pages.flatMap((page) =>
+  Array.from(
+    read(page).matchAll(/```sh\n(.+)\n```\n\n(?:```text\n([^`]+)```|\*\*See\*\*((?:.+\n)+))/g),
+    ([, command, output, paragraph]) => ({
+      page,
+      command,
+      promised:
+        output?.split('\n').filter((line) => line.trim() !== '…') ??
+        Array.from(squeezed(paragraph).matchAll(/`(.+?)`/g), ([, figure]) => `${figure} `),
     }),
-  );
-  expect(broken).toEqual([]);
+  ),
+);
+
+test('every page that should show output does', () => expect(new Set(examples.map(({ page }) => page)).size).toBe(24));
+
+test.each(examples)('$page: $command shows what the page says', async ({ command, promised }) => {
+  const output = await outputOf(command);
+  for (const line of promised) expect(output).toContain(squeezed(line).trimStart());
 });

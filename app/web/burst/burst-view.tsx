@@ -106,7 +106,7 @@ export function BurstView({ place }: { place: Place }) {
         {(['concurrency', 'cost', 'key'] as const).map((name) => (
           <Field key={name} name={name} label={LABELS[name]} draft={draft} fallback={DEFAULTS[name]} />
         ))}
-        <Field name="lab" draft={draft} fallback="a new one is cold" />
+        <Field name="lab" draft={draft} fallback="optional" />
         <button type="submit" class="primary">
           Send the burst
         </button>
