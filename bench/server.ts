@@ -48,7 +48,7 @@ async function growth(server: ServerProcess, parameter: 'key' | 'lab', names: nu
       requests: [{ setupRequest }],
     });
     if (errors + non2xx > 0) throw new Error(`${errors + non2xx} requests failed`);
-    return server.heapMb();
+    return (await server.heap()).allMb;
   };
   const early = await heapAfter(names / 10);
   const late = await heapAfter(names - names / 10);
