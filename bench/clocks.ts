@@ -3,20 +3,21 @@ import { cases } from '../cases/index.ts';
 import { planRun } from '../shared/engine/plan.ts';
 import type { VariantResult } from '../shared/engine/report.ts';
 import { formatNumber } from '../shared/stats/format.ts';
-import { type Bench, type Figure, shown } from './bench.ts';
+import { type Bench, shown } from './bench.ts';
 
 const SEEDS = 9;
-const METRICS = ['origin_computations', 'stampede_depth'];
-/** Where nothing is random the seeds have no spread, and a real timer is still late by a millisecond. */
-const slackOf = (figure: number) => Math.max(2, 0.1 * figure);
+const METRICS = ['origin_computations', 'stampede_depth', 'succeeded'];
+/** Where nothing is random the seeds have no spread, and a real timer is still late by a millisecond. One is one. */
+const slackOf = (figure: number) => (figure <= 2 ? 0 : Math.max(2, 0.1 * figure));
 
-function compare(caseId: string, metric: string, virtual: VariantResult, live: VariantResult): Figure {
+function compare(caseId: string, metric: string, virtual: VariantResult, live: VariantResult) {
   const [least, most] = (virtual.ranges?.[metric] ?? []).map(Number) as [number, number];
   const figure = Number(live.metrics[metric]);
   return {
     what: `${caseId} ${virtual.variant}: ${metric}`,
     result: formatNumber(figure),
     target: `${formatNumber(least)} to ${formatNumber(most)}, give or take 10% or 2`,
+    isInside: figure >= least && figure <= most,
     met: figure >= least - slackOf(least) && figure <= most + slackOf(most),
   };
 }
@@ -24,7 +25,7 @@ function compare(caseId: string, metric: string, virtual: VariantResult, live: V
 /** Do the two clocks tell the same story? Every variant is run live once, with default parameters, and each miss shows. */
 export const run: Bench = async () => {
   const runner = new Runner();
-  const figures: Figure[] = [];
+  const figures: ReturnType<typeof compare>[] = [];
   for (const declared of cases.filter(({ liveOnly }) => !liveOnly)) {
     const resultsOf = async (typed: Record<string, string>) =>
       (await runner.run(planRun(declared, typed)))[0]?.variants ?? [];
@@ -34,12 +35,14 @@ export const run: Bench = async () => {
   }
   await runner.close();
   const misses = figures.filter(({ met }) => !met);
+  const ofAll = ` of ${figures.length}`;
   return [
     shown(
-      `live figures within the spread of ${SEEDS} virtual seeds`,
-      figures.length - misses.length,
-      ` of ${figures.length}`,
+      `live figures inside the range of ${SEEDS} virtual seeds`,
+      figures.filter(({ isInside }) => isInside).length,
+      ofAll,
     ),
+    shown('  inside it, or near it', figures.length - misses.length, ofAll),
     ...misses,
   ];
 };

@@ -6,7 +6,7 @@ import { burstVariantNames } from '../app/lab/variants.ts';
 import { below, seededRandom } from '../shared/library/time/random.ts';
 import { sum, times } from '../shared/stats/numbers.ts';
 import { packageFile } from '../shared/system/package-file.ts';
-import { atMost, type Bench, shown } from './bench.ts';
+import { atLeast, atMost, type Bench, shown } from './bench.ts';
 import { withServer } from './lab-process.ts';
 
 const MINUTES = 6;
@@ -67,11 +67,16 @@ export const run: Bench = () =>
   withServer(async (server) => {
     const counts = { answered: 0, dropped: 0, refused: 0, broken: 0 };
 
+    // A mix that the server only rejected would prove nothing.
+    const served = new Map(['cache', 'cases/', 'scenarios', 'rooms'].map((route) => [route, 0]));
+
     async function send(path: string, init: RequestInit = {}, patienceMs = 60_000): Promise<void> {
       const signal = AbortSignal.timeout(patienceMs);
       try {
         const response = await fetch(server.url + path, { ...init, signal });
         await response.arrayBuffer();
+        for (const [route, count] of served)
+          if (response.ok && path.startsWith(`/13/${route}`)) served.set(route, count + 1);
         const isDeliberate = response.status === 503 && response.headers.has('retry-after');
         counts[isDeliberate ? 'refused' : response.status >= 500 ? 'broken' : 'answered']++;
       } catch {
@@ -111,6 +116,7 @@ export const run: Bench = () =>
     };
     return [
       shown(`requests in ${MINUTES} minutes`, sum(Object.values(counts)), ''),
+      ...Array.from(served, ([route, count]) => atLeast(`  served under /13/${route}`, count, 100, '')),
       shown('  dropped by the client', counts.dropped, ''),
       shown('  refused with a deliberate 503', counts.refused, ''),
       atMost('  other 5xx, or no answer', counts.broken, 0, ''),
@@ -126,9 +132,10 @@ export const run: Bench = () =>
         growthOf(({ codeMb }) => codeMb),
         ' MB',
       ),
-      shown(
+      atMost(
         '  growth in a minute: all else',
         growthOf(({ allMb, codeMb }) => allMb - codeMb),
+        0.1,
         ' MB',
       ),
     ];

@@ -33,3 +33,7 @@ test('every link leads to a file, and to a heading that it has', () => {
   );
   expect(broken).toEqual([]);
 });
+
+test('the README leads to every lesson', () => {
+  for (const page of pages.filter((name) => name.startsWith('cases/'))) expect(read('README.md')).toContain(page);
+});

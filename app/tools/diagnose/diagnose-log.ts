@@ -50,7 +50,7 @@ export function diagnoseLog(read: ReadLog): Diagnosis {
   const episodes = incidents.map(narrator(scene, all));
 
   const findings = findingsOf(suspects, all);
-  const doubts = doubtsOf(read);
+  const doubts = doubtsOf(read, findings.length > 0);
   const untold = [...new Set(doubts.flatMap(({ modes }) => modes))].filter(
     (mode) => !findings.some((found) => found.mode === mode),
   );

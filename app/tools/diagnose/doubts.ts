@@ -35,13 +35,13 @@ function unansweredKey(log: AccessLog): string | undefined {
   return undefined;
 }
 
-export function doubtsOf({ log, skipped, unknownStatuses }: ReadLog): Doubt[] {
+export function doubtsOf({ log, skipped, unknownStatuses }: ReadLog, hasFindings: boolean): Doubt[] {
   const [isUnknown, isUnlogged] = [
     (row: Row) => log.cache(row) === 'unknown',
     (row: Row) => log.cache(row) === 'unlogged',
   ];
   const [unknown, unlogged] = [countOf(log.byTime, isUnknown), countOf(log.byTime, isUnlogged)];
-  const unanswered = unansweredKey(log);
+  const unanswered = hasFindings ? undefined : unansweredKey(log);
   const listed = [...unknownStatuses]
     .sort((a, b) => b[1] - a[1])
     .map(([word, count]) => `${quote(word)} (${formatNumber(count)})`);

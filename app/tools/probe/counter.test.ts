@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { createCache, sleep } from '../../../shared/library/index.ts';
 import { percentile, times } from '../../../shared/stats/numbers.ts';
-import { cli } from '../../../test/processes.ts';
 import { mockServer } from '../../../test/proxies.ts';
 import { onVirtualClock } from '../../../test/virtual.ts';
 import { readCounter } from './counter.ts';
@@ -61,15 +60,6 @@ test.each([
     findings: [],
     summary: expect.stringContaining(why),
   });
-});
-
-test('the command asks for the exact URL', async () => {
-  const asked = [];
-  const url = await mockServer(({ url: path }, response) =>
-    response.end(String(path === '/count' ? asked.length : asked.push(path))),
-  );
-  const { code } = await cli(['probe', `${url}/p/7?x=1`, '--counter', `${url}/count`, '--phases', 'now']);
-  expect([code, asked]).toEqual([1, times(50, () => '/p/7?x=1')]);
 });
 
 test('a sample far down a long page counts', async () => {

@@ -43,14 +43,17 @@ export async function probe(url: URL, options: ProbeOptions, onStep: (step: stri
 
     const phases: Phases = {};
     let isCaching = true;
+    let doubt: string | undefined;
     if (chosen.includes('cold') || chosen.includes('expired')) {
       const page = origin.freshKey('page');
       const cold = await burst('cold', page, chosen.includes('cold') ? concurrency : 1);
       if (chosen.includes('cold')) phases.cold = cold;
       // After a slow burst the entry may simply have expired, which says nothing against the cache.
-      isCaching =
-        (await burst('warm', page, 1)).origin_computations === 0 ||
-        cold.max_wait_ms > Math.min(cost + ttl / 2, ttl - 500);
+      const mayHaveExpired = cold.max_wait_ms > Math.min(cost + ttl / 2, ttl - 500);
+      const isWarm = (await burst('warm', page, 1)).origin_computations === 0;
+      isCaching = isWarm || mayHaveExpired;
+      if (!isWarm && mayHaveExpired)
+        doubt = 'The answer was not seen to be cached, but it may have expired already. Raise --ttl.';
       if (chosen.includes('expired')) {
         onStep('waiting for the entry to expire');
         await delay(ttl + ROUNDING_MS);
@@ -64,7 +67,7 @@ export async function probe(url: URL, options: ProbeOptions, onStep: (step: stri
 
     const { findings, advice } = judge(phases, isCaching, cost);
     const outcome = judged(findings, advice, `Fine in each phase that was tried: ${chosen.join(', ')}.`);
-    return { ...withDoubt(outcome, doubtAbout(phases, ttl)), phases };
+    return { ...withDoubt(outcome, doubt ?? doubtAbout(phases, ttl)), phases };
   } finally {
     origin.close();
   }

@@ -11,6 +11,8 @@ export interface Pressure {
 export interface Work {
   readonly costMs: number;
   readonly priority?: boolean;
+  /** How many places it takes in a `boundedQueue`; 1 unless given. */
+  readonly places?: number;
 }
 
 /** Decides at the door, so that a refusal is immediate and costs the resource nothing. */
@@ -18,7 +20,7 @@ export type Admission = (pressure: Pressure, work: Work) => boolean;
 
 export function boundedQueue(limit: number): Admission {
   check('boundedQueue', 'limit', limit, is.amount);
-  return ({ queued }) => queued + 1 <= limit;
+  return ({ queued }, { places = 1 }) => queued + places <= limit;
 }
 
 /** Refuses everything while the resource is `limitMs` or more behind. */

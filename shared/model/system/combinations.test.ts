@@ -24,7 +24,7 @@ test('staleness is measured over a TTL that jitter has lengthened', async () => 
   const app = { replicas: 4, local_cache: { ttl: '1s', jitter: '60s' } };
   expect(
     (await one({ duration: '120s', app }, api({ keys: 2, writes: 0.01, cost: '1ms' }))).max_staleness_ms,
-  ).toBeGreaterThan(5000);
+  ).toBeGreaterThan(20_000);
 });
 
 test('refresh_ahead keeps every copy of a key warm', async () => {

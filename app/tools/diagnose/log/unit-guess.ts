@@ -22,9 +22,10 @@ export class UnitGuess {
   get unit(): Unit | undefined {
     const [slow, hit] = [percentile(this.#all, 90), percentile(this.#hits, 50)];
     // Apache's and Varnish's %D, in which no hit takes under 20, or their %{ms}T or %T.
-    if (this.field === BARE.integer && slow < 30_000)
-      return hit >= 20 ? 'us' : percentile(this.#all, 100) >= 200 ? 'ms' : undefined;
-    if (this.field === BARE.integer) return 'us';
+    if (this.field === BARE.integer) {
+      if (hit >= 20 || slow >= 30_000) return 'us';
+      return this.#hits.length > 0 && hit < 5 && percentile(this.#all, 100) >= 200 ? 'ms' : undefined;
+    }
     if (!this.#all.every(Number.isInteger) && slow < 10) return 's';
     if (hit >= 1e6) return 'ns';
     // A hit of 300 could be a far client's milliseconds, or a quick cache's microseconds.
