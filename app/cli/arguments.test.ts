@@ -18,3 +18,7 @@ test('load counts a server once, however often it is named', async () => {
   const args = ['--url', url, '--url', `${url}/13`, '--connections', '4', '--variant', 'singleflight'];
   expect(await cliJson(['load', ...args])).toMatchObject({ servers: 1, variants: [{ origin_computations: 1 }] });
 });
+
+test('under npx, a suggested command begins with npx', async () => {
+  expect((await cli(['list'], { env: { npm_command: 'exec' } })).stdout).toContain('Next: npx stampede run');
+});

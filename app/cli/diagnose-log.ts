@@ -10,7 +10,7 @@ import type { Naming } from '../tools/diagnose/log/record.ts';
 import { writeOutput } from './output-file.ts';
 import { printOutcome } from './print-outcome.ts';
 import { renderDiagnosis } from './render-diagnosis.ts';
-import { withProgress } from './terminal.ts';
+import { asTyped, withProgress } from './terminal.ts';
 
 export interface LogFlags {
   json?: boolean;
@@ -41,7 +41,7 @@ export async function diagnoseFile(
   }));
   const outcome = { ...diagnosis.outcome, findings, scenario };
   printOutcome(outcome, json, () => renderDiagnosis(outcome, scenario));
-  if (scenario && findings.length === 0 && !json) console.log(`\nNext: ${command}`);
+  if (scenario && findings.length === 0 && !json) console.log(`\nNext: ${asTyped(command)}`);
   if (html) writeOutput('html', html, postmortemPage(diagnosis, scenario));
   if (outcomeOfRun.status === 'rejected') throw outcomeOfRun.reason;
 }
@@ -57,15 +57,19 @@ async function writeAndRun(diagnosis: Diagnosis, file: string) {
   const { compare } = await import('../tools/diagnose/scenario/compare.ts');
 
   const implied = impliedScenario(diagnosis);
+  const comparison = await withProgress((show) =>
+    compare(diagnosis.scene.log, implied, (done) => show(`simulating: ${Math.floor(done * 100)}%`)),
+  );
+  // In the title, because every run and all advice repeats that.
+  const text = comparison.agrees
+    ? implied.text
+    : implied.text.replace(/^title: .*/m, '$&, with which it DISAGREES until you correct it');
   // People are asked to correct this file, and their corrections must not be lost.
-  if (existsSync(file) && readFileSync(file, 'utf8') !== implied.text)
+  if (existsSync(file) && readFileSync(file, 'utf8') !== text)
     throw new InputError(
       'scenario',
       `${quote(file)} exists, and holds something else. Remove it, or name another file.`,
     );
-  writeOutput('scenario', file, implied.text);
-  const comparison = await withProgress((show) =>
-    compare(diagnosis.scene.log, implied, (done) => show(`simulating: ${Math.floor(done * 100)}%`)),
-  );
+  writeOutput('scenario', file, text);
   return { file, ...comparison };
 }

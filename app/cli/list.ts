@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { cases } from '../../cases/index.ts';
 import { describeCase } from '../tools/runs/case-description.ts';
-import { colour, printJson, wrap } from './terminal.ts';
+import { asTyped, colour, printJson, wrap } from './terminal.ts';
 
 export function declare(command: Command): void {
   command
@@ -18,6 +18,6 @@ export function declare(command: Command): void {
             console.log(colour.dim(wrap(`${kind}: ${Object.keys(names).join(', ')}`, 2)));
         }
       }
-      console.log(`\nNext: stampede run ${described[0]?.id}`);
+      console.log(`\nNext: ${asTyped(`stampede run ${described[0]?.id}`)}`);
     });
 }

@@ -1,7 +1,7 @@
 import { printable, quote } from '../../shared/params/input-error.ts';
 import { formatMoment } from '../tools/races/timeline.ts';
 import { EXIT_CODES, type Finding, type Outcome } from '../tools/verdict.ts';
-import { colour, printJson, wrap } from './terminal.ts';
+import { asTyped, colour, printJson, wrap } from './terminal.ts';
 
 const TINTS = { fine: colour.green, finding: colour.red, inconclusive: colour.yellow };
 
@@ -16,7 +16,7 @@ function describe({ summary, evidence, timeline = [], keys = [], fix, command }:
       ({ at_ms, what }) => `  ${formatMoment(at_ms).padStart(10)}  ${wrap(printable(what), 14).trimStart()}`,
     ),
     ...[...sample, `Fix: ${fix}`].map(prose),
-    ...(command ? [`  Try: ${command}`] : []),
+    ...(command ? [`  Try: ${asTyped(command)}`] : []),
   ].join('\n');
 }
 

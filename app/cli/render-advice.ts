@@ -12,7 +12,8 @@ export function renderAdvice(title: string, advice: Advice, hasSets: boolean): s
     printable(`${title}: ${advice.variant}`),
     ...questionsAndAnswers(advice).map(([question, answer]) => `${colour.bold(question)}\n${wrap(answer, 2)}`),
     table(head, rows, 2),
-    patch && `To try it, ${hasSets ? 'keep the same --set, and ' : ''}add this to the file's variants:\n${patch}`,
+    patch &&
+      `To try it, ${hasSets ? 'keep the same --set, and ' : ''}add this under variants: in the file (or start that key):\n${patch}`,
     wrap(`${basisOf(advice)} --html and --json have every patch, and the assumptions.`),
   ]
     .filter(Boolean)

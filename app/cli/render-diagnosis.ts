@@ -4,7 +4,7 @@ import { formatMs, formatNumber, plural } from '../../shared/stats/format.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import type { LogOutcome } from '../tools/diagnose/diagnose-log.ts';
 import type { Account } from '../tools/diagnose/incident/account.ts';
-import { clockTime, headingOf, SERIES, type Timeline } from '../tools/diagnose/incident/timeline.ts';
+import { clockTime, headingOf, seriesOf, type Timeline } from '../tools/diagnose/incident/timeline.ts';
 import type { Comparison } from '../tools/diagnose/scenario/compare.ts';
 import { sparklines } from './sparkline.ts';
 import { colour, table, width, wrap } from './terminal.ts';
@@ -16,9 +16,9 @@ export const asLines = (lines: string[]) => lines.map((line) => wrap(printable(l
 
 function drawTimeline(timeline: Timeline, episodes: Account[]): string {
   const mostColumns = Math.max(10, Math.min(width, 100) - LABEL_COLUMNS - PEAK_COLUMNS);
-  const drawn = Object.entries(SERIES).map(([series, label]) => ({
+  const drawn = seriesOf(timeline).map(({ label, values }) => ({
     label,
-    ...sparklines([timeline[series as keyof typeof SERIES]], mostColumns),
+    ...sparklines([values], mostColumns),
   }));
   const [start, columnMs] = [Date.parse(timeline.from), (drawn[0]?.perColumn ?? 1) * timeline.step_ms];
   const begins = new Set(episodes.map(({ from }) => Math.floor((Date.parse(from) - start) / columnMs)));

@@ -7,7 +7,7 @@ import { addInputFlags } from './inputs.ts';
 import { nextCommand } from './next-command.ts';
 import { addFlags } from './options.ts';
 import { addRunFlags, type RunFlags, runAndPrint } from './run-plan.ts';
-import { printJson, table } from './terminal.ts';
+import { asTyped, printJson, table } from './terminal.ts';
 
 export function declareCase(command: Command, declared: Case): void {
   const flags = addFlags(command, allParams(declared));
@@ -23,7 +23,10 @@ export function declareCase(command: Command, declared: Case): void {
       const plan = planRun(declared, typed, inputs);
       const scenario = caseScenario(declared, plan);
       if (!printScenario)
-        return runAndPrint({ declared, plan, scenario }, { json, all, html, next: nextCommand(declared, typed) });
+        return runAndPrint(
+          { declared, plan, scenario },
+          { json, all, html, next: asTyped(nextCommand(declared, typed)) },
+        );
       const refusal = (problem: string) => new InputError('print_scenario', problem);
       if (plan.swept) throw refusal('cannot be used with --sweep. Print one, and sweep the file.');
       if (html) throw refusal('runs nothing, so there is no report for --html.');

@@ -39,7 +39,7 @@ test('the output begins with what was assumed, and with what the origin can take
   const { code, stdout, stderr } = await cli(['run', saved(SHOP)]);
   expect([code, stderr]).toEqual([0, '']);
   expect(stdout.split('\n')[2]).toMatch(
-    /^The shared cache starts warm.*can take about 50 to 500 calls a second. It is asked for \d+ to \d+ a second before the flush/,
+    /^The shared cache starts warm.*can take about 50 to 500 calls a second. The variants ask it for \d+ to \d+ a second before the flush/,
   );
   expect(stdout).toMatch(/^success_rate +100% +[\d.]+%$/m);
 });

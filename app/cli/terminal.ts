@@ -50,3 +50,6 @@ export function wrap(prose: string, indent = 0, taken = indent): string {
   const margin = ' '.repeat(indent);
   return margin + new Help().boxWrap(prose, width - taken).replaceAll('\n', `\n${margin}`);
 }
+
+/** A command of ours, as this user would have to type it. */
+export const asTyped = (command: string) => (process.env.npm_command === 'exec' ? `npx ${command}` : command);

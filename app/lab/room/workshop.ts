@@ -95,7 +95,7 @@ export const steps: Step[] = [
     lesson:
       '2,000 rebuilds pile up and 1,800 shoppers get an error, while the hit rate stays above 99%. Single-flight serves them all. A soft TTL, which refreshes in the background before the expiry, spares them even the wait, at the price of some slightly old pages.',
     notes:
-      'Five thousand a second for 400 ms is two thousand misses. Ask whose dashboards would have shown this, given the hit rate.',
+      'Five thousand a second for 400 ms is two thousand misses. Ask whose dashboards would have shown this, given the hit rate. It is even a little lower with a defence, since a caller who shares a load or gets a stale page is not counted as a hit.',
     ...caseStep(
       'hot-key',
       { preset: 'flash-sale', pool: '40', timeout: '2s', variant: 'naive,singleflight,soft-ttl' },
@@ -161,7 +161,7 @@ export const steps: Step[] = [
     lesson:
       'It passes none, although it works for any one caller. Download yours: stampede check runs the same races against the cache function that you have at work.',
     notes:
-      'People on a phone open the same address on a laptop. Expect most to reach level three or four. If half the room is still on the first after five minutes, solve it on the projector.',
+      'People on a phone open the same address on a laptop. Expect most to reach level three or four. If half the room is still on the first after five minutes, solve it on the projector. The command has eleven checks for the nine levels, since the first level has three.',
     terminal: { command: 'npx stampede check examples/exercise/starter.js --strict', see: '`Verdict: 10 findings.`' },
   },
   {

@@ -68,6 +68,7 @@ export function defenceAnswer(asIs: Trial, tried: Tried[], cost: string | undefi
     nameOf(best) === BIGGER_POOL && 'No defence is enough without more capacity.',
     `${nameOf(best)} is enough: it ${served(best.result)}.`,
     price,
+    nameOf(best) === BIGGER_POOL && 'That holds only if no call then gets slower, which is rare in a real database.',
     rival && `${nameOf(rival)} goes further: it ${served(most)}.`,
   );
 }

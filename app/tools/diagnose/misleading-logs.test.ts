@@ -214,3 +214,12 @@ test("the page for a postmortem holds no key's query, and no line of the log", a
   const text = `secret line\n${written([...steady, ...herd()].map((r) => ({ ...r, path: '/a?token=secret' })))}`;
   expect(postmortemPage(await diagnosis(text))).toSatisfy((page) => page.includes('/a?…') && !page.includes('secret'));
 });
+
+test('a log with no cache status draws no calm origin, and gives no all-clear', async () => {
+  const { timeline, episodes } = await diagnose(written([...steady, ...herd({ status: 504 })], 'combined'));
+  expect([timeline.to_origin, timeline.slow, episodes[0].story]).toEqual([
+    undefined,
+    undefined,
+    expect.stringContaining('cannot show the cause'),
+  ]);
+});

@@ -50,11 +50,13 @@ export function Invitation({
     <section class="invitation">
       {origin && <QrCode text={joinUrl(origin, room)} />}
       <div>
+        <p class="story">Room {room}</p>
         {origin && <p class="address">{joinUrl(origin, room)}</p>}
         {/* Whatever is typed, unless the page itself came through a proxy. */}
         {reach.loopback_only && !originOf(location.origin) && (
           <p>
-            Only this machine can reach the lab, which is fine if you are alone. For a room, start it with{' '}
+            Only this machine can reach the lab, which is fine if you are alone. To rehearse, open{' '}
+            <code>{joinUrl(location.origin, room)}</code> in a private window. For a room, start it with{' '}
             <code>npm start -- --host 0.0.0.0</code>
           </p>
         )}

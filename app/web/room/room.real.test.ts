@@ -107,7 +107,10 @@ test('a presenter and three attendees go through the whole hour', async () => {
 
 test('one person alone votes, makes a herd and does the exercise, with a remote', async () => {
   const { projector, press } = await openRoom();
-  await sees(projector.locator('.invitation p')).toEqual([expect.stringContaining('--host 0.0.0.0')]);
+  await sees(projector.locator('.invitation p')).toEqual([
+    expect.stringMatching(/^Room [A-Z]{4}$/),
+    expect.stringContaining('--host 0.0.0.0'),
+  ]);
   await projector.keyboard.press('PageDown');
   await press('Once');
   await sees(projector.getByRole('status')).toEqual(['1 vote so far.']);

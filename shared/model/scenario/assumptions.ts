@@ -102,7 +102,7 @@ function load(scenarios: Scenario[], results: VariantResult[]): string {
   const calm = isSteady
     ? `${asked('calm')} a second ${trigger?.at ? `before the ${trigger.do}` : 'on average'}, and for `
     : '';
-  return `The origin ${takes}. It is asked for ${calm}${asked('peak')} in the busiest second.`;
+  return `The origin ${takes}. ${results.length > 1 ? 'The variants ask it' : 'It is asked'} for ${calm}${asked('peak')} in the busiest second.`;
 }
 
 /** What the figures rest on. A sentence that holds for only some variants names them. */

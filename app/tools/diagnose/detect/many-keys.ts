@@ -79,6 +79,6 @@ function massExpiry(log: AccessLog, expiries: Episode[]): LogFinding {
     ...about,
     period_ms: period,
     evidence: `${plural(about.key_count, 'key')} missed within ${secondsOf(worst)} s. ${expiries.length > 1 ? again : 'It happened once, so a flush is possible too.'}`,
-    fix: 'Add jitter to the TTLs of entries that are loaded together.',
+    fix: `Add jitter to the TTLs of entries that are loaded together.${expiries.length > 1 ? '' : ' If it was a flush, cap what the origin admits while the cache refills.'}`,
   };
 }

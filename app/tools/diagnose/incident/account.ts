@@ -112,10 +112,16 @@ function storyOf(
 ): string {
   const [root, ...others] = causes;
   const harm = describeHarm(facts);
-  const unseen = [!log.has.status && 'failed', !log.has.duration && 'was slow'].filter(Boolean).join(' or ');
+  const unseen = [!log.has.status && 'failed', !(log.has.duration && log.has.cache) && 'was slow']
+    .filter(Boolean)
+    .join(' or ');
   const victims = facts.victims.slice(0, 3).map((victim) => `${victim.route} (${describeHarm(victim)})`);
   return [
-    root ? `${describeCause(log, root)}.` : 'No failure of the cache shows here.',
+    root
+      ? `${describeCause(log, root)}.`
+      : log.has.cache
+        ? 'No failure of the cache shows here.'
+        : 'With no cache status, the log cannot show the cause.',
     others.length > 0 &&
       `${plural(others.length, 'more burst')} of misses added ${formatNumber(facts.origin_computations - (root?.episode.rows.length ?? 0))}.`,
     troubledSince !== undefined &&

@@ -152,7 +152,7 @@ test('a log that no such system could have written is said to disagree', async (
     simulateIncident({ ...SHOP, pages: [{ ...HOME, ttlMs: 600_000 }, CARTS], slowFrom: 30_000 }),
   );
   expect([scenario.agrees, scenario.sentence]).toEqual([false, expect.stringMatching(/DISAGREES.*failed is 0 where/)]);
-  expect(text).toMatch(/pool: .*GUESS/);
+  expect(text).toMatch(/^title: .*DISAGREES.*pool: [^\n]*GUESS/ms);
 });
 
 test.each([

@@ -5,7 +5,7 @@ import type { Diagnosis } from '../diagnose-log.ts';
 import { FIRST_SKIPPED } from '../log/read-log.ts';
 import type { Comparison } from '../scenario/compare.ts';
 import type { Account } from './account.ts';
-import { clockTime, headingOf, SERIES, type Timeline, timelineOf } from './timeline.ts';
+import { clockTime, headingOf, seriesOf, type Timeline, timelineOf } from './timeline.ts';
 
 class Markup {
   constructor(readonly text: string) {}
@@ -43,14 +43,13 @@ const STYLE = html`<style>
 function chart(timeline: Timeline): Markup {
   const { length } = timeline.requests;
   const start = Date.parse(timeline.from);
-  const rows = Object.entries(SERIES).map(([series, label]) => {
-    const values = timeline[series as keyof typeof SERIES];
+  const rows = seriesOf(timeline).map(({ name, label, values }) => {
     const top = Math.max(...values);
     const bars = values.map(
       (value, at) => value > 0 && html`<rect x="${at}" y="${top - value}" width="0.9" height="${value}"/>`,
     );
     return html`<span>${label}<small>up to ${formatNumber(top)}</small></span>
-      <svg class="${series}" viewBox="0 0 ${length} ${top || 1}" preserveAspectRatio="none" role="img" aria-label="${label}, up to ${top}">${bars}</svg>`;
+      <svg class="${name}" viewBox="0 0 ${length} ${top || 1}" preserveAspectRatio="none" role="img" aria-label="${label}, up to ${top}">${bars}</svg>`;
   });
   return html`<figure>${rows}<figcaption><span>${clockTime(start)}</span><span>by arrival, per ${formatMs(timeline.step_ms)}</span><span>${clockTime(start + length * timeline.step_ms)} UTC</span></figcaption></figure>`;
 }

@@ -12,9 +12,10 @@ export interface Timeline {
   from: string;
   step_ms: number;
   requests: number[];
-  to_origin: number[];
-  slow: number[];
-  failed: number[];
+  /** Each is left out if the log lacks a field for it. */
+  to_origin?: number[];
+  slow?: number[];
+  failed?: number[];
 }
 
 /** A stretch, with some calm on either side where the log has it. */
@@ -32,17 +33,24 @@ export function timelineOf({ log, trouble }: Scene, { from, to }: Stretch): Time
     from: new Date(start).toISOString(),
     step_ms,
     requests: steps.map(({ length }) => length),
-    to_origin: counts(log.reachedOrigin),
-    slow: counts(trouble.wasSlow),
-    failed: counts(log.hasFailed),
+    to_origin: log.has.cache ? counts(log.reachedOrigin) : undefined,
+    slow: log.has.cache && log.has.duration ? counts(trouble.wasSlow) : undefined,
+    failed: log.has.status ? counts(log.hasFailed) : undefined,
   };
 }
 
-export const SERIES = { requests: 'requests', to_origin: 'to the origin', slow: 'slow', failed: 'failed' } as const;
+const SERIES = { requests: 'requests', to_origin: 'to the origin', slow: 'slow', failed: 'failed' } as const;
 
 export const clockTime = (ms: number) => new Date(ms).toISOString().slice(11, 19);
 
 export function headingOf({ from, to, cause }: Account): string {
   const seconds = Math.max(1, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
   return `${from.slice(0, 10)} ${clockTime(Date.parse(from))} to ${clockTime(Date.parse(to))} UTC (${seconds} s): ${cause === 'unknown' ? 'cause unknown' : cause}`;
+}
+
+export function seriesOf(timeline: Timeline): { name: string; label: string; values: number[] }[] {
+  return Object.entries(SERIES).flatMap(([name, label]) => {
+    const values = timeline[name as keyof typeof SERIES];
+    return values ? [{ name, label, values }] : [];
+  });
 }

@@ -35,7 +35,7 @@ export const USUAL_NAMES = {
     'status status_code statusCode response_status res.statusCode response.status http.response.status_code',
   ),
   cache: words(
-    'upstream_cache_status cache_status cacheStatus cache cs ucs x_cache x-cache cache_hit resp_headers.Cache-Status resp_headers.X-Cache',
+    'upstream_cache_status cache_status cacheStatus cache cs ucs x_cache x-cache cache_hit cached resp_headers.Cache-Status resp_headers.X-Cache',
   ),
   duration: [
     BARE.span,

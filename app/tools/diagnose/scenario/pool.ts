@@ -43,7 +43,9 @@ export function poolOf(
   if (queued.length === 0 || tookMs < 1.2 * unqueued.totalMs)
     return plain(
       2 * atOnce,
-      guess(`the origin never queued, and had up to about ${formatNumber(atOnce)} calls at once. This is twice that`),
+      guess(
+        `the origin queued too little to tell, and had up to about ${formatNumber(atOnce)} calls at once. This is twice that`,
+      ),
     );
 
   const errorMs = (pool: number) => replay(calls, pool, timeoutMs).totalMs - tookMs;

@@ -1,5 +1,6 @@
 import { formatMs, plural } from '../../../../shared/stats/format.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
+import type { Suspect } from '../finding.ts';
 import type { Scene } from '../incident/account.ts';
 import type { Incident } from '../incident/incidents.ts';
 import type { Kind } from '../incident/kinds.ts';
@@ -16,9 +17,11 @@ interface Lives {
 
 /** The TTL of each kind that is cached, from how long its entries lasted. */
 export function ttlsOf({ log, kinds }: Scene, incidents: Incident[]): Map<Kind, Figure> {
-  // An entry that a crash ended says nothing of its TTL.
+  // An entry that a crash ended says nothing of its TTL. One expiry of many keys may have been a crash too.
+  const mayBeCrash = ({ mode, episodes }: Suspect) =>
+    mode === 'cache-crash' || (mode === 'mass-expiry' && episodes.length === 1 && !log.has.expired);
   const crashes = incidents.flatMap(({ causes }) =>
-    causes.flatMap(({ suspect, episode }) => (suspect.mode === 'cache-crash' ? episode.from : [])),
+    causes.flatMap(({ suspect, episode }) => (mayBeCrash(suspect) ? episode.from : [])),
   );
   const seen = new Map<Kind | undefined, Lives>(kinds.all.map((kind) => [kind, { lives: [], longestHitMs: 0 }]));
   for (const rows of log.byKey()) {
