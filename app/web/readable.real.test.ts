@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { test } from 'vitest';
 import { expectReadable, openPage } from '../../test/browser.ts';
 import { cli, scratchDirectory } from '../../test/processes.ts';
 

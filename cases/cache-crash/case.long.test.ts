@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { run } from '../../test/cases.ts';
+import { expectWithin, run, total } from '../../test/cases.ts';
 import { cacheCrash } from './case.ts';
 
 test.each([

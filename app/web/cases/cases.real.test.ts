@@ -30,7 +30,7 @@ test("a preset's summary stands only over the preset's own figures", async () =>
   const { page } = await openPage('#/cases/hot-key?variant=naive&rps=10');
   const status = () => sees(page.locator('.case-form [role=status]'));
   await page.getByLabel('preset').selectOption('flash-sale');
-  await sees(page.locator('.score b').last()).toEqual(['2,000 ']);
+  await sees(page.locator('.score b').first()).toEqual(['2,000 ']);
   await status().toEqual([expect.stringMatching(/^5,000 requests a second/)]);
   await page.getByText('Parameters, variants and sweep').click();
   await page.getByLabel('rps').fill('100');

@@ -7,7 +7,7 @@ import { whyUnreadable } from '../../files.ts';
 import { describePlace, describeValue, Fault } from '../fault.ts';
 import { type CheckResult, type Message, supervise } from '../supervise.ts';
 import { locatorFor } from './locate.ts';
-import { stacksOfThread } from './stack-of-thread.ts';
+import { placeOfThread } from './place-of-thread.ts';
 import type { ThreadData } from './thread.ts';
 
 const HEAP_MB = 512;
@@ -36,7 +36,7 @@ export async function checkFile(typedPath: string, seed: number): Promise<CheckR
   }
 
   try {
-    return await supervise({ listen, placeOfLoop: async () => locatorFor(path)(await stacksOfThread()) });
+    return await supervise({ listen, placeOfLoop: () => placeOfThread(locatorFor(path)) });
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     const place = error.place ? `, ${describePlace(error.place)}` : '';
