@@ -7,8 +7,11 @@ export function addressOf({ socket }: Pick<Request, 'socket'>): string {
   return address === '::1' ? '127.0.0.1' : address;
 }
 
-/** The dashboard names its browser in a header. In a terminal, the lab's name serves. */
-export function clientOf(request: Request): Client {
-  const name = request.get('Stampede-Client') ?? request.query.lab ?? '';
+/**
+ * The dashboard names its browser in a header. In a terminal, the lab's name serves. Express parses the
+ * query anew on each use, so a busy route passes its own.
+ */
+export function clientOf(request: Request, { lab }: { lab?: unknown } = request.query): Client {
+  const name = request.get('Stampede-Client') ?? lab ?? '';
   return { address: addressOf(request), name: String(name).slice(0, 64) };
 }

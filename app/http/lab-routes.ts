@@ -27,7 +27,7 @@ export function labRoutes(labs: Labs): Route[] {
       handle(params, request, response) {
         const tell = progressLines(request, response);
         const onProgress = tell && ((progress: number) => tell({ progress }));
-        return labs.burst(labName(params.lab, request), variant, params, clientOf(request), onProgress);
+        return labs.burst(labName(params.lab, request), variant, params, clientOf(request, params), onProgress);
       },
     }),
   );

@@ -10,7 +10,9 @@ export interface Progress {
 
 /** Answers the function to tell of progress, which sends a line only when there is news. Undefined if nobody listens. */
 export function progressLines(request: Request, response: Response): ((progress: Progress) => void) | undefined {
-  if (request.accepts(['json', JSON_LINES]) !== JSON_LINES) return undefined;
+  // The first test spares most requests the negotiation.
+  if (!request.get('Accept')?.includes(JSON_LINES) || request.accepts(['json', JSON_LINES]) !== JSON_LINES)
+    return undefined;
   let last: Progress | undefined;
   return ({ progress, queued }) => {
     const next = { progress: Math.floor(progress * 100) / 100, queued };

@@ -16,7 +16,8 @@ type Work<T> = (run: RunPlan, onProgress: (done: number) => void) => Promise<T>;
 
 /** The requests of one server whose runs are under way, or waiting for a thread. */
 export class RunQueue {
-  readonly #runner = new Runner();
+  // Simulations give way to the thread that answers taps and bursts.
+  readonly #runner = new Runner({ niceIncrement: 5 });
   readonly #runs = new Set<AbortController>();
   // Apart, so that no number of long runs gets a quick one refused.
   readonly #places = { quick: new Shares(MAX_RUNS), long: new Shares(MAX_RUNS) };

@@ -78,6 +78,9 @@ export class Runner {
     processes: new Lane(LANES.processes),
   };
 
+  /** `niceIncrement` lowers the priority of the simulating threads, where the system allows that. */
+  constructor(private readonly options: { niceIncrement?: number } = {}) {}
+
   async run(plan: Plan, { signal, onProgress, client = ONLY_CLIENT, onRunning }: RunControls = {}): Promise<Report[]> {
     const declared = caseOf(plan.caseId, plan.settings[0] as Setting);
     // One job's failure stops the others, as the caller's signal does.
@@ -127,6 +130,7 @@ export class Runner {
       maxThreads: THREADS[job.clock],
       resourceLimits: HEAP,
       idleTimeout: 30_000,
+      ...(job.clock === 'virtual' && this.options),
     });
     const pool = this.#pools[job.clock] as Piscina<Task, VariantResult>;
     const { port1, port2 } = new MessageChannel();

@@ -1,6 +1,6 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import { distinctKeys, type Episode, episodeOf, secondsOf } from '../finding.ts';
-import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
+import { type AccessLog, countOf, type Row, where } from '../log/access-log.ts';
 import { blocksOf, spanning } from './blocks.ts';
 
 export const LEAST_KEYS = 20;
@@ -14,7 +14,7 @@ export interface Collapse extends Episode {
 
 /** Stretches in which a cache that had been answering most requests answered less than half as many. */
 export function findCollapses(log: AccessLog, isReload: (row: Row) => boolean): Collapse[] {
-  const cacheable = log.byTime.filter((row) => log.isHit(row) || isReload(row));
+  const cacheable = where(log.byTime, (row) => log.isHit(row) || isReload(row));
   const blocks = blocksOf(log, cacheable).map((rows) => {
     const hits = countOf(rows, log.isHit);
     return { rows, rate: hits / rows.length, perSecond: hits / secondsOf(episodeOf(log, rows)) };

@@ -3,7 +3,7 @@ import { quote } from '../../../../shared/params/input-error.ts';
 import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { biggest, type Episode, episodeOf, type LogFinding, particulars, periodOf, type Suspect } from '../finding.ts';
-import { type AccessLog, countOf, type Row, runsOf } from '../log/access-log.ts';
+import { type AccessLog, countOf, type Row, runsOf, where } from '../log/access-log.ts';
 import { provenOverlap } from './overlap.ts';
 import { isEverCached } from './reloads.ts';
 
@@ -22,7 +22,7 @@ export function mostWithin(log: AccessLog, rows: Uint32Array, ms: number): numbe
 }
 
 function stampedesOf(log: AccessLog, rows: Uint32Array, isCached: boolean): Episode[] {
-  const misses = rows.filter(log.isMiss);
+  const misses = where(rows, log.isMiss);
   const isExact = log.has.duration && log.resolutionMs === 1;
   const slackMs = isExact ? 1 : 1000;
   let busyUntil = -Infinity;
@@ -36,7 +36,7 @@ function stampedesOf(log: AccessLog, rows: Uint32Array, isCached: boolean): Epis
     .map((run) => episodeOf(log, run))
     .filter(({ from, to, rows: run }) => {
       // Each cache server has to miss once.
-      if (run.length < 2 * new Set(Array.from(run, log.node)).size) return false;
+      if (run.length < 2 * new Set(Array.from(run.subarray(0, 1000), log.node)).size) return false;
       const overlap = provenOverlap(log, run);
       const rebuilds = (to - from) / (longest(log, run) + slackMs);
       if (!isCached) return rebuilds <= 1 && overlap >= 2 && run.length >= LEAST_MISSES;

@@ -1,7 +1,7 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import { isEverCached } from '../detect/reloads.ts';
 import type { Episode, Suspect } from '../finding.ts';
-import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
+import { type AccessLog, countOf, type Row, where } from '../log/access-log.ts';
 
 const MOST_HOT_KEYS = 4;
 /** With the hot keys and the three kinds for all other routes, this stays within what a scenario may have. */
@@ -44,9 +44,9 @@ export function kindsOf(log: AccessLog, suspects: Suspect[]): Kinds {
   }
 
   const all = groups.names.map(({ route, role }, number): Kind => {
-    const rows = log.byTime.filter((row) => groups.numbers[row] === number);
-    const answered = rows.filter((row) => log.reachedOrigin(row) && !log.hasFailed(row));
-    const calm = answered.filter((row) => !isUnsettled[row]);
+    const rows = where(log.byTime, (row) => groups.numbers[row] === number);
+    const answered = where(rows, (row) => log.reachedOrigin(row) && !log.hasFailed(row));
+    const calm = where(answered, (row) => !isUnsettled[row]);
     const stride = Math.ceil(calm.length / SAMPLE);
     const calmMs = Array.from(
       calm.filter((_, at) => at % stride === 0),

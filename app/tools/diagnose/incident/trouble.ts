@@ -1,5 +1,5 @@
 import { secondOf } from '../detect/blocks.ts';
-import { type AccessLog, countOf, type Row, runsOf } from '../log/access-log.ts';
+import { type AccessLog, countOf, type Row, runsOf, where } from '../log/access-log.ts';
 import type { Kinds } from './kinds.ts';
 
 /** Of the requests that go to the origin in one second, this share in trouble is more than chance. */
@@ -22,7 +22,7 @@ export class Trouble {
     private readonly kinds: Kinds,
   ) {
     let count = 0;
-    const forOrigin = log.byTime.filter((row) => log.reachedOrigin(row) || log.hasFailed(row));
+    const forOrigin = where(log.byTime, (row) => log.reachedOrigin(row) || log.hasFailed(row));
     for (const rows of runsOf(forOrigin, (first, row) => secondOf(log, first) === secondOf(log, row))) {
       if (countOf(rows, this.hasSuffered) < TROUBLED_SHARE * rows.length) continue;
       const troubled = rows.filter(this.hasSuffered);

@@ -166,3 +166,11 @@ export function* runsOf(
 export function countOf(rows: Uint32Array, holds: (row: Row) => boolean): number {
   return rows.reduce((count, row) => count + (holds(row) ? 1 : 0), 0);
 }
+
+/** For most of a log. A typed array's own `filter` first gathers a plain array, at many times the memory. */
+export function where(rows: Uint32Array, holds: (row: Row) => boolean): Uint32Array {
+  const kept = new Uint32Array(countOf(rows, holds));
+  let at = 0;
+  for (const row of rows) if (holds(row)) kept[at++] = row;
+  return kept;
+}
