@@ -12,8 +12,7 @@ export function renderAdvice(title: string, advice: Advice, hasSets: boolean): s
     printable(`${title}: ${advice.variant}`),
     ...questionsAndAnswers(advice).map(([question, answer]) => `${colour.bold(question)}\n${wrap(answer, 2)}`),
     table(head, rows, 2),
-    patch &&
-      `To try it, ${hasSets ? 'keep the same --set, and ' : ''}add this under variants: in the file (or start that key):\n${patch}`,
+    patch && `To try it, ${hasSets ? 'keep the same --set, and ' : ''}start or extend the file's variants:\n${patch}`,
     wrap(`${basisOf(advice)} --html and --json have every patch, and the assumptions.`),
   ]
     .filter(Boolean)
