@@ -25,12 +25,19 @@ export async function realServer(experiment: Experiment, hasStandby: boolean): P
     return replica;
   }
 
+  /** A replica whose link is up may still get no writes for a second, and would then take over cold. */
+  async function replicated(): Promise<void> {
+    while ((await primary.redis.command<number>('WAIT', 1, 100)) < 1);
+  }
+
   let primary = await start();
   let standby = hasStandby ? await startStandby() : undefined;
   return {
     store: following(() => primary.store),
-    fill: async (entries) =>
-      void (await Promise.all(Array.from(entries, ([key, entry]) => primary.store.set(key, entry)))),
+    async fill(entries) {
+      await Promise.all(Array.from(entries, ([key, entry]) => primary.store.set(key, entry)));
+      if (standby) await withDeadline(liveClock, 20_000, replicated());
+    },
     flush: async () => void (await primary.redis.command('FLUSHALL')),
     crash: () => void primary.running.close(),
     async recover() {
