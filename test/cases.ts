@@ -1,19 +1,13 @@
 import { expect } from 'vitest';
 import { planChoices, planRun } from '../shared/engine/plan.ts';
 import { report as reportSchema } from '../shared/engine/report.ts';
-import { runJob, runPlan } from '../shared/engine/run.ts';
+import { runInTurn } from '../shared/engine/run.ts';
 import { COMMON_METRICS } from '../shared/model/common-metrics.ts';
 import { fileCase } from '../shared/model/scenario/file-case.ts';
 
 const asTyped = (params) => Object.fromEntries(Object.entries(params).map(([name, value]) => [name, String(value)]));
 
-/** Runs a plan on this thread, one variant after another. */
-async function reportOfPlan(declared, plan) {
-  let previous = Promise.resolve();
-  const inTurn = (job) => (previous = previous.then(() => runJob(declared, job)));
-  const [report] = await runPlan(declared, plan, inTurn);
-  return report;
-}
+const reportOfPlan = async (declared, plan) => (await runInTurn(declared, plan))[0];
 
 /** With parameters as a user would type them. */
 export const reportOf = (declared, params = {}) => reportOfPlan(declared, planRun(declared, asTyped(params)));

@@ -71,6 +71,15 @@ export function runPlan(declared: Case, plan: Plan, execute: (job: Job) => Promi
   return Promise.all(reports);
 }
 
+/** On this thread, one job after another, so that only one is in memory. */
+export function runInTurn(declared: Case, plan: Plan, controlsOf?: (job: Job) => JobControls): Promise<Report[]> {
+  let last: Promise<VariantResult> | undefined;
+  return runPlan(declared, plan, (job) => {
+    last = Promise.resolve(last).then(() => runJob(declared, job, controlsOf?.(job)));
+    return last;
+  });
+}
+
 /** A sweep is answered with a list of reports, and any other run with its one. */
 export function asAsked(plan: Plan, reports: Report[]): Report | Report[] {
   return plan.swept ? reports : (reports[0] as Report);

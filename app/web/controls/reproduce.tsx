@@ -11,21 +11,27 @@ export function download(fileName: string, text: string, type: string): void {
   URL.revokeObjectURL(url);
 }
 
+export function CommandList({ commands }: Pick<ReproduceProps, 'commands'>) {
+  return (
+    <dl>
+      {Object.entries(commands).map(([heading, command]) => (
+        <div key={heading}>
+          <dt>{heading}</dt>
+          <dd>
+            <pre>{command}</pre>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 /** The other ways to what the page shows. */
 export function Reproduce({ commands, fileName, json }: ReproduceProps) {
   return (
     <section class="reproduce">
       <h2>Reproduce it</h2>
-      <dl>
-        {Object.entries({ Link: location.href, ...commands }).map(([heading, command]) => (
-          <div key={heading}>
-            <dt>{heading}</dt>
-            <dd>
-              <pre>{command}</pre>
-            </dd>
-          </div>
-        ))}
-      </dl>
+      <CommandList commands={{ Link: location.href, ...commands }} />
       <button
         type="button"
         disabled={!json}

@@ -1,3 +1,4 @@
+import { CommandList } from '../controls/reproduce.tsx';
 import { linkTo } from '../use-place.ts';
 
 const COMMANDS = {
@@ -10,16 +11,7 @@ const COMMANDS = {
 export function WrapUp() {
   return (
     <section class="reproduce wrap-up">
-      <dl>
-        {Object.entries(COMMANDS).map(([question, command]) => (
-          <div key={question}>
-            <dt>{question}</dt>
-            <dd>
-              <pre>{command}</pre>
-            </dd>
-          </div>
-        ))}
-      </dl>
+      <CommandList commands={COMMANDS} />
       <a href={linkTo('exercise')}>Download your cache before you go</a>
     </section>
   );

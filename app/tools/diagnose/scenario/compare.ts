@@ -1,6 +1,6 @@
 import type { Setting } from '../../../../shared/engine/plan.ts';
 import type { VariantResult } from '../../../../shared/engine/report.ts';
-import { runJob, runPlan } from '../../../../shared/engine/run.ts';
+import { runInTurn } from '../../../../shared/engine/run.ts';
 import { formatNumber } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { caseOf } from '../../runs/case-of.ts';
@@ -86,12 +86,8 @@ export async function compare(
 async function simulate(text: string, seeds: number, onProgress: (done: number) => void): Promise<VariantResult> {
   const { plan } = planScenario(text, { seeds: String(seeds) });
   const declared = caseOf(plan.caseId, plan.settings[0] as Setting);
-  let last: Promise<VariantResult> | undefined;
-  const [report] = await runPlan(declared, plan, (job) => {
-    last = Promise.resolve(last).then(() =>
-      runJob(declared, job, { onProgress: (done) => onProgress((job.seed - plan.seed + done) / seeds) }),
-    );
-    return last;
-  });
+  const [report] = await runInTurn(declared, plan, ({ seed }) => ({
+    onProgress: (done) => onProgress((seed - plan.seed + done) / seeds),
+  }));
   return report?.variants[0] as VariantResult;
 }

@@ -5,7 +5,7 @@ import { mean, sum } from '../../../../shared/stats/numbers.ts';
 import type { Scene } from '../incident/account.ts';
 import type { Incident } from '../incident/incidents.ts';
 import type { Kind } from '../incident/kinds.ts';
-import { countOf, type Row } from '../log/access-log.ts';
+import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
 import { type Figure, guess, isGuess, plain } from './figure.ts';
 
 const MOST_CALLS = 100_000;
@@ -30,13 +30,14 @@ export function poolOf(
   costs: Map<Kind, Figure>,
   timeoutMs: number,
 ): Figure {
-  const { log, trouble } = scene;
+  const { log, kinds, trouble } = scene;
+  const costOf = (row: Row) => costs.get(kinds.of(row) as Kind)?.value ?? 0;
   const queued = incidents.filter(({ from, to }) =>
     trouble.spells.some((spell) => spell.from <= to && spell.to >= from),
   );
   const stretches =
     queued.length > 0 ? queued.map(({ from, to }) => log.between(from - LEAD_MS, to + LEAD_MS, rows)) : [rows];
-  const calls = callsOf(scene, stretches, incidents, costs);
+  const calls = callsOf(log, stretches, incidents, costOf);
   const unqueued = replay(calls, Infinity, timeoutMs);
   const tookMs = sum(calls.map((call) => Math.min(call.tookMs, timeoutMs)));
   const atOnce = Math.max(1, unqueued.mostAtOnce);
@@ -51,7 +52,7 @@ export function poolOf(
   const errorMs = (pool: number) => replay(calls, pool, timeoutMs).totalMs - tookMs;
   const enough = firstWhere(atOnce, (below) => errorMs(below + 1) <= 0) + 1;
   const closest = enough > 1 && errorMs(enough - 1) < -errorMs(enough) ? enough - 1 : enough;
-  const least = leastPool(scene, stretches, costs);
+  const least = leastPool(log, stretches, costOf);
   const how =
     least > closest
       ? 'the least that could give the most answers that the origin gave in one second'
@@ -63,12 +64,12 @@ export function poolOf(
 }
 
 /** When nearly all calls time out, their waits say little. The work that ended in one second still fitted the pool. */
-function leastPool({ log, kinds }: Scene, stretches: Uint32Array[], costs: Map<Kind, Figure>): number {
+function leastPool(log: AccessLog, stretches: Uint32Array[], costOf: (row: Row) => number): number {
   const seconds = new Map<number, { workMs: number; longestMs: number }>();
   for (const row of new Set(stretches.flatMap((rows) => [...rows]))) {
     const isEndKnown = log.doubtMs === 0 || Math.abs(log.end(row) - log.doubtMs - log.stamp(row)) < 1;
     if (!isEndKnown || !log.reachedOrigin(row) || log.hasFailed(row)) continue;
-    const costMs = Math.min(costs.get(kinds.of(row) as Kind)?.value ?? 0, log.duration(row));
+    const costMs = Math.min(costOf(row), log.duration(row));
     const second = Math.floor(log.end(row) / 1000);
     const { workMs = 0, longestMs = 0 } = seconds.get(second) ?? {};
     seconds.set(second, { workMs: workMs + costMs, longestMs: Math.max(longestMs, costMs) });
@@ -79,12 +80,11 @@ function leastPool({ log, kinds }: Scene, stretches: Uint32Array[], costs: Map<K
 }
 
 function callsOf(
-  { log, kinds }: Scene,
+  log: AccessLog,
   stretches: Uint32Array[],
   incidents: Incident[],
-  costs: Map<Kind, Figure>,
+  costOf: (row: Row) => number,
 ): Call[] {
-  const costOf = (row: Row) => costs.get(kinds.of(row) as Kind)?.value ?? 0;
   // Times that are cut to the second would blur a stampede. Its misses came one after another, during one load.
   const sharpened = new Map<Row, number>();
   for (const { suspect, episode } of log.doubtMs > 0 ? incidents.flatMap(({ causes }) => causes) : []) {
