@@ -22,16 +22,16 @@ async function bareLoopMs(steps: number): Promise<number> {
   return Math.min(await elapsedMs(loop), await elapsedMs(loop), await elapsedMs(loop));
 }
 
-async function blackFriday(): Promise<Figure[]> {
+async function twoCaches(): Promise<Figure[]> {
   const { ms, metrics } = await measureRun(
-    packageFile('examples/black-friday.yaml'),
+    packageFile('bench/flush-at-the-peak.yaml'),
     { variant: 'as-is' },
     'events.0=null',
   );
-  if (metrics.failed !== 0) throw new Error('Black Friday has failures even without its flush');
+  if (metrics.failed !== 0) throw new Error('The scenario has failures even without its flush');
   const requests = Number(metrics.requests);
   return [
-    shown('Black Friday without its flush', (1000 * requests) / ms, ' requests a second'),
+    shown('two caches, with nothing going wrong', (1000 * requests) / ms, ' requests a second'),
     atMost('  time against the bare loop', ms / (await bareLoopMs(requests)), 8),
   ];
 }
@@ -64,4 +64,4 @@ async function tenTimesLonger(): Promise<Figure[]> {
   ];
 }
 
-export const run: Bench = async () => [...(await flashSale()), ...(await blackFriday()), ...(await tenTimesLonger())];
+export const run: Bench = async () => [...(await flashSale()), ...(await twoCaches()), ...(await tenTimesLonger())];

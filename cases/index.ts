@@ -9,6 +9,7 @@ import { hotKey } from './hot-key/case.ts';
 import { hotShard } from './hot-shard/case.ts';
 import { loadShedding } from './load-shedding/case.ts';
 import { massExpiry } from './mass-expiry/case.ts';
+import { onCall } from './on-call/case.ts';
 import { penetration } from './penetration/case.ts';
 import { poolSize } from './pool-size/case.ts';
 import { primitives } from './primitives/case.ts';
@@ -31,6 +32,7 @@ export const cases: readonly Case[] = [
   retryStorm,
   contention,
   loadShedding,
+  onCall,
   cron,
   reconnect,
   replicas,

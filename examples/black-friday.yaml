@@ -1,36 +1,53 @@
 # yaml-language-server: $schema=scenario.schema.json
 #
-# A shop on its busiest day. Traffic grows fivefold, someone flushes Redis at the peak, and a deploy follows.
+# A shop on its busiest day. Traffic grows fourfold, and at the peak one of the four Redis shards is lost.
 #   npx --no stampede run examples/black-friday.yaml
 title: Black Friday
-duration: 5m
+duration: 3m
 
 traffic:
-  shoppers:
-    rps: { 0s: 3000, 1m: 3000, 2m: 15000 } # level for a minute, rising for a minute, and then level again
-    keys: 200000 # product pages
+  # Visitors who are not signed in all get the same pages, so the CDN can keep those.
+  visitors:
+    rps: { 0s: 1000, 20s: 1000, 1m: 4000 } # level, then rising, and then level again
+    keys: 50000 # products
     skew: 1 # a few are very popular, and most are rarely seen
-    cost: { p50: 20ms, p99: 200ms } # of the query behind a page
+    reads: 6 # a page shows its own product and five others
+    cost: 10ms # of the query behind one product
     timeout: 2s
-    retry: { times: 2, backoff: immediate }
-  # Carts cannot be cached, and use the same database.
-  carts: { rps: 100, cacheable: false, cost: 10ms, timeout: 2s }
+    retry: { times: 1 } # people reload
+  # The phone app's pages are personal, so they go past the CDN. It retries a 503 too.
+  phones:
+    rps: { 0s: 100, 20s: 100, 1m: 400 }
+    keys: 20000
+    skew: 0.8
+    reads: 3
+    skip_edge: true
+    cost: 10ms
+    timeout: 2s
+    retry: { times: 2, backoff: full-jitter, base: 200ms, refusals: true }
+  # Orders cannot be cached, and use the same workers and the same database.
+  orders: { rps: 50, cacheable: false, priority: true, cost: 20ms, timeout: 2s }
 
-app:
-  replicas: 12
-  local_cache: { ttl: 5s, capacity: 10000 } # in each replica
-shared_cache: { ttl: 10m, latency: 1ms }
-origin: { cores: 48, pool: 40 } # a pooler in front of the database keeps it from running short of CPU
+edge_cache: { ttl: 30s, locations: 8, coalesce: location }
+app: { replicas: 12, workers: 32, pool: 10 } # each replica has 32 threads and 10 connections
+shared_cache: { ttl: 30m, latency: 1ms, nodes: 4 }
+origin: { cores: 16 }
 
 events:
-  - { at: 3m, do: flush, target: shared_cache }
-  - { at: 4m, do: deploy, batch: 3, every: 10s } # each restarted replica has an empty local cache
+  - { at: 90s, do: crash, target: shared_cache, share: 25%, for: 20s } # it comes back empty
 
 variants:
   as-is: {}
-  # Each replica has at most 100 calls at the database, and refuses the rest at once.
-  capped: { app: { max_loads: 100 } }
+  # Each replica keeps what it has read for a few seconds, which spares the database the popular products.
+  local-cache: { app: { local_cache: { ttl: 10s, coalesce: replica } } }
+  # A pooler queues the queries, and when its queue is long, it refuses all but the orders.
+  orders-first: { origin: { pool: 16, queue: 100, reserve: { from: 50 } } }
+  # A warm replica of the shard takes over after 3 s.
+  failover:
+    shared_cache: { standby: true }
+    events:
+      - { at: 90s, do: crash, target: shared_cache, share: 25%, for: 3s }
 
 expect:
   success_rate: ">= 99%"
-  carts.p99_wait_ms: "<= 500"
+  orders.success_rate: ">= 99.9%"

@@ -13,9 +13,9 @@ const reportOfPlan = async (declared, plan) => (await runInTurn(declared, plan))
 export const reportOf = (declared, params = {}) => reportOfPlan(declared, planRun(declared, asTyped(params)));
 
 /** Of what a scenario file would hold. */
-export function scenarioReport(content, options = {}) {
+export async function scenarioReport(content, options = {}) {
   const declared = fileCase(content);
-  return reportOfPlan(
+  return await reportOfPlan(
     declared,
     planChoices(declared, [{ params: content, written: {} }], { seed: 1, seeds: 1, clock: 'virtual', ...options }),
   );

@@ -32,7 +32,7 @@ const examples = pages.flatMap((page) =>
   ),
 );
 
-test('every page that should show output does', () => expect(new Set(examples.map(({ page }) => page)).size).toBe(26));
+test('every page that should show output does', () => expect(new Set(examples.map(({ page }) => page)).size).toBe(28));
 
 test.each(examples)('$page: $command shows what the page says', async ({ command, promised }) => {
   const output = await outputOf(command);

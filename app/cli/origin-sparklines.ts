@@ -1,19 +1,26 @@
-import type { Report } from '../../shared/engine/report.ts';
-import { formatDuration, formatMs, formatNumber } from '../../shared/stats/format.ts';
+import { describeMarks, type Mark, marksOf } from '../../shared/engine/marks.ts';
+import type { Report, VariantResult } from '../../shared/engine/report.ts';
+import { and, formatDuration, formatMs, formatNumber } from '../../shared/stats/format.ts';
 import { sparklines } from './sparkline.ts';
 import { colour, width, wrap } from './terminal.ts';
 
-/** Events that are the same for every variant, by when they first happened. The others are a variant's own doing. */
-function commonMarks({ variants }: Report): { label: string; at: number }[] {
-  const firsts = variants.map(({ timeline }) => {
-    const marks = timeline.flatMap(({ t_ms, marks = [] }) => marks.map((label) => [label, t_ms] as const));
-    return new Map(marks.toReversed());
-  });
-  const common = [...(firsts[0] ?? [])].filter(([label, at]) => firsts.every((first) => first.get(label) === at));
-  return common
-    .map(([label, at]) => ({ label, at }))
-    .reverse()
-    .sort((a, b) => a.at - b.at);
+/** Events that are the same for every variant. The others are a variant's own doing. */
+function commonMarks({ variants }: Report): Mark[] {
+  const [first = [], ...others] = variants.map(({ timeline }) => marksOf(timeline));
+  const placeOf = ({ label, t_ms }: Mark) => `${label} ${t_ms}`;
+  const places = others.map((marks) => new Set(marks.map(placeOf)));
+  return first.filter((mark) => mark.label !== 'change' && places.every((each) => each.has(placeOf(mark))));
+}
+
+const changesOf = ({ timeline }: VariantResult) => marksOf(timeline).filter(({ label }) => label === 'change');
+
+/** Changes are what variants often differ in, so they are marked even if only one has them. */
+function changeLegend({ variants }: Report): string[] {
+  const changed = variants.filter((result) => changesOf(result).length > 0);
+  const names = and.format(changed.map(({ variant }) => variant));
+  const others = and.format(variants.flatMap((result) => (changed.includes(result) ? [] : result.variant)));
+  const where = !others ? '' : others.length < names.length ? ` (not in ${others})` : ` (in ${names})`;
+  return describeMarks(variants.flatMap(changesOf)).map((words) => `△ ${words}${where}.`);
 }
 
 /** What the scale and the marks are, a line for each variant after its label, and the axis of time. */
@@ -22,9 +29,12 @@ export function originSparklines(report: Report, indent: number, labels: string[
   const { lines, top, perColumn } = sparklines(series, Math.max(10, Math.min(width, 100) - indent - 7));
   const [columns, columnMs] = [lines[0]?.length ?? 0, perColumn * report.interval_ms];
   const marks = commonMarks(report);
-  const isMarked = (column: number) => marks.some(({ at }) => Math.floor(at / columnMs) === column);
-  const axis = Array.from({ length: columns }, (_, column) => (isMarked(column) ? '▲' : '─')).join('');
-  const legend = marks.map(({ label, at }) => ` ▲ ${label} at ${formatDuration(at)}.`).join('');
+  const signs = new Map([
+    ...report.variants.flatMap(changesOf).map(({ at }) => [Math.floor(at / columnMs), '△'] as const),
+    ...marks.map(({ at }) => [Math.floor(at / columnMs), '▲'] as const),
+  ]);
+  const axis = Array.from({ length: columns }, (_, column) => signs.get(column) ?? '─').join('');
+  const legend = ['', ...describeMarks(marks).map((words) => `▲ ${words}.`), ...changeLegend(report)].join(' ');
   return [
     colour.dim(wrap(`Origin calls per ${formatMs(columnMs)}; █ is ${formatNumber(top)}.${legend}`)),
     ...lines.map((line, index) => `${labels[index]?.padEnd(indent)}${colour.cyan(line)}`),

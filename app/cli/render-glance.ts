@@ -2,18 +2,22 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Case } from '../../shared/engine/case.ts';
 import { formatRange, formatResult, metricLabel } from '../../shared/engine/metrics.ts';
 import type { Report } from '../../shared/engine/report.ts';
+import { FILE_CASE_ID } from '../../shared/model/scenario/file-case.ts';
 import { originSparklines } from './origin-sparklines.ts';
 import { colour, table, width } from './terminal.ts';
 
 const LEAST_FOR_SPARKLINES = 18;
 
 /** A row for each variant: the metrics that decide, whatever went unserved, and the origin's load over time. */
-export function glance({ headline }: Case, report: Report): string {
+export function glance({ id, headline }: Case, report: Report): string {
   const happened = (metric: string) =>
     report.variants.some(({ metrics, ranges }) => metrics[metric] || ranges?.[metric]?.[1]);
   // A success rate already shows that requests were refused.
   const unserved = 'success_rate' in headline ? ['failed'] : ['failed', 'rejected', 'degraded'];
-  const metrics = [...new Set([...Object.keys(headline), ...unserved.filter(happened)])];
+  // A case says for itself what decides.
+  const hasChange = id === FILE_CASE_ID && report.variants.some(({ metrics }) => 'recovery_after_change_ms' in metrics);
+  const afterChange = hasChange ? ['recovery_after_change_ms'] : [];
+  const metrics = [...new Set([...Object.keys(headline), ...unserved.filter(happened), ...afterChange])];
   const { variants, verdict } = report;
   const rows = variants.map((result) => {
     const cells = metrics.map((metric) => [formatResult(result, metric), colour.dim(formatRange(result, metric))]);

@@ -159,7 +159,7 @@ test.each([
 });
 
 test('fifteen minutes at 15,000 requests a second, with retries, are within the limits', async () => {
-  const { plan } = await planFile(packageFile('examples/black-friday.yaml'), {}, [
+  const { plan } = await planFile(packageFile('bench/flush-at-the-peak.yaml'), {}, [
     'duration=15m',
     'traffic.shoppers.rps=15000',
   ]);
@@ -169,9 +169,16 @@ test('fifteen minutes at 15,000 requests a second, with retries, are within the 
 test('the JSON Schema is current, takes the examples, and refuses a misspelt key', async () => {
   await expect(scenarioJsonSchema()).toMatchFileSnapshot(packageFile('examples/scenario.schema.json'));
   const schema = z.fromJSONSchema(JSON.parse(scenarioJsonSchema()));
-  const examples = readdirSync(packageFile('examples')).filter((name) => name.endsWith('.yaml'));
-  expect(examples).toHaveLength(3);
+  const examples = readdirSync(packageFile('examples'), { recursive: true }).filter((name) => name.endsWith('.yaml'));
+  expect(examples).toHaveLength(7);
   for (const name of examples) schema.parse(parse(readFileSync(packageFile(`examples/${name}`), 'utf8')));
   for (const typo of [SHOP.replace('replicas', 'replcas'), SHOP.replace('pool: 1 ', 'pol: 1 ')])
     expect(schema.safeParse(parse(typo)).success).toBe(false);
+  const accepts = (set) => schema.safeParse({ ...parse(SHOP), events: [{ at: '1s', do: 'change', set }] }).success;
+  expect([{ app: { pool: null } }, { traffic: { web: { max_rps: 5 } } }].map(accepts)).toEqual([true, true]);
+  expect([{ app: { pol: 5 } }, { traffic: { web: { keys: 5 } } }, { duration: '1s' }].map(accepts)).toEqual([
+    false,
+    false,
+    false,
+  ]);
 });

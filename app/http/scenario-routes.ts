@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { sep } from 'node:path';
 import { z } from 'zod';
 import { cases } from '../../cases/index.ts';
 import { planRun } from '../../shared/engine/plan.ts';
@@ -59,8 +60,9 @@ export function scenarioRoutes(runs: RunQueue): Route[] {
 }
 
 function readStarters(): Starter[] {
-  const examples = readdirSync(packageFile('examples'))
+  const examples = readdirSync(packageFile('examples'), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.yaml'))
+    .map((name) => name.replaceAll(sep, '/'))
     .map((name) => ({ name, text: readFileSync(packageFile(`examples/${name}`), 'utf8') }));
   const ofCases = cases.flatMap((declared) => {
     const scenario = declared.asScenario && caseScenario(declared, planRun(declared, {}));

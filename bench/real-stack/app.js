@@ -6,7 +6,7 @@ import { createClient } from 'redis';
 import { FlightGroup } from 'stampede-lab';
 
 const {
-  redisUrl,
+  redisUrls,
   postgres,
   sql,
   pool: max,
@@ -14,7 +14,23 @@ const {
   coalesces,
   workers = Infinity,
 } = JSON.parse(process.argv[2]);
-const redis = await createClient({ url: redisUrl }).connect();
+// While a server is down its commands fail at once, and the application goes on without it.
+const connect = (url) =>
+  createClient({ url, disableOfflineQueue: true, socket: { reconnectStrategy: 50 } })
+    .on('error', () => {})
+    .connect();
+const shards = await Promise.all(redisUrls.map(connect));
+const shardOf = (key) => shards[Number(key.slice(1)) % shards.length];
+const redis = {
+  get: (key) =>
+    shardOf(key)
+      .get(key)
+      .catch(() => null),
+  set: (key, value) =>
+    shardOf(key)
+      .set(key, value)
+      .catch(() => {}),
+};
 const pool = new pg.Pool({ ...postgres, max, idleTimeoutMillis: 0, statement_timeout: statementTimeoutMs });
 await Promise.all(Array.from({ length: max }, () => pool.query('SELECT 1')));
 const flights = new FlightGroup();
@@ -45,7 +61,21 @@ async function work() {
   busy--;
 }
 
+// A token bucket that holds a second's worth. The bench turns it on and off with a message.
+let throttle;
+process.on('message', ({ maxRps }) => (throttle = maxRps && { maxRps, tokens: maxRps, at: performance.now() }));
+function isThrottled() {
+  if (!throttle) return false;
+  const now = performance.now();
+  throttle.tokens = Math.min(throttle.maxRps, throttle.tokens + (throttle.maxRps * (now - throttle.at)) / 1000);
+  throttle.at = now;
+  if (throttle.tokens < 1) return true;
+  throttle.tokens--;
+  return false;
+}
+
 const server = createServer(({ url: key }, response) => {
+  if (isThrottled()) return void response.writeHead(429).end();
   queue.push({ key, response });
   if (busy < workers) work();
 });

@@ -26,6 +26,7 @@ export async function predict(setUp: SetUp): Promise<Counts[]> {
       failed: experiment.recorder.tally.endings.failed,
       'finished queries': finished,
       ...(setUp.bystanderRps && { 'failed on the second page': flowOf(system, 'bystander').tally.endings.failed }),
+      ...(setUp.throttle && { refused: experiment.recorder.tally.endings.rejected }),
     });
     return {};
   };

@@ -4,14 +4,17 @@ import { sleepUntil } from '../../shared/library/time/clock.ts';
 import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { below, seededRandom } from '../../shared/library/time/random.ts';
 import { popularity } from '../../shared/model/popularity.ts';
-import { FLUSH_AT_MS, type SetUp } from './set-ups.ts';
+import type { SetUp } from './set-ups.ts';
 
-/** Answers how many requests of each page had not succeeded when the run ended, a timeout after the last one. */
-export async function sendLoad(
-  ports: number[],
-  setUp: SetUp,
-  { onFlush, onLastRequest }: Record<'onFlush' | 'onLastRequest', () => unknown>,
-) {
+export type Action = [atMs: number, act: () => unknown];
+
+const TOO_MANY_REQUESTS = 429;
+
+/**
+ * Answers how many requests were refused, and how many of each page had otherwise not succeeded when the run ended, a
+ * timeout after the last one. Each of `actions` is done at its time into the run.
+ */
+export async function sendLoad(ports: number[], setUp: SetUp, actions: Action[]) {
   const { name, durationMs, timeoutMs, retries = 0 } = setUp;
   // Streams of its own: the simulation is not shown the real traffic.
   const random = (purpose: string) => seededRandom(1, `real ${purpose} of ${name}`);
@@ -20,20 +23,23 @@ export async function sendLoad(
   const startedAt = liveClock.now();
   const endsAt = startedAt + durationMs + timeoutMs;
   const open = { api: 0, bystander: 0 };
+  let refused = 0;
 
   const attempt = (path: string) =>
-    new Promise<boolean>((resolve) => {
+    new Promise<number | undefined>((resolve) => {
       const target = { host: '127.0.0.1', port: ports[below(balancer, ports.length)], path, agent };
       const request = get({ ...target, signal: AbortSignal.timeout(timeoutMs) }, (reply) =>
-        resolve(reply.resume().statusCode === 200),
+        resolve(reply.resume().statusCode),
       );
-      request.on('error', () => resolve(false));
+      request.on('error', () => resolve(undefined));
     });
 
   async function request(page: keyof typeof open, path: string): Promise<void> {
     open[page]++;
     for (let tries = 0; tries <= retries && liveClock.now() < endsAt; tries++) {
-      if (await attempt(path)) return void open[page]--;
+      const status = await attempt(path);
+      if (status === TOO_MANY_REQUESTS) refused++;
+      if (status === 200 || status === TOO_MANY_REQUESTS) return void open[page]--;
     }
   }
 
@@ -45,13 +51,12 @@ export async function sendLoad(
     }
   }
 
-  liveClock.at(startedAt + FLUSH_AT_MS, onFlush);
-  liveClock.at(startedAt + durationMs, onLastRequest);
+  for (const [atMs, act] of actions) liveClock.at(startedAt + atMs, act);
   await Promise.all([
     keepSending('api', setUp.rps, () => `/${nextKey()}`),
     setUp.bystanderRps && keepSending('bystander', setUp.bystanderRps, () => '/about'),
   ]);
   await sleepUntil(liveClock, endsAt);
   agent.destroy();
-  return open;
+  return { ...open, refused };
 }

@@ -2,9 +2,9 @@ import type { WrittenScenario } from '../../shared/model/scenario/schema.ts';
 import { formatDuration as time } from '../../shared/stats/format.ts';
 
 export const REPLICAS = 3;
-export const FLUSH_AT_MS = 5000;
+export const LOSS_AT_MS = 5000;
 
-/** One system, which is both started for real and simulated. Every key is cached until the flush. */
+/** One system, which is both started for real and simulated. Every key is cached until the cache is lost. */
 export interface SetUp {
   name: string;
   /** A query either sleeps, and so never slows another down, or burns the CPU of PostgreSQL's one core. */
@@ -23,6 +23,10 @@ export interface SetUp {
   workers?: number;
   /** Requests a second for a second page, which needs a worker and no query. */
   bystanderRps?: number;
+  /** The keys are spread over so many Redis servers. In place of a flush, one is killed, and comes back empty. */
+  shards?: { count: number; downMs: number };
+  /** For a while, requests beyond this rate are refused. */
+  throttle?: { fromMs: number; untilMs: number; rps: number };
 }
 
 const CPU = { query: 'cpu', durationMs: 25_000 } as const;
@@ -50,6 +54,22 @@ export const SET_UPS: SetUp[] = [
   { name: 'many keys, pools of 30, single-flight', ...MANY_KEYS, pool: 30, coalesces: true },
   { name: 'many keys, pools of 2, statement timeout', ...MANY_KEYS, pool: 2, statementTimeoutMs: 600 },
   { name: 'many keys, pools of 20, statement timeout', ...MANY_KEYS, pool: 20, statementTimeoutMs: 600 },
+  {
+    name: 'one of three Redis servers killed',
+    ...MANY_KEYS,
+    rps: 240,
+    skew: 0,
+    pool: 8,
+    shards: { count: 3, downMs: 5000 },
+  },
+  {
+    name: 'a throttle during a collapse',
+    ...MANY_KEYS,
+    durationMs: 45_000,
+    pool: 20,
+    statementTimeoutMs: 600,
+    throttle: { fromMs: 10_000, untilMs: 35_000, rps: 45 },
+  },
   { name: 'pg_sleep', ...SLEEPING },
   { name: 'pg_sleep, single-flight', ...SLEEPING, coalesces: true },
   { name: 'pg_sleep, 2 retries', ...SLEEPING, retries: 2 },
@@ -61,10 +81,13 @@ export interface Counts {
   failed: number;
   'finished queries': number;
   'failed on the second page'?: number;
+  refused?: number;
 }
 
 export function scenarioOf(setUp: SetUp): WrittenScenario {
-  const { rps, keys, skew, pool, workers, retries = 0, statementTimeoutMs, bystanderRps } = setUp;
+  const { rps, keys, skew, pool, workers, retries = 0, statementTimeoutMs, bystanderRps, shards, throttle } = setUp;
+  const limit = (atMs: number, max_rps: number | null) =>
+    ({ at: time(atMs), do: 'change', set: { traffic: { api: { max_rps } } } }) as const;
   const timeout = time(setUp.timeoutMs);
   return {
     duration: time(setUp.durationMs),
@@ -75,6 +98,11 @@ export function scenarioOf(setUp: SetUp): WrittenScenario {
     app: { replicas: REPLICAS, pool, workers },
     shared_cache: { start: 'together', coalesce: setUp.coalesces ? 'replica' : 'none' },
     origin: { cores: setUp.query === 'cpu' ? 1 : 'unlimited', timeout: statementTimeoutMs && time(statementTimeoutMs) },
-    events: [{ at: time(FLUSH_AT_MS), do: 'flush' }],
+    events: [
+      shards
+        ? { at: time(LOSS_AT_MS), do: 'crash', share: 1 / shards.count, for: time(shards.downMs) }
+        : { at: time(LOSS_AT_MS), do: 'flush' },
+      ...(throttle ? [limit(throttle.fromMs, throttle.rps), limit(throttle.untilMs, null)] : []),
+    ],
   };
 }

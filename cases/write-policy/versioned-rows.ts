@@ -62,7 +62,7 @@ export class VersionedRows {
   /** Plays reads and writes through the design, and returns what the history makes of them. */
   async play(design: Design) {
     const { experiment, params, history, reads, writes } = this;
-    const stream = (name: string, part: number, tally: Tally, serve: (id: number) => Promise<void>): Traffic => {
+    const stream = (name: string, part: number, tally: Tally, serve: (id: number) => Promise<unknown>): Traffic => {
       const nextId = popularity(params.keys, params.skew, experiment.random(name));
       return {
         schedule: experiment.schedule({ ...params, rps: params.rps * part }, name),

@@ -15,5 +15,6 @@ export function caveatOf({ collapse, stop, cutOff, recorder }: Experiment): stri
     !stop &&
     cutOff > 0 &&
     `Of its failures, ${formatNumber(cutOff)} had not timed out: the run ended while they waited.`;
-  return [collapsed, stopped, cut, recorder.recovery?.caveat].filter(Boolean).join(' ') || undefined;
+  const tooShort = recorder.recovery?.caveat ?? recorder.recoveryAfterChange?.caveat;
+  return [collapsed, stopped, cut, tooShort].filter(Boolean).join(' ') || undefined;
 }

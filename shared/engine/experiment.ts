@@ -97,13 +97,15 @@ export class Experiment {
     else this.#marksToCome.push([label, time]);
   }
 
-  /** Adds `recovery_ms` to the report. */
-  measureRecoveryFrom(triggerEndsAt: number): void {
-    this.recorder.recovery = new Recovery(triggerEndsAt, this.options.size.duration);
+  /** Adds `recovery_ms` to the report, and with a change, `recovery_after_change_ms`. */
+  measureRecoveryFrom(triggerEndsAt: number, changeAt?: number): void {
+    const { duration } = this.options.size;
+    this.recorder.recovery = new Recovery('trigger', triggerEndsAt, duration);
+    if (changeAt !== undefined) this.recorder.recoveryAfterChange = new Recovery('change', changeAt, duration);
   }
 
   /** Resolves when every request has ended, or at duration plus timeout, when those still open have failed. */
-  async play(...streams: Traffic[]): Promise<void> {
+  async play<Request = number>(...streams: Traffic<Request>[]): Promise<void> {
     const { clock, recorder } = this;
     const { size, onProgress } = this.options;
     for (const [label, time] of this.#marksToCome) clock.at(time, () => this.mark(label));

@@ -27,6 +27,10 @@ export const RECORDED_METRICS: Record<string, MetricInfo> = {
     unit: 'ms',
     meaning: "From the end of the trigger until 95% of each second's arrivals succeed for good, and for at least 10 s.",
   },
+  recovery_after_change_ms: {
+    unit: 'ms',
+    meaning: 'The same as recovery_ms, counted from the first change that follows the trigger.',
+  },
 };
 
 export function isShare(metric: string): boolean {
@@ -46,12 +50,21 @@ export function formatMetric(metric: string, value: number | null | undefined, w
   return metric.endsWith('_ms') ? formatMs(value) : formatNumber(value);
 }
 
-export function formatResult({ metrics, watched_ms }: VariantResult, metric: string): string {
-  return formatMetric(metric, metrics[metric], watched_ms);
+/** For how long the run watched for the moment that a metric times. */
+export function watchedMsOf(
+  { watched_ms, watched_after_change_ms = watched_ms }: VariantResult,
+  metric: string,
+): number {
+  return metric === 'recovery_after_change_ms' ? watched_after_change_ms : watched_ms;
+}
+
+/** One of the result's own figures, by default the one in its metrics. */
+export function formatResult(result: VariantResult, metric: string, figure = result.metrics[metric]): string {
+  return formatMetric(metric, figure, watchedMsOf(result, metric));
 }
 
 /** Empty unless several seeds gave different figures. */
-export function formatRange({ ranges, watched_ms }: VariantResult, metric: string): string {
-  const [least, most] = (ranges?.[metric] ?? []).map((figure) => formatMetric(metric, figure, watched_ms));
+export function formatRange(result: VariantResult, metric: string): string {
+  const [least, most] = (result.ranges?.[metric] ?? []).map((figure) => formatResult(result, metric, figure));
   return least === most ? '' : `${least} to ${most}`;
 }

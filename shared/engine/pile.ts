@@ -16,16 +16,17 @@ export class Pile {
     private readonly giveUp: (reason: string) => void,
   ) {}
 
-  add(): void {
-    if (++this.#size < NOTICEABLE) return;
+  add(count = 1): void {
+    this.#size += count;
+    if (this.#size < NOTICEABLE) return;
     if (this.#size > this.most) this.giveUp(`over ${formatNumber(this.most)} ${this.what} had piled up`);
     // The count stops a run at the same moment on every machine. This is for several piles of unusually heavy things.
     else if (++this.#adds % ADDS_BETWEEN_LOOKS === 0 && isMemoryNearlyFull())
       this.giveUp(`${this.what} had filled its memory`);
   }
 
-  remove(): void {
-    this.#size--;
+  remove(count = 1): void {
+    this.#size -= count;
   }
 }
 

@@ -14,19 +14,21 @@ export const DEGRADED = Symbol('degraded');
 /** One error serves every timeout: collecting a stack trace costs more than the rest of a request. */
 export const TIMED_OUT = new TimeoutError('No answer in time');
 
-export interface Traffic {
+export interface Traffic<Request = number> {
   schedule: Schedule;
   /** Says what the next request is for, such as its key. By default requests are numbered from 0. */
-  nextRequest?(): number;
+  nextRequest?(): Request;
   /**
    * Serves one request. Any answer but DEGRADED is a success, an OverloadedError is a refusal, and a TimeoutError is
    * a failure. Any other error is a fault in the case, and stops the run.
    */
-  serve(request: number, arrivedAt: number): Promise<unknown>;
+  serve(request: Request, arrivedAt: number): Promise<unknown>;
   /** Errors beside a TimeoutError that are a failure, and no fault. */
   isFailure?(error: unknown): boolean;
   /** What a caller does when that has failed or timed out. Its request then lasts until this ends. */
-  tryAgain?(request: number): Promise<unknown>;
+  tryAgain?(request: Request): Promise<unknown>;
+  /** It also tries again after a refusal. */
+  retriesRefusals?: boolean;
   /** Instead of the run's own timeout. Infinity waits until the run stops. */
   timeout?: number;
   /** Counts these requests apart, as well as with the rest. */
@@ -47,7 +49,7 @@ export interface Stage {
 }
 
 interface Caller extends Waiter {
-  readonly request: number;
+  readonly request: unknown;
 }
 
 /**
@@ -62,7 +64,7 @@ export class Player {
   #isStopped = false;
 
   constructor(
-    private readonly traffic: Traffic,
+    private readonly traffic: Traffic<unknown>,
     private readonly stage: Stage,
   ) {
     this.#firstTries = new Waiting(stage.clock, traffic.timeout ?? stage.timeout, (caller) => {
@@ -128,7 +130,8 @@ export class Player {
   }
 
   #endFirstTry(caller: Caller, ending: Ending): void {
-    if (ending !== 'failed' || !this.traffic.tryAgain || this.#isStopped) {
+    const isRetryable = ending === 'failed' || (ending === 'rejected' && this.traffic.retriesRefusals);
+    if (!isRetryable || !this.traffic.tryAgain || this.#isStopped) {
       this.#end(caller, ending);
       return;
     }

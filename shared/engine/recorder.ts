@@ -1,3 +1,4 @@
+import { addMark } from './marks.ts';
 import { PeakRate } from './peak-rate.ts';
 import type { Recovery } from './recovery.ts';
 import type { Metrics, TimelinePoint } from './report.ts';
@@ -9,6 +10,7 @@ import type { WaitPlace } from './wait-places.ts';
 export class Recorder {
   readonly #timeline: Timeline;
   recovery: Recovery | undefined;
+  recoveryAfterChange: Recovery | undefined;
   /** Computations at the origin now. */
   depth = 0;
   lastUnservedAt = -Infinity;
@@ -37,6 +39,7 @@ export class Recorder {
     this.#timeline.waits.record(now - arrivedAt);
     this.tally.record(ending, now - arrivedAt);
     this.recovery?.record(arrivedAt, ending === 'succeeded');
+    this.recoveryAfterChange?.record(arrivedAt, ending === 'succeeded');
   }
 
   /** A request that was due after the run had been stopped. */
@@ -45,6 +48,7 @@ export class Recorder {
     this.#timeline.at(dueAt).unserved++;
     this.tally.recordUnplayed();
     this.recovery?.record(dueAt, false);
+    this.recoveryAfterChange?.record(dueAt, false);
   }
 
   originAdmitted(now: number): void {
@@ -71,15 +75,15 @@ export class Recorder {
   }
 
   mark(now: number, label: string): void {
-    addMark(this.#timeline.at(now), label);
+    addMark(this.#timeline.at(now), label, now);
   }
 
   /** The timeline, once the run is over. Only then can anyone tell when it recovered. */
   finishTimeline(): TimelinePoint[] {
     const points = this.#timeline.finish();
     const recoveredAt = this.recovery?.at;
-    const point = recoveredAt === undefined ? undefined : points.findLast(({ t_ms }) => t_ms <= recoveredAt);
-    if (point) addMark(point, 'recovered');
+    if (recoveredAt !== undefined)
+      addMark(points.findLast(({ t_ms }) => t_ms <= recoveredAt) as TimelinePoint, 'recovered', recoveredAt);
     return points;
   }
 
@@ -94,10 +98,7 @@ export class Recorder {
       peak_origin_rps: this.#originRate.peak,
       ...tally.waitMetrics(),
       ...(this.recovery && { recovery_ms: this.recovery.ms }),
+      ...(this.recoveryAfterChange && { recovery_after_change_ms: this.recoveryAfterChange.ms }),
     };
   }
-}
-
-function addMark(point: TimelinePoint, label: string): void {
-  if (!point.marks?.includes(label)) point.marks = [...(point.marks ?? []), label];
 }

@@ -14,6 +14,7 @@ export const timelinePoint = z.object({
     .optional()
     .describe('The mean number that waited for each thing, whether or not their clients had left. Zeros are left out.'),
   marks: z.array(z.string()).optional().describe('Events, such as an expiry or a crash.'),
+  mark_times_ms: z.array(z.number()).optional().describe('When each of those happened.'),
 });
 
 export const barChart = z.object({
@@ -29,10 +30,14 @@ export const variantResult = z.object({
     .optional()
     .describe('With several seeds, the least and the most of each metric. The metrics are then medians.'),
   watched_ms: z.number().describe('A time that is null did not come within this long.'),
+  watched_after_change_ms: z.number().optional().describe('The same, for `recovery_after_change_ms`.'),
   trouble: z.string().optional().describe('Why requests went unserved.'),
   starved: z.array(z.string()).optional().describe('Kinds of traffic of which almost nothing was served.'),
-  origin_capacity_rps: z.number().nullable().describe('null if the origin has no fixed capacity.'),
-  origin_costs_differ: z.boolean().optional().describe('Its capacity then holds only for the mix of the whole run.'),
+  origin_capacity_rps: z.number().nullable().describe('Before any change. null if the origin has no fixed capacity.'),
+  origin_costs_differ: z
+    .boolean()
+    .optional()
+    .describe('Its capacity varies during the run, with the mix of calls or by a change.'),
   origin_demand_rps: z
     .object({ calm: z.number(), peak: z.number() })
     .optional()

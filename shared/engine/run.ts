@@ -27,12 +27,13 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
   try {
     const variant = { ...(declared.variants[job.variant] as Variant), name: job.variant };
     const ownMetrics = await clock.run(() => declared.run(experiment, job.params, variant), signal);
-    const { collapse, stop } = experiment;
+    const { collapse, stop, recorder } = experiment;
     const caveat = caveatOf(experiment);
     return {
       variant: job.variant,
-      metrics: { ...experiment.recorder.metrics(), ...ownMetrics },
-      watched_ms: experiment.recorder.recovery?.watchedMs ?? experiment.endsAt,
+      metrics: { ...recorder.metrics(), ...ownMetrics },
+      watched_ms: recorder.recovery?.watchedMs ?? experiment.endsAt,
+      ...(recorder.recoveryAfterChange && { watched_after_change_ms: recorder.recoveryAfterChange.watchedMs }),
       ...experiment.shortfall,
       origin_capacity_rps: experiment.originCapacityRps,
       ...(experiment.originCostsDiffer && { origin_costs_differ: true }),
@@ -41,7 +42,7 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
       ...(collapse && { collapsed_at_ms: Math.round(collapse.at) }),
       ...(stop && { stopped_at_ms: Math.round(stop.at) }),
       ...(caveat && { caveat }),
-      timeline: experiment.recorder.finishTimeline(),
+      timeline: recorder.finishTimeline(),
     };
   } finally {
     await experiment.close();

@@ -1,5 +1,6 @@
 /** What a request can be waiting for, in the order in which it meets them. */
 export const WAIT_PLACES = {
+  edge: 'a fetch at the edge',
   worker: 'a worker',
   lock: 'a lock',
   connection: 'a connection',

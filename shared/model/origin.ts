@@ -3,7 +3,7 @@ import { TIMED_OUT } from '../engine/player.ts';
 import type { WaitGauge } from '../engine/wait-places.ts';
 import type { Clock } from '../library/time/clock.ts';
 import { ProcessorSharing } from './processor-sharing.ts';
-import { WorkQueue, type WorkQueueOptions } from './work-queue.ts';
+import { type WorkLimits, WorkQueue, type WorkQueueOptions } from './work-queue.ts';
 
 /** Told what the origin sees. All counts of computations come from here, never from a defence. */
 export interface OriginWatcher {
@@ -15,6 +15,8 @@ export interface OriginWatcher {
 
 export interface Work {
   readonly costMs: number;
+  /** The least CPU time that it will use. */
+  readonly workMs: number;
   /** When its caller asked, which may be before it was admitted. */
   readonly askedAt: number;
   /** How long it held its connection: more than its cost while the origin is slow, or short of cores. */
@@ -23,10 +25,15 @@ export interface Work {
   hasTimedOut: boolean;
 }
 
-export interface OriginOptions extends WorkQueueOptions {
-  clock: Clock;
+export interface OriginLimits extends WorkLimits {
   /** A statement timeout. The time in the queue does not count. */
   timeoutMs?: number;
+}
+
+export interface OriginOptions extends WorkQueueOptions, OriginLimits {
+  clock: Clock;
+  /** Whether more calls can ever run than there are cores. It need only be given if a change may bring that about. */
+  sharesCores?: boolean;
   watcher?: OriginWatcher;
   waitingForCpu?: WaitGauge;
   /** Without a pool, calls pile up on the cores and not in the queue. */
@@ -34,7 +41,6 @@ export interface OriginOptions extends WorkQueueOptions {
 }
 
 interface Computation extends Work {
-  readonly workMs: number;
   admittedAt: number;
   query: () => unknown;
   watcher: OriginWatcher | undefined;
@@ -45,10 +51,7 @@ interface Computation extends Work {
 }
 
 /** The least CPU time that a call uses before it ends or times out. The more calls share a core, the less it gets in time. */
-export function leastWorkMs(
-  costMs: number,
-  { pool, cores = Infinity, timeoutMs }: Pick<OriginOptions, 'pool' | 'cores' | 'timeoutMs'>,
-): number {
+export function leastWorkMs(costMs: number, { pool, cores = Infinity, timeoutMs }: OriginLimits): number {
   return timeoutMs ? Math.min(costMs, cores < pool ? (timeoutMs * cores) / pool : timeoutMs) : costMs;
 }
 
@@ -67,10 +70,10 @@ export class Origin {
   #unfinishedMs = 0;
   #stalledUntil = -Infinity;
 
-  constructor(private readonly options: OriginOptions) {
-    const { clock, pool, cores = Infinity, waitingForCpu } = options;
+  constructor(private options: OriginOptions) {
+    const { clock, pool, cores = Infinity, sharesCores = cores < pool, waitingForCpu } = options;
     this.#queue = new WorkQueue(options);
-    this.#cpu = cores < pool ? new ProcessorSharing(clock, cores, waitingForCpu) : undefined;
+    this.#cpu = sharesCores ? new ProcessorSharing(clock, cores, waitingForCpu) : undefined;
   }
 
   /** Computations waiting for a connection. */
@@ -86,7 +89,7 @@ export class Origin {
   get backlogMs(): number {
     const { clock, pool, cores = Infinity } = this.options;
     // With shared cores, work that is running slows a newcomer down instead. `runTimeMs` tells by how much.
-    if (this.#cpu && this.#isFree(clock.now())) return 0;
+    if (cores < pool && this.#isFree(clock.now())) return 0;
     return (this.slowdown * this.#unfinishedMs) / Math.min(pool, cores);
   }
 
@@ -96,16 +99,21 @@ export class Origin {
     return cores < Infinity ? costMs * this.slowdown * Math.max(1, Math.min(this.#running + 1, pool) / cores) : costMs;
   }
 
-  compute<T>(costMs: number, query: () => T, watcher?: OriginWatcher, askedAt?: number): Promise<T> {
+  compute<T>(
+    costMs: number,
+    query: () => T,
+    watcher?: OriginWatcher,
+    known?: Partial<Pick<Work, 'askedAt' | 'workMs'>>,
+  ): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       const admittedAt = this.options.clock.now();
       this.options.watcher?.admitted();
       watcher?.admitted();
       const computation: Computation = {
         admittedAt,
-        askedAt: askedAt ?? admittedAt,
+        askedAt: known?.askedAt ?? admittedAt,
         costMs,
-        workMs: leastWorkMs(costMs, this.options),
+        workMs: known?.workMs ?? leastWorkMs(costMs, this.options),
         heldMs: 0,
         hasTimedOut: false,
         query,
@@ -118,6 +126,14 @@ export class Origin {
       if (this.#isFree(admittedAt)) this.#start(computation, admittedAt);
       else this.#queue.push(computation, admittedAt);
     });
+  }
+
+  /** Computations that are running go on, each under the timeout that it started with. */
+  change(limits: OriginLimits): void {
+    this.options = { ...this.options, ...limits };
+    this.#queue.change(limits);
+    this.#cpu?.setCores(limits.cores ?? Infinity);
+    this.#serveQueue(this.options.clock.now());
   }
 
   /** Starts nothing until `time`. Computations still queue up. */

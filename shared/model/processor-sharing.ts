@@ -29,7 +29,7 @@ export class ProcessorSharing {
   /** `waiting` is told of the jobs beyond the cores: at any moment, so many are runnable and not running. */
   constructor(
     private readonly clock: Clock,
-    private readonly cores: number,
+    private cores: number,
     private readonly waiting?: WaitGauge,
   ) {}
 
@@ -40,6 +40,11 @@ export class ProcessorSharing {
     this.#jobs.add(job);
     this.#changed(1);
     return { cancel: () => job.heapIndex >= 0 && this.#remove(job) };
+  }
+
+  setCores(cores: number): void {
+    this.#advance();
+    this.#changed(0, cores);
   }
 
   get #speed(): number {
@@ -58,9 +63,10 @@ export class ProcessorSharing {
     this.#changed(-1);
   }
 
-  #changed(moreRunning: number): void {
+  #changed(moreRunning: number, cores = this.cores): void {
     const waitingBefore = Math.max(0, this.#running - this.cores);
     this.#running += moreRunning;
+    this.cores = cores;
     this.waiting?.(Math.max(0, this.#running - this.cores) - waitingBefore);
 
     this.#timer?.cancel();

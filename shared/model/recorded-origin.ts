@@ -1,6 +1,6 @@
 import type { Experiment } from '../engine/experiment.ts';
 import { round } from '../stats/numbers.ts';
-import { Origin, type OriginOptions, type OriginWatcher } from './origin.ts';
+import { Origin, type OriginLimits, type OriginWatcher } from './origin.ts';
 
 /** Calls a second, or null for a pool with no limit. */
 export function capacityRps(pool: number, meanCostMs: number): number | null {
@@ -10,15 +10,10 @@ export function capacityRps(pool: number, meanCostMs: number): number | null {
 /** An origin whose calls count in the run's report. `cost` is the mean, for drawing its capacity. */
 export function recordedOrigin(
   experiment: Experiment,
-  {
-    pool,
-    cores,
-    timeoutMs,
-    cost = 0,
-    mostQueued,
-  }: Pick<OriginOptions, 'pool' | 'cores' | 'timeoutMs'> & { cost?: number; mostQueued?: number },
+  { cost = 0, mostQueued, ...limits }: OriginLimits & { sharesCores?: boolean; cost?: number; mostQueued?: number },
 ): Origin {
-  const { clock, recorder, endsAt } = experiment;
+  const { clock, recorder } = experiment;
+  const { pool, cores, sharesCores, timeoutMs, endsAt = experiment.endsAt } = limits;
   experiment.originCapacityRps = capacityRps(pool, cost);
   const watcher: OriginWatcher = {
     admitted: () => recorder.originAdmitted(clock.now()),
@@ -28,6 +23,7 @@ export function recordedOrigin(
     clock,
     pool,
     cores,
+    sharesCores,
     timeoutMs,
     watcher,
     endsAt,

@@ -2,13 +2,16 @@ import { Queue } from '../collections/queue.ts';
 import type { Pile } from '../engine/pile.ts';
 import type { WaitGauge } from '../engine/wait-places.ts';
 
-export interface WorkQueueOptions {
+export interface WorkLimits {
   /** How many of its items are worked on at once. */
   pool: number;
   /** The cores that those items share. With fewer cores than items, each is slowed. */
   cores?: number;
   /** When the run ends. */
   endsAt?: number;
+}
+
+export interface WorkQueueOptions extends WorkLimits {
   pile?: Pile;
   waiting?: WaitGauge;
 }
@@ -16,15 +19,17 @@ export interface WorkQueueOptions {
 /**
  * Work that waits for a pool, first come, first served. Work whose turn cannot come before the run ends is counted
  * and not kept, so a collapse takes little memory and gives the same figures. `workMs` is the least that an item takes.
- * This relies on `pool` and `cores` never rising during a run.
+ * That relies on the limits staying as they are, so `endsAt` must be left out until they have changed for the last time.
  */
 export class WorkQueue<Work extends { workMs: number }> {
   readonly #kept = new Queue<Work>();
   #keptMs = 0;
   #longestMs = 0;
   #tooLate = 0;
+  /** Items at the front that came before the last change. Their `workMs` may no longer hold, so it is not counted. */
+  #uncounted = 0;
 
-  constructor(private readonly options: WorkQueueOptions) {}
+  constructor(private options: WorkQueueOptions) {}
 
   get size(): number {
     return this.#kept.size + this.#tooLate;
@@ -32,6 +37,12 @@ export class WorkQueue<Work extends { workMs: number }> {
 
   get oldest(): Work | undefined {
     return this.#kept.oldest?.value;
+  }
+
+  change(limits: WorkLimits): void {
+    this.options = { ...this.options, ...limits };
+    this.#uncounted = this.#kept.size;
+    this.#keptMs = 0;
   }
 
   push(work: Work, now: number): void {
@@ -53,7 +64,8 @@ export class WorkQueue<Work extends { workMs: number }> {
   shift(): Work | undefined {
     const work = this.#kept.shift();
     if (!work) return undefined;
-    this.#keptMs -= work.workMs;
+    if (this.#uncounted > 0) this.#uncounted--;
+    else this.#keptMs -= work.workMs;
     this.options.pile?.remove();
     this.options.waiting?.(-1);
     return work;

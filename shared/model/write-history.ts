@@ -41,13 +41,14 @@ export class WriteHistory<Id = number> {
   }
 
   /** Runs a read, and notes whether it returned less than had been acknowledged when it began. */
-  async read(id: Id, read: () => Promise<number>): Promise<void> {
+  async read<Version extends number | null>(id: Id, read: () => Promise<Version>): Promise<Version> {
     const beganAt = this.clock.now();
     const newest = this.#rows.get(id)?.versions.at(-1)?.version ?? 0;
     const version = await read();
-    if (version >= newest) return;
+    if (version === null || version >= newest) return version;
     this.#staleReads++;
     this.#maxStalenessMs = Math.max(this.#maxStalenessMs, beganAt - this.#outdatedAt(id, version));
+    return version;
   }
 
   /** Acknowledged writes that the database, asked for its count of each row's writes, does not have. */

@@ -2,6 +2,9 @@ const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 const TWO_PLACES = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
 const TINY = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 1 });
 
+/** Joins words as "a, b and c". */
+export const and = new Intl.ListFormat('en-GB');
+
 export function formatNumber(value: number): string {
   const size = Math.abs(value);
   return (size >= 100 ? WHOLE : size >= 0.01 ? TWO_PLACES : TINY).format(value);

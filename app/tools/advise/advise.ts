@@ -1,8 +1,9 @@
 import type { Report } from '../../../shared/engine/report.ts';
-import { and, costsOf } from '../../../shared/engine/verdict/wording.ts';
+import { costsOf } from '../../../shared/engine/verdict/wording.ts';
 import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
 import { untestedExpiry } from '../../../shared/model/stages/cache/assumptions.ts';
 import { unknownCores } from '../../../shared/model/stages/origin/stage.ts';
+import { and } from '../../../shared/stats/format.ts';
 import type { Advice, Outcome } from './advice.ts';
 import { defenceAnswer, headroomAnswer, survivalAnswer } from './answers.ts';
 import { findHeadroom } from './headroom.ts';

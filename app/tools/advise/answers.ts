@@ -1,7 +1,7 @@
-import { formatMetric } from '../../../shared/engine/metrics.ts';
+import { formatResult } from '../../../shared/engine/metrics.ts';
 import { servesClearlyFewer, servingMost, unservedOf } from '../../../shared/engine/verdict/ranking.ts';
-import { and, served } from '../../../shared/engine/verdict/wording.ts';
-import { formatMs, formatNumber, plural } from '../../../shared/stats/format.ts';
+import { served } from '../../../shared/engine/verdict/wording.ts';
+import { and, formatMs, formatNumber, plural } from '../../../shared/stats/format.ts';
 import { isCapacity } from './defences.ts';
 import type { Headroom } from './headroom.ts';
 import type { Trial } from './trials.ts';
@@ -14,7 +14,7 @@ function missed({ misses, result }: Trial): string {
   if (result.stopped_at_ms !== undefined) return `had to be stopped at ${formatMs(result.stopped_at_ms)}`;
   const each = misses.map(({ metric, bound, figure }) => {
     const seed = figure === result.metrics[metric] ? '' : ' at its worst seed';
-    return `${metric} ${bound} (${formatMetric(metric, figure, result.watched_ms)}${seed})`;
+    return `${metric} ${bound} (${formatResult(result, metric, figure)}${seed})`;
   });
   return `misses ${and.format(each)}`;
 }

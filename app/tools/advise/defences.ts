@@ -1,4 +1,4 @@
-import type { Patch } from '../../../shared/model/scenario/patch.ts';
+import { type Patch, withValue } from '../../../shared/model/scenario/patch.ts';
 import type { Scenario, WrittenScenario } from '../../../shared/model/scenario/schema.ts';
 import { lastCacheOf } from '../../../shared/model/stages/cache/config.ts';
 import type { TrafficSettings } from '../../../shared/model/stages/clients/keys.ts';
@@ -36,8 +36,8 @@ export function defencesFor(scenario: Scenario): Defence[] {
 const offer = (applies: unknown, name: string, changes: Changes, price?: string): Defence[] =>
   applies ? [{ name, changes, ...(price && { price }) }] : [];
 
-const inLastCache = ({ shared_cache }: Scenario, changes: object): Changes =>
-  shared_cache ? { shared_cache: changes } : { app: { local_cache: changes } };
+const inLastCache = (scenario: Scenario, changes: object) =>
+  withValue({}, lastCacheOf(scenario)?.path ?? [], changes) as Changes;
 
 function patienceOf({ traffic }: Scenario): number {
   const shortest = Math.min(...Object.values(traffic).map(({ timeout = Infinity }) => timeout));
@@ -47,7 +47,7 @@ function patienceOf({ traffic }: Scenario): number {
 function ofCaches(scenario: Scenario): Defence[] {
   const { app, shared_cache: shared, traffic, events } = scenario;
   if (!Object.values(traffic).some(({ cacheable, keys }) => cacheable && keys < Infinity)) return [];
-  const { coalesce, settings: last } = lastCacheOf(scenario) ?? {};
+  const { coalesce, owner, settings: last } = lastCacheOf(scenario) ?? {};
   const shortestTtl = Math.min(...Object.values(traffic).map(({ ttl = last?.ttl ?? Infinity }) => ttl));
   const expires = last && shortestTtl < Infinity;
   const crashes = events.some((event) => event.do === 'crash' && event.target === 'shared_cache');
@@ -57,7 +57,7 @@ function ofCaches(scenario: Scenario): Defence[] {
     ...offer(
       coalesce === 'none' || coalesce === 'lock-no-recheck',
       'single-flight',
-      inLastCache(scenario, { coalesce: 'replica' }),
+      inLastCache(scenario, { coalesce: owner === 'location' ? 'location' : 'replica' }),
     ),
     ...offer(shared && app.replicas > 1 && coalesce !== 'fleet', 'fleet-lock', { shared_cache: { coalesce: 'fleet' } }),
     ...offer(expires && !last.soft_ttl && !last.xfetch, 'soft-ttl', inLastCache(scenario, { soft_ttl: '60%' })),

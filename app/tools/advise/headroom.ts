@@ -1,4 +1,4 @@
-import { isGroup } from '../../../shared/model/scenario/patch.ts';
+import { combined, isGroup } from '../../../shared/model/scenario/patch.ts';
 import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
 import { readNumber } from '../../../shared/model/scenario/values.ts';
 import type { Trial, Trials } from './trials.ts';
@@ -33,18 +33,27 @@ function nextMultiple(met: number | undefined, unmet: number | undefined): numbe
   return next <= FARTHEST && next >= 1 / FARTHEST ? next : undefined;
 }
 
-/** A ramp's times are kept as they were written, since a patch merges by key. */
-function scaledTraffic({ scenario, written }: Trials, multiple: number): object {
+/** Rates that a change sets are scaled too. A throttle is a setting of the system, and stays. */
+function scaledTraffic({ written }: Trials, multiple: number): object {
+  // A ramp's times are kept as they were written, since a patch merges by key.
   const scaled = (rps: unknown): unknown =>
-    isGroup(rps)
-      ? Object.fromEntries(Object.entries(rps).map(([time, rate]) => [time, scaled(rate)]))
-      : Number(((readNumber(rps) as number) * multiple).toPrecision(6));
-  const traffic = Object.entries(scenario.traffic).map(([name, { rps, crowd }]) => [
-    name,
-    {
-      ...(rps && { rps: scaled(valueAt(written, ['traffic', name, 'rps'])) }),
-      ...(crowd && { crowd: { size: Math.round(crowd.size * multiple) } }),
-    },
-  ]);
-  return { traffic: Object.fromEntries(traffic) };
+    isGroup(rps) ? mapValues(rps, scaled) : rps && Number(((readNumber(rps) as number) * multiple).toPrecision(6));
+  const ratesIn = (system: unknown) =>
+    mapValues(valueAt(system, ['traffic']), (traffic) => {
+      const [rps, size] = [valueAt(traffic, ['rps']), readNumber(valueAt(traffic, ['crowd', 'size']))];
+      return (
+        traffic && {
+          ...(rps ? { rps: scaled(rps) } : {}),
+          ...(size && { crowd: { size: Math.round(size * multiple) } }),
+        }
+      );
+    });
+  const events = (valueAt(written, ['events']) ?? []) as object[];
+  const setsTraffic = (event: object) => valueAt(event, ['set', 'traffic']);
+  const scaledEvent = (event: object) =>
+    setsTraffic(event) ? combined(event, { set: { traffic: ratesIn(valueAt(event, ['set'])) } }) : event;
+  return { traffic: ratesIn(written), ...(events.some(setsTraffic) && { events: events.map(scaledEvent) }) };
 }
+
+const mapValues = (group: unknown, map: (member: unknown) => unknown) =>
+  Object.fromEntries(Object.entries(Object(group)).map(([name, member]) => [name, map(member)]));

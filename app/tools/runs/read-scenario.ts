@@ -7,8 +7,8 @@ import { diagramOf } from '../briefing/diagram.ts';
 import { planScenario } from '../scenario-plan.ts';
 import { describeCase } from './case-description.ts';
 
-/** The main thread checks a valid scenario again to report on it. Only long lists of rates can make that slow. */
-const MAX_RATES = 50_000;
+/** The main thread checks a valid scenario again to report on it. Only many rates or changes can make that slow. */
+const LIMITS = { 'rates under rps': 50_000, changes: 200 };
 
 export interface ScenarioToRead {
   source: string;
@@ -19,15 +19,22 @@ export interface ScenarioToRead {
 export async function readScenario({ source, options }: ScenarioToRead) {
   const { declared, plan, scenario } = planScenario(source, options);
   const variants = plan.settings.flatMap(({ params }) => [...readDocument(params).variants.values()]);
-  const rates = sum(variants.flatMap(({ traffic }) => Object.values(traffic).map(({ rps = [] }) => rps.length)));
-  if (rates > MAX_RATES) {
-    throw new ScenarioTextError(
-      `The scenario has ${formatNumber(rates)} rates under rps over all its variants and sweep values, and a server allows ${formatNumber(MAX_RATES)}. Use fewer, or use the command line.`,
-    );
-  }
+  const phases = variants.flatMap((variant) => variant.phases);
+  checkCount(
+    'rates under rps',
+    sum(phases.flatMap(({ traffic }) => Object.values(traffic).map(({ rps = [] }) => rps.length))),
+  );
+  checkCount('changes', sum(variants.map(({ events }) => events.filter(({ set }) => set).length)));
   return {
     plan,
     description: describeCase(declared),
     diagram: diagramOf(scenario.content, plan.variants[0] as string),
   };
+}
+
+function checkCount(what: keyof typeof LIMITS, count: number): void {
+  if (count <= LIMITS[what]) return;
+  throw new ScenarioTextError(
+    `The scenario has ${formatNumber(count)} ${what} over all its variants and sweep values, and a server allows ${formatNumber(LIMITS[what])}. Use fewer, or use the command line.`,
+  );
 }

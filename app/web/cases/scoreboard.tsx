@@ -1,4 +1,4 @@
-import { formatRange, formatResult, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
+import { formatRange, formatResult, isShare, metricLabel, watchedMsOf } from '../../../shared/engine/metrics.ts';
 import type { Report, VariantResult } from '../../../shared/engine/report.ts';
 import { caveatsOf } from '../../../shared/engine/report-caveats.ts';
 import { judgementsOf } from '../../../shared/engine/report-judgements.ts';
@@ -32,7 +32,7 @@ export function Scores({ description, report, focus = { metric: undefined } }: P
   if (chosen && !headline.some(([metric]) => metric === chosen)) headline.push([chosen, '']);
   function barPercent(metric: string, result: VariantResult): number {
     // A time that did not come is at least as long as it was waited for.
-    const lengthOf = ({ metrics, watched_ms }: VariantResult) => metrics[metric] ?? (isShare(metric) ? 0 : watched_ms);
+    const lengthOf = (each: VariantResult) => each.metrics[metric] ?? (isShare(metric) ? 0 : watchedMsOf(each, metric));
     const top = isShare(metric) ? 1 : Math.max(...variants.map(lengthOf));
     return (100 * lengthOf(result)) / (top || 1);
   }

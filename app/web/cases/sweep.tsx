@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { formatMetric, formatResult, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
-import type { Report } from '../../../shared/engine/report.ts';
+import type { Report, VariantResult } from '../../../shared/engine/report.ts';
 import { times } from '../../../shared/stats/numbers.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { Scrolls } from '../controls/scrolls.tsx';
@@ -124,10 +124,10 @@ export function Sweep({ description, reports, sweep, focus }: SweepProps) {
                 <th scope="row">
                   {name} <small class="meaning">{description.variants[name]}</small>
                 </th>
-                {valuesOf(variant).map((value, at) => (
+                {reports.map(({ verdict, variants }, at) => (
                   <td key={at}>
-                    {reports[at]?.verdict.best.includes(name) && '✓ '}
-                    {formatMetric(metric, value, reports[at]?.variants[variant]?.watched_ms)}
+                    {verdict.best.includes(name) && '✓ '}
+                    {formatResult(variants[variant] as VariantResult, metric)}
                   </td>
                 ))}
               </tr>

@@ -1,4 +1,5 @@
 import type uPlot from 'uplot';
+import { describeMarks, marksOf } from '../../../shared/engine/marks.ts';
 import { formatResult } from '../../../shared/engine/metrics.ts';
 import type { Report, VariantResult } from '../../../shared/engine/report.ts';
 import { placesWaitedIn, WAIT_PLACES, type WaitPlace } from '../../../shared/engine/wait-places.ts';
@@ -50,6 +51,7 @@ const COLUMNS: Column[] = [
 ];
 
 const WAIT_COLOURS: Record<WaitPlace, string> = {
+  edge: 'other',
   worker: 'mark',
   lock: 'waiting',
   connection: 'queued',
@@ -67,26 +69,22 @@ const WAITING: Column = {
     })),
 };
 
-/** Each kind of event once, with when it first happened. A recovery is timed as in the table. */
+/** Each kind of event once, with when it happened. A recovery is timed as in the table. */
 function events(result: VariantResult): string {
-  const times = new Map<string, number[]>();
-  for (const { t_ms, marks = [] } of result.timeline)
-    for (const mark of marks) if (mark !== 'recovered') times.set(mark, [...(times.get(mark) ?? []), t_ms]);
-  const told = Array.from(
-    times,
-    ([mark, at]) => `${mark} at ${formatDuration(at[0] as number)}${at.length > 1 ? ` (×${at.length})` : ''}`,
-  );
+  const told = describeMarks(marksOf(result.timeline).filter(({ label }) => label !== 'recovered'));
   const recovery = result.metrics.recovery_ms;
   if (recovery === null) told.push(`no recovery within ${formatMs(result.watched_ms)}`);
   else if (recovery !== undefined)
     told.push(recovery > 0 ? `recovery took ${formatMs(recovery)}` : 'no recovery needed');
+  const afterChange = result.metrics.recovery_after_change_ms;
+  if (afterChange && afterChange !== recovery) told.push(`${formatMs(afterChange)} from the change`);
   return told.join(' · ');
 }
 
 function drawMarks(plot: uPlot, { timeline }: VariantResult, colour: string): void {
   plot.ctx.fillStyle = `${colour}aa`;
-  for (const { t_ms } of timeline.filter((point) => point.marks)) {
-    plot.ctx.fillRect(plot.valToPos(t_ms, 'x', true) - 1, plot.bbox.top, devicePixelRatio, plot.bbox.height);
+  for (const { at } of marksOf(timeline)) {
+    plot.ctx.fillRect(plot.valToPos(at, 'x', true) - 1, plot.bbox.top, devicePixelRatio, plot.bbox.height);
   }
 }
 

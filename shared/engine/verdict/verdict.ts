@@ -1,8 +1,8 @@
-import { formatMs } from '../../stats/format.ts';
+import { and, formatMs } from '../../stats/format.ts';
 import type { Case } from '../case.ts';
 import type { Expectation, Report, VariantResult } from '../report.ts';
 import { contenders, leaders, servingMost, starvedBy, unservedOf } from './ranking.ts';
-import { and, costsOf, deedsOf, served } from './wording.ts';
+import { costsOf, deedsOf, served } from './wording.ts';
 
 type Verdict = Report['verdict'];
 

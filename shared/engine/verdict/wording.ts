@@ -1,10 +1,8 @@
-import { formatMs, formatNumber, plural } from '../../stats/format.ts';
+import { and, formatMs, formatNumber, plural } from '../../stats/format.ts';
 import type { Case, Wording } from '../case.ts';
 import { formatMetric, metricLabel } from '../metrics.ts';
 import type { VariantResult } from '../report.ts';
 import { unservedOf, works } from './ranking.ts';
-
-export const and = new Intl.ListFormat('en-GB');
 
 const DEEDS: Wording = {
   stampede_depth: ['peaked at {call} at the origin', 'never called the origin'],

@@ -5,15 +5,15 @@ import { OverloadedError } from '../resilience/shedding.ts';
 export class TooManyLoadsError extends OverloadedError {}
 
 /**
- * Refuses a load while `maxLoads` are running. Put the deadline outside: a load whose callers have given up still
+ * Refuses a load while `maxLoads()` are running. Put the deadline outside: a load whose callers have given up still
  * occupies the origin, so it must keep its place until it really ends.
  */
-export function loadLimit(maxLoads: number): Guard {
+export function loadLimit(maxLoads: () => number): Guard {
   // One error serves every refusal: collecting a stack trace costs more than the rest of refusing.
-  const refusal = new TooManyLoadsError(`Refused: the limit of ${maxLoads} loads at once is reached`);
+  const refusal = new TooManyLoadsError(`Refused: the limit of ${maxLoads()} loads at once is reached`);
   let running = 0;
   return async (load) => {
-    if (running >= maxLoads) throw refusal;
+    if (running >= maxLoads()) throw refusal;
     running++;
     try {
       return await load();

@@ -16,7 +16,7 @@ export interface LoadRunnerOptions {
 
 /** Runs a cache's loads: each within a deadline, and no more than so many at once. */
 export function loadRunner({ clock, timeoutMs, maxLoads, counts }: LoadRunnerOptions) {
-  const admit: Guard = maxLoads === undefined ? async (start) => start() : loadLimit(maxLoads);
+  const admit: Guard = maxLoads === undefined ? async (start) => start() : loadLimit(() => maxLoads);
 
   return <V>(key: string, load: Load<V>): Promise<V> => {
     const controller = new AbortController();

@@ -49,8 +49,8 @@ export class LeaseTable<V> {
     if (this.#leases.size > 0) this.#leases.delete(key);
   }
 
-  voidAll(): void {
-    this.#leases.clear();
+  voidAll(matches: (key: string) => boolean = () => true): void {
+    for (const key of this.#leases.keys()) if (matches(key)) this.#leases.delete(key);
   }
 
   /** Whoever asks, and finds a holder, is waiting for it. */

@@ -1,30 +1,59 @@
 import type { VariantResult } from '../../engine/report.ts';
 import { peakWaiting } from '../../engine/wait-places.ts';
-import { formatDuration, formatNumber } from '../../stats/format.ts';
+import { and, formatDuration, formatNumber } from '../../stats/format.ts';
 import { lastCacheOf } from '../stages/cache/config.ts';
 import { peakRps } from '../stages/clients/rates.ts';
 import { clients } from '../stages/clients/stage.ts';
-import { stagesOf } from '../stages/index.ts';
-import { triggerOf } from './events.ts';
+import { stagesIn } from '../stages/index.ts';
+import type { Fact } from '../stages/stage.ts';
+import { keysSetBy, valueText } from './changes.ts';
+import { remedyOf, triggerOf } from './events.ts';
 import type { Scenario } from './schema.ts';
 
-const list = new Intl.ListFormat('en-GB');
+/** What each key becomes, and when. */
+function changeSentences(scenario: Scenario): Fact[] {
+  const steps = new Map<string, string[]>();
+  for (const { at, set } of scenario.events.toSorted((a, b) => a.at - b.at))
+    for (const [key, value] of set ? keysSetBy(set) : [])
+      steps.set(key, [...(steps.get(key) ?? []), `${valueText(value)} at ${formatDuration(at)}`]);
+  const setsRate = [...steps.keys()].some((key) => /^traffic\.[^.]+(\.rps)?$/.test(key));
+  return [
+    ...Array.from(steps, ([key, values]) => `A change sets ${key} to ${and.format(values)}.`),
+    setsRate &&
+      'Requests that a lower rps leaves out are never sent, so they do not count as failed. With max_rps they count as refused.',
+  ];
+}
+
+function refusalSentence({ phases }: Scenario): Fact {
+  const traffics = phases.flatMap(({ traffic }) => Object.entries(traffic));
+  const refuses =
+    traffics.some(([, { max_rps }]) => max_rps < Infinity) ||
+    phases.some(
+      ({ app, origin }) =>
+        app.max_loads < Infinity || app.breaker || origin.queue < Infinity || origin.reserve || origin.deadline,
+    );
+  const retrying = traffics.filter(([, { retry }]) => retry?.times);
+  if (!refuses || retrying.length === 0) return undefined;
+  const names = new Set(retrying.flatMap(([name, { retry }]) => (retry?.refusals ? name : [])));
+  if (names.size === 0) return 'Clients do not retry a refusal.';
+  const isAll = retrying.every(([name]) => names.has(name));
+  return isAll ? 'Clients retry a refusal.' : `Only the clients of ${and.format(names)} retry a refusal.`;
+}
 
 function sentencesOf(scenario: Scenario): string[] {
-  const trigger = triggerOf(scenario);
-  const retries = Object.values(scenario.traffic).some(({ retry }) => retry?.times);
-  const { app, origin } = scenario;
-  const refuses =
-    app.max_loads < Infinity || app.breaker || origin.queue < Infinity || origin.reserve || origin.deadline;
+  const [trigger, remedy] = [triggerOf(scenario), remedyOf(scenario)];
   // The system is told of before those who use it.
-  const stages = [...stagesOf(scenario).filter((stage) => stage !== clients), clients];
+  const stages = [...stagesIn(scenario).filter((stage) => stage !== clients), clients];
+  const changes = scenario.events.filter(({ set }) => set);
   const sentences = [
     !lastCacheOf(scenario) && 'There is no cache.',
     ...stages.flatMap((stage) => stage.assumptions?.(scenario) ?? []),
-    retries && refuses && 'Clients do not retry a refusal.',
+    ...changeSentences(scenario),
+    refusalSentence(scenario),
     trigger &&
-      scenario.events.length > 1 &&
-      `Recovery counts from the end of the ${trigger.do} at ${formatDuration(trigger.at)}.`,
+      scenario.events.some((event) => event !== trigger && (trigger.set || !event.set)) &&
+      `Recovery counts from ${trigger.set ? '' : 'the end of '}the ${trigger.do} at ${formatDuration(trigger.at)}.`,
+    remedy && changes.length > 1 && `Recovery after a change counts from the one at ${formatDuration(remedy.at)}.`,
   ];
   return sentences.flatMap((sentence) => sentence || []);
 }
@@ -58,7 +87,8 @@ function load(scenarios: Scenario[], results: VariantResult[]): string {
   const heldBack = results.some(({ timeline }) => peakWaiting(timeline, 'worker') > LONG_QUEUE)
     ? ' Those figures leave out requests that were held up waiting for a worker.'
     : '';
-  return `The origin ${takes}. ${results.length > 1 ? 'The variants ask it' : 'It is asked'} for ${calm}${asked('peak')} in the busiest second.${heldBack}`;
+  const atFirst = scenarios.some(({ phases }) => phases.length > 1) ? ' before any change' : '';
+  return `The origin ${takes}${atFirst}. ${results.length > 1 ? 'The variants ask it' : 'It is asked'} for ${calm}${asked('peak')} in the busiest second.${heldBack}`;
 }
 
 /** What the figures rest on. A sentence that holds for only some variants names them. */
@@ -72,7 +102,7 @@ export function assumptionsOf(variants: Map<string, Scenario>, results: VariantR
   const sentences = Array.from(holders, ([sentence, names]) => {
     const others = results.map(({ variant }) => variant).filter((name) => !names.includes(name));
     if (others.length === 0) return sentence;
-    return `${sentence.slice(0, -1)} (${others.length < names.length ? `not in ${list.format(others)}` : `in ${list.format(names)}`}).`;
+    return `${sentence.slice(0, -1)} (${others.length < names.length ? `not in ${and.format(others)}` : `in ${and.format(names)}`}).`;
   });
   return [...sentences, load(scenarios, results)];
 }

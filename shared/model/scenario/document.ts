@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { metricUnitsOf } from '../system/metrics.ts';
+import { withPhases } from './changes.ts';
 import { type Bound, readBound } from './expectations.ts';
 import { parsed } from './parse.ts';
 import { isGroup, patched } from './patch.ts';
@@ -63,9 +64,9 @@ function parseDocument(written: object): ScenarioDocument {
     version: _,
     ...base
   } = parsed(documentSchema, written);
-  checkedScenario(base, written, { isVariant: false });
-
   const system = patched(written, { version: null, title: null, variants: null, expect: null });
+  withPhases(checkedScenario(base, written, { isVariant: false }), system);
+
   const variants = new Map(Object.entries(patches).map(([name, changes]) => [name, variantOf(system, name, changes)]));
   const known = new Map([...variants.values()].flatMap((each) => [...metricUnitsOf(each)]));
   return { title, variants, bounds: Object.entries(expect).map(([metric, bound]) => readBound(metric, bound, known)) };
@@ -75,7 +76,8 @@ function variantOf(system: unknown, name: string, changes: Record<string, unknow
   return inVariant(name, () => {
     if ('duration' in changes)
       throw new ScenarioError(['duration'], 'must be the same for all variants. Use --sweep to vary it.');
-    return checkedScenario(parsed(scenarioSchema, patched(system, changes)), changes, { isVariant: true });
+    const written = patched(system, changes);
+    return withPhases(checkedScenario(parsed(scenarioSchema, written), changes, { isVariant: true }), written);
   });
 }
 

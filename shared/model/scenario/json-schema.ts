@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { changeableIn, isChangeable } from './changes.ts';
 import { documentSchema } from './document.ts';
-import { isGroup } from './patch.ts';
+import { isGroup, type Path } from './patch.ts';
 import { scenarioSchema } from './schema.ts';
 
 const of = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
@@ -31,10 +32,22 @@ function asPatch(schema: unknown): unknown {
   };
 }
 
+/** Leaves out the keys that cannot change during a run. */
+function onlyChangeable(schema: unknown, path: Path): unknown {
+  if (!isGroup(schema) || isChangeable(path)) return schema;
+  if (!isGroup(schema.properties))
+    return { ...schema, additionalProperties: onlyChangeable(schema.additionalProperties, [...path, '*']) };
+  const { properties } = schema;
+  const kept = changeableIn(path).map((key) => [key, onlyChangeable(properties[key], [...path, key])]);
+  return { ...schema, properties: Object.fromEntries(kept) };
+}
+
 /** For editors. It knows the keys and the form of each value; how they fit together is checked when the file is run. */
 export function scenarioJsonSchema(): string {
   const schema = of(documentSchema);
   const patch = { anyOf: [asPatch(of(scenarioSchema)), { type: 'null' }] };
   const variants = { ...(schema.properties?.variants as object), additionalProperties: patch };
-  return `${JSON.stringify({ ...schema, title: 'A stampede-lab scenario', properties: { ...schema.properties, variants } })}\n`;
+  const definitions = { change: asPatch(onlyChangeable(of(scenarioSchema), [])) };
+  const properties = { ...schema.properties, variants };
+  return `${JSON.stringify({ ...schema, title: 'A stampede-lab scenario', properties, definitions })}\n`;
 }

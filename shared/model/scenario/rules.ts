@@ -1,6 +1,6 @@
 import { lastCacheOf } from '../stages/cache/config.ts';
 import { checkCacheDefaults } from '../stages/cache/rules.ts';
-import { STAGES, stagesOf } from '../stages/index.ts';
+import { STAGES, stagesIn } from '../stages/index.ts';
 import { checkEvent, withTarget } from './events.ts';
 import { demand } from './scenario-error.ts';
 import type { ParsedScenario, Scenario } from './schema.ts';
@@ -15,14 +15,15 @@ export function checkedScenario(
   written: object,
   { isVariant }: { isVariant: boolean },
 ): Scenario {
-  const lastCache = lastCacheOf({ ...parsed, events: [] })?.name;
-  const scenario = { ...parsed, events: parsed.events.map((event) => withTarget(event, lastCache)) };
-  const stages = stagesOf(scenario);
+  const scenario: Scenario = { ...parsed, since: 0, phases: [] };
+  scenario.phases.push(scenario);
+  scenario.events = parsed.events.map((event) => withTarget(event, lastCacheOf(scenario)?.name));
+  const stages = stagesIn(scenario);
   for (const stage of stages) stage.check?.(scenario);
   for (const [index, event] of scenario.events.entries()) {
     const targets = STAGES.filter(({ events }) => events?.[event.do]).map(({ name }) => name);
     checkEvent(event, ['events', index], scenario.duration, targets.reverse());
-    const isPresent = stages.some(({ name }) => name === event.target);
+    const isPresent = !event.target || stages.some(({ name }) => name === event.target);
     demand(isVariant || isPresent, ['events', index, 'target'], `is ${event.target}, and there is none.`);
   }
   checkCacheDefaults(written, scenario, { isVariant });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { bloomFilterKeys } from '../stages/bloom-filter.ts';
-import { cacheDefaultKeys, localCacheKeys, sharedCacheKeys } from '../stages/cache/keys.ts';
+import { cacheDefaultKeys, edgeCacheKeys, localCacheKeys, sharedCacheKeys } from '../stages/cache/keys.ts';
 import { traffic } from '../stages/clients/keys.ts';
 import { fallbackKeys } from '../stages/fallback.ts';
 import { guardKeys } from '../stages/guards.ts';
@@ -8,7 +8,7 @@ import { originKeys } from '../stages/origin/keys.ts';
 import { poolKeys } from '../stages/pool.ts';
 import { replicaKeys } from '../stages/replicas/stage.ts';
 import { workerKeys } from '../stages/workers.ts';
-import { event, type ScenarioEvent } from './events.ts';
+import { event } from './events.ts';
 import { group, named, time } from './values.ts';
 
 // Where each stage's keys stand in a file. Validation and the JSON Schema both derive from this.
@@ -26,6 +26,7 @@ const app = group({
 export const systemKeys = {
   duration: time(1).describe('How long requests keep arriving.'),
   traffic: named(traffic, 20).describe('Each kind of request, under a name of your choice.'),
+  ...edgeCacheKeys,
   app: app.prefault({}).describe('The application between the clients and the origin.'),
   ...sharedCacheKeys,
   ...originKeys,
@@ -43,5 +44,6 @@ export type ParsedScenario = z.output<typeof scenarioSchema>;
 
 /** One system, its traffic and what happens to it, with every default filled in. */
 export interface Scenario extends ParsedScenario {
-  events: ScenarioEvent[];
+  phases: this[];
+  since: number;
 }

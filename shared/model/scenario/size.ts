@@ -32,7 +32,9 @@ export function sizeOf(scenario: Scenario, live: boolean): Size {
   const requests = sum(traffics.map((traffic) => requestsOf(traffic, duration))) + stepsOf('byRequests');
   // A crowd with no timeout, such as a batch of jobs, has until the others are done.
   const patience = Math.max(
-    ...traffics.map(({ timeout, rps, delay = 0 }) => (rps || timeout ? delay + (timeout ?? GRACE_MS) : 0)),
+    ...scenario.phases
+      .flatMap(({ traffic }) => Object.values(traffic))
+      .map(({ timeout, rps, delay = 0 }) => (rps || timeout ? delay + (timeout ?? GRACE_MS) : 0)),
   );
   return {
     duration,

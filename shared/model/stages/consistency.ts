@@ -20,11 +20,10 @@ class Consistency implements Part {
     return async (request) => {
       const { key, isWrite } = request;
       const startedAt = clock.now();
-      const version = async () => (await next(request)) ?? 0;
-      if (isWrite) history.acknowledge(key, await version());
-      else await history.read(key, version);
+      const value = await (isWrite ? next(request) : history.read(key, () => next(request)));
+      if (isWrite) history.acknowledge(key, value ?? 0);
       (isWrite ? waits.writes : waits.reads).record(clock.now() - startedAt);
-      return null;
+      return value;
     };
   }
 }
@@ -52,7 +51,10 @@ export const consistency: Stage<CacheScenario, Consistency> = {
     },
   },
   build(scenario, { experiment: { clock } }) {
-    const owners = [...cachesOf(scenario).map(({ settings }) => settings), ...Object.values(scenario.traffic)];
+    const owners = scenario.phases.flatMap((phase) => [
+      ...cachesOf(phase).map(({ settings }) => settings),
+      ...Object.values(phase.traffic),
+    ]);
     const lives = owners.map(({ ttl = 0, jitter }) => ttl + (jitter?.addedMs ?? 0));
     return new Consistency(new WriteHistory(clock, 3 * sum(lives)), clock);
   },

@@ -1,22 +1,23 @@
 import { DEGRADED } from '../../engine/player.ts';
 import { OverloadedError } from '../../library/resilience/shedding.ts';
 import { flag, type Parsed } from '../scenario/values.ts';
-import type { Stage } from './stage.ts';
+import type { BaseScenario, Stage } from './stage.ts';
 
 export const fallbackKeys = {
   fallback: flag().prefault(false).describe('A refusal becomes a degraded page.'),
 };
 
 /** Turns a refusal into the fallback page. Only clients are in front of it, so no cache is given that as a value. */
-export const fallback: Stage<{ app: Parsed<typeof fallbackKeys> }> = {
+export const fallback: Stage<BaseScenario & { app: Parsed<typeof fallbackKeys> }> = {
   name: 'fallback',
   isIn: ({ app }) => app.fallback,
-  build: () => ({
+  changeable: ['app.fallback'],
+  build: (_scenario, { settings }) => ({
     connect(host, connectNext) {
       const next = connectNext(host);
       return (request) =>
         next(request).catch((error) => {
-          if (error instanceof OverloadedError) return DEGRADED as never;
+          if (error instanceof OverloadedError && settings.current.app.fallback) return DEGRADED as never;
           throw error;
         });
     },

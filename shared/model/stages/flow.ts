@@ -4,7 +4,7 @@ import { below, exponential, normal, type Random } from '../../library/time/rand
 import { sum } from '../../stats/numbers.ts';
 import { popularity } from '../popularity.ts';
 import { ReadCounts } from '../read-counts.ts';
-import type { Cost, TrafficSettings } from './clients/keys.ts';
+import type { TrafficSettings } from './clients/keys.ts';
 import { keysOf } from './clients/rates.ts';
 
 /** What the origin answers: the number of the call that read or wrote it, or null for a key that does not exist. */
@@ -30,17 +30,18 @@ export class Flow {
   /** Where each request is for a new key, told of that key before it is asked for. */
   onNewKey: ((key: string) => void) | undefined;
   readonly nextId: () => number;
-  readonly nextCostMs: () => number;
+  readonly #costs: Random;
   readonly #copies: Random;
 
   constructor(
     readonly name: string,
-    readonly settings: TrafficSettings,
+    /** Those of the current phase. */
+    public settings: TrafficSettings,
     /** The key with id 0. The keys of one flow follow those of the one before. */
     private readonly firstKey: number,
     experiment: Experiment,
   ) {
-    const { keys, skew, cost } = settings;
+    const { keys, skew } = settings;
     let asked = 0;
     const newId = () => {
       this.onNewKey?.(this.keyOf(asked));
@@ -48,8 +49,14 @@ export class Flow {
     };
     this.nextId =
       keys === 1 ? () => 0 : keys < Infinity ? popularity(keys, skew, experiment.random(`keys of ${name}`)) : newId;
-    this.nextCostMs = costs(cost, experiment.random(`costs of ${name}`));
+    this.#costs = experiment.random(`costs of ${name}`);
     this.#copies = experiment.random(`copies of ${name}`);
+  }
+
+  nextCostMs(): number {
+    const { cost } = this.settings;
+    if (cost.kind === 'log-normal') return cost.p50 * Math.exp(normal(this.#costs, 0, cost.sigma));
+    return cost.kind === 'fixed' ? cost.mean : exponential(this.#costs, cost.mean);
   }
 
   keyOf(id: number): string {
@@ -73,8 +80,3 @@ export function flowsOf(traffic: Record<string, TrafficSettings>, duration: numb
 export const unservedOf = ({ tally }: Flow) => tally.requests - tally.endings.succeeded;
 
 export const totalOf = (flows: Flow[], count: (flow: Flow) => number) => sum(flows.map(count));
-
-function costs(cost: Cost, random: Random): () => number {
-  if (cost.kind === 'log-normal') return () => cost.p50 * Math.exp(normal(random, 0, cost.sigma));
-  return cost.kind === 'fixed' ? () => cost.mean : () => exponential(random, cost.mean);
-}

@@ -49,23 +49,37 @@ function countingSlowCalls(breaks: Guard, clock: Clock, next: Handler): Handler 
 export const guards: Stage<BaseScenario & { app: GuardSettings }> = {
   name: 'guards',
   isIn: ({ app }) => Boolean(app.breaker || app.timeout || app.max_loads < Infinity),
+  changeable: ['app.max_loads', 'app.timeout', 'app.breaker'],
   assumptions: ({ app }) =>
     owned(app.replicas, 'replica', { breaker: app.breaker, 'limit on loads': app.max_loads < Infinity }),
   facts: ({ app }) => [
     app.max_loads < Infinity && `at most ${plural(app.max_loads, 'load')} each`,
     app.breaker && 'a breaker in each',
   ],
-  build: ({ app: { breaker, timeout, max_loads, replicas } }, { experiment }) => ({
+  build: ({ phases }, { experiment, settings }) => ({
     connect(host, connectNext) {
       const { clock } = host;
       const next = connectNext(host);
-      let guarded = max_loads < Infinity ? behind(loadLimit(max_loads), next) : next;
-      if (timeout) guarded = within(timeout, clock, guarded);
-      if (breaker) {
-        const breaks = breakerOf(breaker, { clock, owners: replicas, ofReplica: true }, experiment);
-        guarded = timeout ? behind(breaks, guarded) : countingSlowCalls(breaks, clock, guarded);
-      }
-      return (request) => (request.isGuarded ? next(request) : guarded(request));
+      // A limit that a change brings in also counts the loads that began before it.
+      const isLimited = phases.some(({ app }) => app.max_loads < Infinity);
+      const limited = isLimited
+        ? behind(
+            loadLimit(() => settings.current.app.max_loads),
+            next,
+          )
+        : next;
+      const guard = ({ breaker, timeout }: Omit<GuardSettings, 'max_loads'>) => {
+        const inTime = timeout ? within(timeout, clock, limited) : limited;
+        if (!breaker) return inTime;
+        const breaks = breakerOf(
+          breaker,
+          { clock, owners: settings.current.app.replicas, ofReplica: true },
+          experiment,
+        );
+        return timeout ? behind(breaks, inTime) : countingSlowCalls(breaks, clock, inTime);
+      };
+      const guarded = settings.derive(({ app: { breaker, timeout } }) => ({ breaker, timeout }), guard, host);
+      return (request) => (request.isGuarded ? next(request) : guarded.current(request));
     },
   }),
 };

@@ -1,6 +1,6 @@
 import type { Scenario } from '../scenario/schema.ts';
 import { bloomFilter } from './bloom-filter.ts';
-import { localCache, sharedCache } from './cache/stage.ts';
+import { edgeCache, localCache, sharedCache } from './cache/stage.ts';
 import { clients } from './clients/stage.ts';
 import { consistency } from './consistency.ts';
 import { demand } from './demand.ts';
@@ -8,8 +8,10 @@ import { fallback } from './fallback.ts';
 import { guards } from './guards.ts';
 import { origin } from './origin/stage.ts';
 import { pool } from './pool.ts';
+import { reads } from './reads.ts';
 import { replicas } from './replicas/stage.ts';
 import type { Stage } from './stage.ts';
+import { throttle } from './throttle.ts';
 import { workers } from './workers.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: A stage is only ever given the part that it built itself.
@@ -19,9 +21,12 @@ export type AnyStage = Stage<Scenario, any>;
 export const STAGES: readonly AnyStage[] = [
   clients,
   fallback,
+  consistency,
+  edgeCache,
+  throttle,
   replicas,
   workers,
-  consistency,
+  reads,
   bloomFilter,
   localCache,
   sharedCache,
@@ -31,4 +36,8 @@ export const STAGES: readonly AnyStage[] = [
   origin,
 ];
 
-export const stagesOf = (scenario: Scenario) => STAGES.filter((stage) => stage.isIn(scenario));
+/** Those of one phase. */
+export const stagesIn = (phase: Scenario) => STAGES.filter((stage) => stage.isIn(phase));
+
+/** Those of a whole run. */
+export const stagesOf = ({ phases }: Scenario) => STAGES.filter((stage) => phases.some(stage.isIn));

@@ -3,13 +3,13 @@ import { requestsOf } from './clients/rates.ts';
 import type { Flow } from './flow.ts';
 
 /** To be overloaded for this long at the end of a run is a collapse, and not a bad moment. */
-const COLLAPSE_LASTS_MS = 10_000;
+export const COLLAPSE_LASTS_MS = 10_000;
 
 /** Follows a measure of overload, such as how long a queue makes its callers wait. */
 export class Overload {
   #startedAt: number | undefined;
 
-  constructor(readonly limit: number) {}
+  constructor(public limit: number) {}
 
   /** It must fall to half the limit to count as over. Otherwise a queue that wobbles would seem to start anew. */
   update(now: number, level: number): void {

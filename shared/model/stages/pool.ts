@@ -18,20 +18,25 @@ export const poolKeys = {
 export const pool: Stage<OriginScenario> = {
   name: 'pool',
   isIn: ({ app }) => app.pool < Infinity,
+  changeable: ['app.pool'],
   assumptions: ({ app }) => owned(app.replicas, 'replica', { pool: true }),
   facts: ({ app }) => [`${plural(app.pool, 'connection')} each`],
-  build({ app, origin: settings }, { experiment, footprint, partOf }) {
-    const { backlog, mayRefuse } = partOf(origin) as Database;
-    const { cores = Infinity } = settings;
+  build(_scenario, { experiment, settings, footprint, partOf }) {
+    const database = partOf(origin) as Database;
+    const { backlog } = database;
     const pile = experiment.pile("calls to the replicas' pools", footprint.mostQueuedCalls);
-    // An origin that refuses frees a connection at once, so nothing can be said of when a call's turn will come.
-    const endsAt = mayRefuse ? Infinity : experiment.endsAt;
-    const connections = app.replicas * app.pool;
+    const limitsOf = ({ app, origin: { cores } }: OriginScenario) => ({
+      pool: app.pool,
+      cores,
+      // An origin that refuses frees a connection at once, so nothing can be said of when a call's turn will come.
+      endsAt: settings.areFinal && !database.mayRefuse ? experiment.endsAt : Infinity,
+    });
     return {
       connect(host, connectNext) {
         const next = connectNext(host);
         const waiting = gaugeIn(host, experiment.gauge('connection'));
-        const slots = new Slots(host.clock, { pool: app.pool, cores, endsAt, pile, waiting });
+        const slots = new Slots(host.clock, { ...limitsOf(settings.current), pile, waiting });
+        settings.onChange((phase) => slots.change(limitsOf(phase)), host);
         let queuedMs = 0;
         const addWork = (workMs: number) => {
           queuedMs += workMs;
@@ -50,11 +55,13 @@ export const pool: Stage<OriginScenario> = {
           });
         };
       },
-      // With as many connections as cores, more of them would not help.
-      bottleneck: () =>
-        backlog.hasFallenBehind && connections < Math.min(settings.pool, cores)
+      bottleneck({ app, origin: { pool, cores = Infinity } }) {
+        const connections = app.replicas * app.pool;
+        // With as many connections as cores, more of them would not help.
+        return backlog.hasFallenBehind && connections < Math.min(pool, cores)
           ? `the replicas' ${plural(connections, 'connection')} to the origin could not keep up`
-          : undefined,
+          : undefined;
+      },
     };
   },
 };

@@ -1,5 +1,6 @@
 import type { WaitGauge } from '../../engine/wait-places.ts';
 import type { Clock } from '../../library/time/clock.ts';
+import type { ReadCounts } from '../read-counts.ts';
 import type { Flow, Value } from './flow.ts';
 import type { Process } from './replicas/process.ts';
 
@@ -7,6 +8,10 @@ import type { Process } from './replicas/process.ts';
 export interface Request {
   readonly flow: Flow;
   readonly key: string;
+  /** What else it reads, once it has a worker. An edge cache keeps the whole page under the first key. */
+  readonly otherKeys?: string[];
+  /** Where the caches count it, if it is one of a page's several reads. */
+  readonly pageCounts?: ReadCounts;
   /** It changes the key at the origin, and its answer is the new version. */
   readonly isWrite?: boolean;
   /** No client waits for it. */
@@ -29,9 +34,10 @@ export interface Host {
   readonly clock: Clock;
   /** Only where an event may freeze or kill it. It is then the clock too. */
   readonly process?: Process;
-  /** Which of the replicas it is. One that restarts has the place of the one before. */
+  /** Which of the replicas, or of the edge's locations, it is. One that restarts has the place of the one before. */
   readonly place: number;
-  readonly isRestarted: boolean;
+  /** It was started during the run, so its cache starts empty. */
+  readonly isNew: boolean;
   /** Called when it stops taking requests. Unless it was killed, it finishes those that it has. */
   readonly onStop: ((how: { isKilled: boolean }) => void)[];
   /** How many calls the fleet had made to the origin before this host's first. */

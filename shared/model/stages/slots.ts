@@ -1,17 +1,18 @@
 import type { Clock } from '../../library/time/clock.ts';
-import { WorkQueue, type WorkQueueOptions } from '../work-queue.ts';
+import { type WorkLimits, WorkQueue, type WorkQueueOptions } from '../work-queue.ts';
 
 /** Lets only so many calls be under way at once, as a connection pool or a set of workers does. The rest queue. */
 export class Slots {
   readonly #queue: WorkQueue<{ workMs: number; since: number; start(): void }>;
-  #free: number;
+  #pool: number;
+  #busy = 0;
 
   constructor(
     private readonly clock: Clock,
     options: WorkQueueOptions,
   ) {
     this.#queue = new WorkQueue(options);
-    this.#free = options.pool;
+    this.#pool = options.pool;
   }
 
   /** How long the call at the front of the queue has waited. */
@@ -22,21 +23,37 @@ export class Slots {
 
   /** `workMs` is the least work that the call will need. */
   run<T>(workMs: number, call: () => Promise<T>): Promise<T> {
-    if (this.#free === 0) {
+    if (this.#busy >= this.#pool) {
       const since = this.clock.now();
       return new Promise((resolve) =>
         this.#queue.push({ workMs, since, start: () => resolve(this.#hold(call)) }, since),
       );
     }
-    this.#free--;
     return this.#hold(call);
   }
 
+  /** Calls that are under way go on, even if they are more than the new limit. */
+  change(limits: WorkLimits): void {
+    this.#pool = limits.pool;
+    this.#queue.change(limits);
+    this.#serveQueue();
+  }
+
   #hold<T>(call: () => Promise<T>): Promise<T> {
-    return call().finally(() => {
+    this.#busy++;
+    return call().finally(this.#release);
+  }
+
+  readonly #release = (): void => {
+    this.#busy--;
+    this.#serveQueue();
+  };
+
+  #serveQueue(): void {
+    while (this.#busy < this.#pool) {
       const next = this.#queue.shift();
-      if (next) next.start();
-      else this.#free++;
-    });
+      if (!next) return;
+      next.start();
+    }
   }
 }

@@ -7,6 +7,7 @@ import type { TrafficSettings } from './clients/keys.ts';
 import type { Flow } from './flow.ts';
 import type { Observer } from './observer.ts';
 import type { Connect, Handler, Host } from './request.ts';
+import type { Settings } from './settings.ts';
 
 // A simulated system is a list of stages, which a request meets in order. A `Stage` is all that is known about one of
 // them before a run. For each run it builds a `Part`, which holds its state and passes requests on.
@@ -17,14 +18,20 @@ export interface BaseScenario {
   traffic: Record<string, TrafficSettings>;
   app: { replicas: number };
   events: ScenarioEvent[];
+  /** The system at the start, and after each `change` event. A run is built from the first. */
+  phases: this[];
+  /** When this phase begins. */
+  since: number;
 }
 
-export interface Stage<Scenario, P extends Part = Part> {
+export interface Stage<Scenario extends BaseScenario, P extends Part<Scenario> = Part<Scenario>> {
   /** As an event's `target` names it. */
   name: string;
-  /** A stage that is not in a scenario is not built, and nothing below is asked of it. */
+  /** A stage that is in none of a scenario's phases is not built, and nothing below is asked of it. */
   isIn(scenario: Scenario): boolean;
-  /** Throws a ScenarioError for keys that do not fit together. */
+  /** The keys that a `change` may set, with * for a traffic's name. Its part follows them through `run.settings`. */
+  changeable?: string[];
+  /** Throws a ScenarioError for keys that do not fit together. It is asked of each phase. */
   check?(scenario: Scenario): void;
   /** Also the place to refuse what is too big, or cannot run on this clock. */
   footprint?(scenario: Scenario, live: boolean): Footprint;
@@ -37,27 +44,28 @@ export interface Stage<Scenario, P extends Part = Part> {
   /** What it does at each kind of event that it accepts. */
   events?: { [Kind in ScenarioEvent['do']]?: (part: P, event: ScenarioEvent, experiment: Experiment) => unknown };
   metrics?: Record<string, Metric<P, Scenario>>;
-  build(scenario: Scenario, run: Run): P | Promise<P>;
+  build(scenario: Scenario, run: Run<Scenario>): P | Promise<P>;
 }
 
-export interface Part {
+export interface Part<Scenario = BaseScenario> {
   /** Makes its handler on one host. `next` makes that of the stage behind it. */
   connect(host: Host, next: Connect): Handler;
   /** Tells the experiment what only the end of the run can show. */
   finish?(): void;
   /** What ran out here, if anything did, as the end of a sentence that starts with "because". */
-  bottleneck?(): string | undefined;
+  bottleneck?(troubledPhase: Scenario): string | undefined;
 }
 
 /** What a part is built with. */
-export interface Run {
+export interface Run<Scenario extends BaseScenario = BaseScenario> {
   experiment: Experiment;
+  settings: Omit<Settings<Scenario>, 'enter'>;
   flows: Flow[];
   observer: Observer;
   /** Of all the stages together. */
   footprint: Required<Pick<Footprint, 'holdsRequests'>> & { mostQueuedCalls: number };
   /** Parts are built from the origin outwards, so a part can find those behind it. */
-  partOf<P extends Part>(stage: Stage<never, P>): P | undefined;
+  partOf<P>(stage: { build(...given: never[]): P | Promise<P> }): P | undefined;
 }
 
 /** A stage's share of the size of a run. */
@@ -83,6 +91,8 @@ export type Fact = string | false | 0 | undefined;
 
 export interface Box {
   title: string;
+  /** The group of keys that it stands for, such as app.local_cache. */
+  keys: string;
   facts: Fact[];
 }
 

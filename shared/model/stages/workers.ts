@@ -3,12 +3,14 @@ import { WAIT_PLACES, waitPlaces } from '../../engine/wait-places.ts';
 import { formatMs, plural } from '../../stats/format.ts';
 import { times } from '../../stats/numbers.ts';
 import { limit, type Parsed } from '../scenario/values.ts';
+import type { Flow } from './flow.ts';
+import type { OriginScenario } from './origin/capacity.ts';
 import { origin } from './origin/stage.ts';
 import { boundedPatienceMs, mainFlowOf, Overload } from './overload.ts';
 import { pool } from './pool.ts';
 import { type Connect, gaugeIn, type Handler, type Host } from './request.ts';
 import { Slots } from './slots.ts';
-import type { BaseScenario, Part, Run, Stage } from './stage.ts';
+import type { Part, Run, Stage } from './stage.ts';
 
 export const workerKeys = {
   workers: limit(1, 1_000_000)
@@ -18,22 +20,17 @@ export const workerKeys = {
     ),
 };
 
-type Scenario = BaseScenario & { app: Parsed<typeof workerKeys> };
+type Scenario = OriginScenario & { app: Parsed<typeof workerKeys> };
 
 const EVENT_VERBS: Record<string, string> = { stall: 'stalled', slow: 'slowed down', crash: 'crashed' };
 
 /** The queues of one of the fleet's places: its replica's, and those of predecessors that are still finishing theirs. */
 class Place {
   readonly queues = new Set<Slots>();
-  readonly #overload: Overload;
+  readonly #overload = new Overload(Infinity);
   #waitAtEndMs: number | undefined;
 
-  constructor(
-    patienceMs: number,
-    private readonly duration: number,
-  ) {
-    this.#overload = new Overload(patienceMs);
-  }
+  constructor(private readonly duration: number) {}
 
   get longestWaitMs(): number {
     let longest = 0;
@@ -41,7 +38,8 @@ class Place {
     return longest;
   }
 
-  update(now: number): void {
+  update(now: number, patienceMs: number): void {
+    this.#overload.limit = patienceMs;
     // A queue that empties only because requests have stopped has not recovered.
     if (now >= this.duration) this.#waitAtEndMs ??= this.longestWaitMs;
     else this.#overload.update(now, this.longestWaitMs);
@@ -53,24 +51,26 @@ class Place {
 }
 
 /** A request keeps its worker for as long as it waits for anything behind, and also after its client has left. */
-class Workers implements Part {
+class Workers implements Part<Scenario> {
   readonly #places: Place[];
   readonly #pile;
-  readonly #patienceMs: number;
-  /** A wait that takes half of some client's timeout means that the workers have run out. */
-  readonly #tooLongMs: number;
+  /** How long the main traffic waits, and the least that any does. */
+  readonly #patienceMs: { readonly current: { main: number; least: number } };
   /** Why they first ran out, as the end of a sentence. */
   #firstCause: string | undefined;
 
   constructor(
-    private readonly scenario: Scenario,
-    private readonly run: Run,
+    { phases, duration }: Scenario,
+    private readonly run: Run<Scenario>,
   ) {
-    const { app, duration } = scenario;
+    const patienceOf = ({ settings }: Flow) => boundedPatienceMs(settings.timeout);
+    const main = mainFlowOf(run.flows, duration);
     this.#pile = run.experiment.pile('requests for a worker');
-    this.#patienceMs = boundedPatienceMs(mainFlowOf(run.flows, duration).settings.timeout);
-    this.#tooLongMs = Math.min(...run.flows.map(({ settings }) => boundedPatienceMs(settings.timeout))) / 2;
-    this.#places = times(app.replicas, () => new Place(this.#patienceMs, duration));
+    this.#patienceMs = run.settings.derive(
+      () => run.flows.map(patienceOf),
+      (all) => ({ main: patienceOf(main), least: Math.min(...all) }),
+    );
+    this.#places = times(Math.max(...phases.map(({ app }) => app.replicas)), () => new Place(duration));
   }
 
   connect(host: Host, connectNext: Connect): Handler {
@@ -82,7 +82,9 @@ class Workers implements Part {
       gauge(change);
       this.#update(place);
     };
-    const slots = new Slots(clock, { pool: this.scenario.app.workers, pile: this.#pile, waiting });
+    const { settings } = this.run;
+    const slots = new Slots(clock, { pool: settings.current.app.workers, pile: this.#pile, waiting });
+    settings.onChange(({ app }) => slots.change({ pool: app.workers }), host);
     place.queues.add(slots);
     host.onStop.push(({ isKilled }) => {
       if (isKilled || slots.longestWaitMs === 0) place.queues.delete(slots);
@@ -98,34 +100,37 @@ class Workers implements Part {
   }
 
   finish(): void {
-    const { experiment } = this.run;
-    for (const place of this.#places) this.#update(place);
-    const starts = this.#places.flatMap((place) => place.collapsedAt(experiment) ?? []);
+    const { experiment, settings } = this.run;
+    const places = this.#places.slice(0, settings.current.app.replicas);
+    for (const place of places) this.#update(place);
+    const starts = places.flatMap((place) => place.collapsedAt(experiment) ?? []);
     // It is the system's collapse from when it has reached most of the replicas.
-    const at = starts.sort((a, b) => a - b)[Math.floor(this.#places.length / 2)];
+    const at = starts.sort((a, b) => a - b)[Math.floor(places.length / 2)];
     if (at !== undefined)
       experiment.collapsed(
         at,
-        `requests waited over ${formatMs(this.#patienceMs)} for a worker, and still did at the end`,
+        `requests waited over ${formatMs(this.#patienceMs.current.main)} for a worker, and still did at the end`,
       );
   }
 
-  bottleneck(): string | undefined {
+  bottleneck(phase: Scenario): string | undefined {
     if (!this.#firstCause) return undefined;
     const { partOf } = this.run;
-    const behind = partOf(pool)?.bottleneck?.() ?? partOf(origin)?.bottleneck();
+    const behind = partOf(pool)?.bottleneck?.(phase) ?? partOf(origin)?.bottleneck(phase);
     return `the replicas ran out of workers${behind ? ` while ${behind}` : this.#firstCause}`;
   }
 
   #update(place: Place): void {
     const now = this.run.experiment.clock.now();
-    place.update(now);
-    if (!this.#firstCause && place.longestWaitMs >= this.#tooLongMs)
+    const { main, least } = this.#patienceMs.current;
+    place.update(now, main);
+    // A wait that takes half of some client's timeout means that the workers have run out.
+    if (!this.#firstCause && place.longestWaitMs >= least / 2)
       this.#firstCause = this.#causeOfWait(now - place.longestWaitMs, now);
   }
 
   #causeOfWait(from: number, now: number): string {
-    const { app, events } = this.scenario;
+    const { app, events } = this.run.settings.current;
     const event = events.find((each) => each.do in EVENT_VERBS && each.at <= now && each.at + (each.for ?? 0) >= from);
     if (event) {
       const target = event.target === 'replica' ? 'a replica' : `the ${event.target?.replace('_', ' ')}`;
@@ -133,7 +138,7 @@ class Workers implements Part {
     }
     const { recorder } = this.run.experiment;
     const heldBy = waitPlaces.find(
-      (at) => at !== 'worker' && recorder.waitingNow(at) >= (app.replicas * app.workers) / 3,
+      (at) => at !== 'edge' && at !== 'worker' && recorder.waitingNow(at) >= (app.replicas * app.workers) / 3,
     );
     return heldBy
       ? `, which were waiting for ${WAIT_PLACES[heldBy]}`
@@ -144,6 +149,7 @@ class Workers implements Part {
 export const workers: Stage<Scenario, Workers> = {
   name: 'workers',
   isIn: ({ app }) => app.workers < Infinity,
+  changeable: ['app.workers'],
   assumptions: ({ app }) => [
     `${app.replicas === 1 ? 'The' : 'Each'} replica has ${plural(app.workers, 'worker')}, and a request keeps its worker even after its client has left.`,
   ],

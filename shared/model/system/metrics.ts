@@ -1,7 +1,7 @@
 import { RECORDED_METRICS, type Unit } from '../../engine/metrics.ts';
 import type { Metrics } from '../../engine/report.ts';
 import { Tally } from '../../engine/tally.ts';
-import { triggerOf } from '../scenario/events.ts';
+import { remedyOf, triggerOf } from '../scenario/events.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import type { Flow } from '../stages/flow.ts';
 import { stagesOf } from '../stages/index.ts';
@@ -15,7 +15,7 @@ export function flowOf({ flows }: System, name: string): Flow {
 function declaredFor(scenario: Scenario) {
   return stagesOf(scenario)
     .flatMap((stage) => Object.entries(stage.metrics ?? {}).map(([name, metric]) => ({ name, stage, ...metric })))
-    .filter(({ isIn }) => isIn?.(scenario) ?? true);
+    .filter(({ isIn }) => !isIn || scenario.phases.some(isIn));
 }
 
 /** The metrics of the system's stages, over all its traffic. */
@@ -48,6 +48,7 @@ export function metricUnitsOf(scenario: Scenario): Map<string, Unit> {
   const ofEachTraffic = recordedOf(new Tally(), 0);
   const recorded = Object.entries(RECORDED_METRICS)
     .filter(([name]) => name !== 'recovery_ms' || triggerOf(scenario))
+    .filter(([name]) => name !== 'recovery_after_change_ms' || remedyOf(scenario))
     .map(([name, { unit }]) => ({ name, unit, isPerTraffic: name in ofEachTraffic }));
   const all = [...recorded, ...declaredFor(scenario)];
   const perTraffic = all.filter(({ isPerTraffic }) => isPerTraffic);

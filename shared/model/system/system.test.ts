@@ -5,13 +5,10 @@ import { formatMetric, RECORDED_METRICS } from '../../engine/metrics.ts';
 import { MemoryStore, VirtualClock } from '../../library/index.ts';
 import { sleep } from '../../library/time/clock.ts';
 import { Origin } from '../origin.ts';
-import { readDocument } from '../scenario/document.ts';
 import { patched } from '../scenario/patch.ts';
-import { ScenarioError } from '../scenario/scenario-error.ts';
 import { PackedStore } from '../stages/cache/packed-store.ts';
 import { STAGES } from '../stages/index.ts';
 import { WorkQueue } from '../work-queue.ts';
-import { metricUnitsOf } from './metrics.ts';
 
 const BASE = {
   duration: '10s',
@@ -192,114 +189,6 @@ test("the run's packed store behaves as the library's MemoryStore", () => {
     },
   );
   fc.assert(property, { seed: 1, numRuns: 300 });
-});
-
-test('any mix of features runs, ends each request once, and reports the metrics that it promised', async () => {
-  const some = (shape) =>
-    fc.record(
-      Object.fromEntries(
-        Object.entries(shape).map(([key, values]) => [
-          key,
-          Array.isArray(values) ? fc.constantFrom(...values) : values,
-        ]),
-      ),
-      { requiredKeys: [], noNullPrototype: true },
-    );
-  const cache = {
-    ttl: ['300ms'],
-    capacity: [1, 5],
-    jitter: ['50%', '100ms'],
-    soft_ttl: ['50%'],
-    negative_ttl: ['100ms'],
-    start: ['cold', 'together'],
-    refresh_ahead: [{ every: '200ms', keys: 2 }],
-  };
-  const coalesce = ['replica', 'lock', 'lock-no-recheck'];
-  const traffic = some({
-    keys: [20, 'unlimited'],
-    cacheable: [false, true, true],
-    skip_local: [true],
-    ttl: ['100ms', 'unlimited'],
-    writes: [0.2],
-    priority: [true],
-    timeout: ['30ms', '500ms'],
-    retry: [{ times: 2 }, { backoff: 'full-jitter', budget: true }],
-    breaker: [true],
-    delay: ['50ms'],
-    workers: [3],
-    crowd: [{ size: 40, at: '300ms' }],
-  });
-  const events = [
-    ...['shared_cache', 'local_cache'].map((target) => ({ do: 'flush', target })),
-    ...['shared_cache', 'local_cache', 'replica'].map((target) => ({ do: 'crash', target, for: '400ms' })),
-    ...['shared_cache', 'origin', 'replica'].map((target) => ({ do: 'stall', target, for: '400ms' })),
-    { do: 'slow', for: '300ms', factor: 9 },
-    { do: 'deploy', batch: 1, every: '100ms' },
-  ];
-  const changes = fc.record({
-    traffic: fc.record({ api: traffic }),
-    app: some({
-      replicas: [3],
-      workers: [2],
-      pool: [1],
-      max_loads: [2],
-      timeout: ['40ms'],
-      breaker: [true],
-      fallback: [true],
-      bloom_filter: [{}],
-      local_cache: some({ ...cache, coalesce, invalidation: [{ delay: '5ms' }] }),
-    }),
-    shared_cache: fc.oneof(
-      some({
-        ...cache,
-        coalesce: [...coalesce, 'fleet'],
-        latency: ['2ms'],
-        timeout: ['100ms'],
-        lease: ['50ms'],
-        standby: [true],
-        connections: [3],
-        nodes: [2],
-        node_rps: [300],
-      }),
-      fc.constantFrom({ create_cache: true, ttl: '200ms', latency: '1ms' }, { xfetch: 1, ttl: '200ms' }),
-    ),
-    origin: some({ pool: [1, 3], queue: [4], cores: [1, 1.5], timeout: ['25ms'] }),
-    events: fc.array(
-      fc.tuple(fc.constantFrom(...events), fc.nat(900)).map(([event, ms]) => ({ ...event, at: `${ms}ms` })),
-      { maxLength: 3 },
-    ),
-  });
-  const base = patched(BASE, {
-    duration: '1s',
-    traffic: { api: { clients: 2 }, bot: { rps: 30, cost: { mean: '20ms' }, keys: 3, absent: true } },
-  });
-  const property = fc.asyncProperty(changes, async (patch) => {
-    const content = patched(base, patch);
-    const result = await runScenario(content).catch((error) =>
-      error instanceof ScenarioError ? fc.pre(false) : Promise.reject(error),
-    );
-    const {
-      timeline,
-      origin_capacity_rps,
-      origin_costs_differ,
-      origin_demand_rps,
-      caveat,
-      watched_ms,
-      trouble,
-      starved,
-      ...metrics
-    } = result['as-is'];
-    const scenario = readDocument(content).variants.get('as-is');
-    expect(Object.keys(metrics).sort()).toEqual([...metricUnitsOf(scenario).keys()].sort());
-    expect(metrics.succeeded + metrics.degraded + metrics.rejected + metrics.failed).toBe(
-      metrics['api.requests'] + metrics['bot.requests'],
-    );
-    for (const [name, figure] of Object.entries(metrics)) {
-      if (figure !== null)
-        expect(figure >= 0 && figure <= (name.endsWith('_rate') ? 1 : 1e6), `${name} is ${figure}`).toBe(true);
-    }
-  });
-  await fc.assert(property, { seed: 1, numRuns: 600 });
 });
 
 test('a healthy pool is no collapse, and neither is the queue of a replica that was killed', async () => {

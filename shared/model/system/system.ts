@@ -1,20 +1,25 @@
 import type { Experiment } from '../../engine/experiment.ts';
 import { RUN_LIMITS } from '../../engine/limits.ts';
 import { sleepUntil } from '../../library/time/clock.ts';
-import { endOf, type ScenarioEvent, triggerOf } from '../scenario/events.ts';
+import { endOf, phaseAt, remedyOf, type ScenarioEvent, triggerOf } from '../scenario/events.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import { footprintsOf } from '../scenario/size.ts';
 import type { Clients } from '../stages/clients/clients.ts';
+import type { TrafficSettings } from '../stages/clients/keys.ts';
 import { clients } from '../stages/clients/stage.ts';
 import { flowsOf } from '../stages/flow.ts';
 import { type AnyStage, stagesOf } from '../stages/index.ts';
 import type { Observer } from '../stages/observer.ts';
 import type { Connect } from '../stages/request.ts';
+import { Settings } from '../stages/settings.ts';
 import type { Part, Run } from '../stages/stage.ts';
 
 /** A scenario's system, for metrics to be read from once it has run. */
-export interface System extends Run {
+export interface System extends Run<Scenario> {
   scenario: Scenario;
+  settings: Settings<Scenario>;
+  /** How many requests had failed when each phase began. */
+  failedBefore: Map<Scenario, number>;
   /** In the order in which a request meets them. */
   stages: AnyStage[];
 }
@@ -25,24 +30,33 @@ const NOTHING_BEHIND: Connect = () => {
 
 /** Builds the stages that a scenario has, from the origin outwards, and plays its traffic and its events. */
 export async function runSystem(experiment: Experiment, scenario: Scenario, observer: Observer = {}): Promise<System> {
-  const { traffic, duration, events, app } = scenario;
+  const { traffic, duration, events, phases } = scenario;
+  const settings = new Settings(scenario);
   const footprints = footprintsOf(scenario, experiment.live);
   const hasCache = footprints.some(({ entries }) => entries);
   const parts = new Map<unknown, Part>();
   const system: System = {
     experiment,
     scenario,
+    settings,
+    failedBefore: new Map([[scenario, 0]]),
     observer,
     stages: stagesOf(scenario),
     flows: flowsOf(traffic, duration, experiment),
     footprint: {
       holdsRequests: footprints.some(({ holdsRequests }) => holdsRequests),
       // A queued call keeps its way back through the caches in memory, unless its replica has given it up.
-      mostQueuedCalls: hasCache && !app.timeout ? RUN_LIMITS.pile : RUN_LIMITS.lightPile,
+      mostQueuedCalls: hasCache && phases.some(({ app }) => !app.timeout) ? RUN_LIMITS.pile : RUN_LIMITS.lightPile,
     },
     partOf: (stage) => parts.get(stage) as never,
   };
   if (!hasCache) experiment.mostOpenRequests = RUN_LIMITS.lightPile;
+  // Before any part listens, since they read their flows' settings.
+  settings.onChange((phase) => {
+    for (const flow of system.flows) flow.settings = phase.traffic[flow.name] as TrafficSettings;
+    system.failedBefore.set(phase, experiment.recorder.tally.endings.failed);
+    experiment.mark('change');
+  });
 
   let connect = NOTHING_BEHIND;
   for (const stage of system.stages.toReversed()) {
@@ -50,10 +64,11 @@ export async function runSystem(experiment: Experiment, scenario: Scenario, obse
     parts.set(stage, part);
     connect = (host) => part.connect(host, behind);
   }
-  const handler = connect({ clock: experiment.clock, place: 0, isRestarted: false, onStop: [] });
+  const handler = connect({ clock: experiment.clock, place: 0, isNew: false, onStop: [] });
 
   const trigger = triggerOf(scenario);
-  if (trigger) experiment.measureRecoveryFrom(endOf(trigger, app.replicas));
+  if (trigger)
+    experiment.measureRecoveryFrom(endOf(trigger, phaseAt(scenario, trigger.at).app.replicas), remedyOf(scenario)?.at);
   // The events first, so that one at the same moment as a request comes before it. They end when the traffic does.
   const happened = Promise.all(events.map((event) => deliver(event, system)));
   const played = (system.partOf(clients) as Clients).play(handler);
@@ -62,8 +77,13 @@ export async function runSystem(experiment: Experiment, scenario: Scenario, obse
   return system;
 }
 
-async function deliver(event: ScenarioEvent, { experiment, stages, partOf }: System): Promise<void> {
+async function deliver(
+  event: ScenarioEvent,
+  { experiment, scenario, settings, stages, partOf }: System,
+): Promise<void> {
   await sleepUntil(experiment.clock, event.at);
+  // Whatever else happens at the moment of a change meets the new settings.
+  settings.enter(phaseAt(scenario, event.at));
   // A variant may have taken the target away.
   const stage = stages.find(({ name }) => name === event.target);
   await stage?.events?.[event.do]?.(partOf(stage), event, experiment);

@@ -1,4 +1,6 @@
 import { formatMs } from '../../stats/format.ts';
+import type { Scenario } from '../scenario/schema.ts';
+import type { TrafficSettings } from '../stages/clients/keys.ts';
 import { unservedOf } from '../stages/flow.ts';
 import { patienceOf } from '../stages/origin/backlog.ts';
 import { origin } from '../stages/origin/stage.ts';
@@ -11,13 +13,23 @@ export function starvedFlows({ flows }: System): string[] {
   return flows.filter(({ tally }) => (tally.successRate ?? 1) < STARVED).map(({ name }) => name);
 }
 
+/** The phase in which most requests failed. Its settings are the ones to blame. */
+function troubledPhaseOf({ failedBefore, experiment }: System): Scenario {
+  const counts = [...failedBefore.values(), experiment.recorder.tally.endings.failed];
+  const failedIn = counts.slice(1).map((count, index) => count - (counts[index] as number));
+  return [...failedBefore.keys()][failedIn.indexOf(Math.max(...failedIn))] as Scenario;
+}
+
 /** Why requests went unserved, as the end of a sentence that starts with "because". Undefined if none did. */
-export function troubleOf({ flows, scenario, stages, partOf }: System): string | undefined {
+export function troubleOf(system: System): string | undefined {
+  const { flows, stages, partOf } = system;
+  const scenario = troubledPhaseOf(system);
   const worst = flows.reduce((a, b) => (unservedOf(b) > unservedOf(a) ? b : a));
   if (unservedOf(worst) === 0) return undefined;
-  const { cost, timeout = Infinity, delay = 0, workers } = worst.settings;
+  const settings = scenario.traffic[worst.name] as TrafficSettings;
+  const { cost, timeout = Infinity, delay = 0, workers } = settings;
 
-  const patienceMs = patienceOf(worst, scenario);
+  const patienceMs = patienceOf({ settings }, scenario);
   const tooSlow = cost.mean >= patienceMs;
   if (tooSlow) return `a call takes ${formatMs(cost.mean)}, and its caller waits only ${formatMs(patienceMs)}`;
   const { timeout: statementMs = Infinity } = scenario.origin;
@@ -25,7 +37,7 @@ export function troubleOf({ flows, scenario, stages, partOf }: System): string |
     return `a call takes ${formatMs(cost.mean)}, and the origin ends it after ${formatMs(statementMs)}`;
   if (timeout === Infinity && (delay || workers) && !partOf(origin)?.backlog.hasFallenBehind)
     return `the run ended before their turn came`;
-  const bottleneck = stages.map((stage) => partOf(stage)?.bottleneck?.()).find(Boolean);
+  const bottleneck = stages.map((stage) => partOf(stage)?.bottleneck?.(scenario)).find(Boolean);
   if (bottleneck) return bottleneck;
   const { failed } = worst.tally.endings;
   return failed < unservedOf(worst) - failed

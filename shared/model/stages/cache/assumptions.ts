@@ -1,4 +1,4 @@
-import { formatDuration } from '../../../stats/format.ts';
+import { and, formatDuration, formatNumber, plural } from '../../../stats/format.ts';
 import { rateAt } from '../clients/rates.ts';
 import type { Fact } from '../stage.ts';
 import { type CacheConfig, type CacheScenario, cachesOf, lastCacheOf, shortestTtlOf } from './config.ts';
@@ -21,18 +21,44 @@ export function cacheAssumptions(scenario: CacheScenario): Fact[] {
   const starts = [...new Set(caches.map(startOf))];
   const isSteady = caches.some(({ start }) => start === 'steady');
   return [
-    ...(caches.length > starts.length
-      ? [`Both caches start ${starts[0]}.`]
+    ...(caches.length > 1 && starts.length === 1
+      ? [`The caches start ${starts[0]}.`]
       : caches.map(
           (cache) =>
-            `The ${cache.title.toLowerCase()} ${cache.owner === 'fleet' ? 'starts' : 'start'} ${startOf(cache)}.`,
+            `The ${cache.title.toLowerCase()} ${cache.owner === 'replica' ? 'start' : 'starts'} ${startOf(cache)}.`,
         )),
+    ...caches.flatMap((cache) => ownAssumptions(cache, scenario)),
     ...cached.flatMap(([name, { rps, keys }]) => [
       isSteady &&
         rateAt(rps, 0) === 0 &&
         `Nothing of ${name} is cached at first, since its first rate is 0; "start: together" would fill it in.`,
       keys === 1 && `Every request of ${name} is for the same key.`,
     ]),
+  ];
+}
+
+function ownAssumptions({ name, title, owner, instances, settings }: CacheConfig, scenario: CacheScenario): Fact[] {
+  const hasWrites = Object.values(scenario.traffic).some(({ writes }) => writes);
+  const partial = scenario.events.filter(({ target, share = 1 }) => target === name && share < 1);
+  const shares = and.format(
+    partial.map(
+      ({ do: kind, at, share = 1 }) => `${formatNumber(100 * share)}% in the ${kind} at ${formatDuration(at)}`,
+    ),
+  );
+  return [
+    owner === 'location' &&
+      (instances > 1
+        ? `Each request goes to one of ${plural(instances, 'edge location')} at random, and each has its own entries.`
+        : 'The edge cache has a single location.'),
+    owner === 'location' &&
+      instances > 1 &&
+      hasWrites &&
+      !settings.invalidation &&
+      'A write purges only the edge location that it went through.',
+    settings.on_write === 'stale' &&
+      'After a write, the shared cache serves the old value while one replica refreshes it.',
+    partial.length > 0 &&
+      `The seed chooses which keys of the ${title.toLowerCase()} are hit: ${shares}.${partial.length > 1 ? ' Each event hits other keys, until all have had their turn.' : ''}`,
   ];
 }
 

@@ -1,14 +1,12 @@
-import { hash } from '../../../collections/hash.ts';
-import { withDeadline } from '../../../library/resilience/deadline.ts';
-import { StoreUnavailableError } from '../../../library/stores/errors.ts';
-import { type Entry, isPending, type MaybePromise, type Store } from '../../../library/stores/store.ts';
-import { sleepUntil } from '../../../library/time/clock.ts';
+import type { Entry, MaybePromise, Store } from '../../../library/stores/store.ts';
 import { times } from '../../../stats/numbers.ts';
 import { Origin } from '../../origin.ts';
 import { fixedLatency, type Hop, remote } from '../../remote.ts';
-import { originalOf, type Value } from '../flow.ts';
+import type { Value } from '../flow.ts';
 import type { Run } from '../stage.ts';
 import type { CacheConfig } from './config.ts';
+import { Faults } from './faults.ts';
+import { ALL_KEYS, type KeyFilter, nodeOf } from './key-ring.ts';
 import { PackedStore } from './packed-store.ts';
 
 /** Where one cache keeps its entries, and what can happen to it. */
@@ -17,12 +15,14 @@ export interface CacheServer {
   readonly store: Store<Value>;
   /** Puts entries there before the run, the most recently used last. */
   fill(entries: Iterable<[string, Entry<Value>, ...unknown[]]>): MaybePromise<void>;
-  flush(): MaybePromise<void>;
-  crash(): void;
+  flush(keys: KeyFilter): MaybePromise<void>;
+  crash(keys: KeyFilter): void;
   /** Back empty, or as the standby that holds what it held. */
-  recover(): MaybePromise<void>;
+  recover(keys: KeyFilter): MaybePromise<void>;
   // Only a simulated one has these.
-  stallUntil?(time: number): void;
+  stall?(keys: KeyFilter, until: number): void;
+  /** From now on, any value of the key that is older than this version is stale. */
+  markStale?(key: string, version: number): Promise<void>;
   readonly size?: number;
   /** Commands that each node was sent. */
   readonly commands?: number[];
@@ -39,13 +39,12 @@ export function following(current: () => Store<Value>): Store<Value> {
   };
 }
 
-const DOWN = new StoreUnavailableError('The cache does not answer');
-
 export interface ServerOptions {
   /** How many entries it needs space for. */
   room: number;
   hasEvents: boolean;
   canFail: boolean;
+  marksStale: boolean;
 }
 
 /** A cache's memory, with no more between it and its replicas than its settings and its events call for. */
@@ -53,8 +52,11 @@ export class SimulatedServer implements CacheServer {
   readonly store: Store<Value>;
   readonly commands: number[];
   #memory: PackedStore;
-  #outages = 0;
-  #stalledUntil = 0;
+  readonly #faults: Faults;
+  /** What lies between a replica and the memory, the nearest to the memory first. */
+  readonly #hops: Hop[];
+  /** The newest version of each key that a write has marked. */
+  readonly #versions = new Map<string, number>();
 
   constructor(
     private readonly config: CacheConfig,
@@ -62,19 +64,20 @@ export class SimulatedServer implements CacheServer {
     private readonly run: Run,
   ) {
     const { experiment, observer } = run;
-    const { hasEvents, canFail } = options;
+    const { hasEvents, canFail, marksStale } = options;
     const { latency, timeout, nodes = 1, node_rps = Infinity } = config.settings;
     this.#memory = this.#emptyMemory();
     this.commands = times(nodes, () => 0);
-    const hops = [
-      canFail && this.#faults,
+    this.#faults = new Faults(experiment.clock);
+    this.#hops = [
+      canFail && this.#faults.hop,
       (nodes > 1 || node_rps < Infinity) && this.#nodes(nodes, node_rps),
       latency && fixedLatency(experiment.clock, latency),
-      timeout && this.#within(timeout),
-    ];
+      timeout && this.#faults.within(timeout),
+    ].flatMap((hop) => hop || []);
     const memory = hasEvents ? following(() => this.#memory) : this.#memory;
-    const watched = observer.entryStored ? this.#watchingWrites(memory) : memory;
-    this.store = hops.reduce<Store<Value>>((store, hop) => (hop ? remote(store, hop) : store), watched);
+    const marked = marksStale ? this.#heedingMarks(memory) : memory;
+    this.store = this.#hops.reduce(remote<Value>, observer.entryStored ? this.#watchingWrites(marked) : marked);
   }
 
   get size(): number {
@@ -86,22 +89,39 @@ export class SimulatedServer implements CacheServer {
   }
 
   /** Leases go too, as they do in Redis. */
-  flush(): void {
-    this.#memory = this.#emptyMemory();
+  flush(keys: KeyFilter): void {
+    if (keys === ALL_KEYS) this.#memory = this.#emptyMemory();
+    else this.#memory.deleteAll(keys);
   }
 
-  crash(): void {
-    this.#outages++;
+  crash(keys: KeyFilter): void {
+    this.#faults.crash(keys);
   }
 
   /** Replication is taken to be instant. */
-  recover(): void {
-    this.#outages--;
-    if (!this.config.settings.standby) this.flush();
+  recover(keys: KeyFilter): void {
+    this.#faults.recover(keys);
+    if (!this.config.settings.standby) this.flush(keys);
   }
 
-  stallUntil(time: number): void {
-    this.#stalledUntil = Math.max(time, this.#stalledUntil);
+  stall(keys: KeyFilter, until: number): void {
+    this.#faults.stall(keys, until);
+  }
+
+  async markStale(key: string, version: number): Promise<void> {
+    const mark = () => void this.#versions.set(key, Math.max(version, this.#versions.get(key) ?? 0));
+    await this.#hops.reduce<() => MaybePromise<void>>((call, hop) => () => hop(call, key), mark)();
+  }
+
+  /** A refresh that a write has overtaken is stored, and is stale at once. So edits that never pause cannot starve it. */
+  #heedingMarks(store: Store<Value>): Store<Value> {
+    return {
+      ...following(() => store),
+      get: (key) => {
+        const entry = this.#memory.get(key);
+        return entry && (entry.value ?? 0) < (this.#versions.get(key) ?? 0) ? { ...entry, staleAt: -Infinity } : entry;
+      },
+    };
   }
 
   #watchingWrites(store: Store<Value>): Store<Value> {
@@ -114,29 +134,13 @@ export class SimulatedServer implements CacheServer {
     };
   }
 
-  readonly #faults: Hop = (call) => {
-    const { clock } = this.run.experiment;
-    if (this.#outages > 0) throw DOWN;
-    return clock.now() < this.#stalledUntil ? sleepUntil(clock, this.#stalledUntil).then(call) : call();
-  };
-
-  #within(timeoutMs: number): Hop {
-    return (call) => {
-      const answer = call();
-      return isPending(answer)
-        ? withDeadline(this.run.experiment.clock, timeoutMs, Promise.resolve(answer), () => DOWN)
-        : answer;
-    };
-  }
-
-  /** Each node, like Redis, serves one command at a time. A key's copies lie on consecutive nodes. */
+  /** Each node, like Redis, serves one command at a time. */
   #nodes(count: number, nodeRps: number): Hop {
     const { clock, endsAt } = this.run.experiment;
     const pile = this.run.experiment.pile('commands to the cache');
     const nodes = times(count, () => new Origin({ clock, pool: 1, endsAt, pile }));
     return async (call, key) => {
-      const [original, copy] = originalOf(key);
-      const node = (hash(original) + copy) % count;
+      const node = nodeOf(key, count);
       this.commands[node] = (this.commands[node] as number) + 1;
       await (nodes[node] as Origin).compute(1000 / nodeRps, () => {});
       return await call();

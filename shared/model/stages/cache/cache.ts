@@ -1,22 +1,18 @@
-import type { Read, Shortcut } from '../../../library/cache/reader.ts';
-import { refreshAhead } from '../../../library/cache/refresh-ahead.ts';
-import type { Ttl } from '../../../library/cache/ttl.ts';
+import type { Reader, Shortcut } from '../../../library/cache/reader.ts';
 import type { Store } from '../../../library/stores/store.ts';
+import type { Timer } from '../../../library/time/clock.ts';
+import { below } from '../../../library/time/random.ts';
 import { times } from '../../../stats/numbers.ts';
-import { copyOf, type Flow, type Value } from '../flow.ts';
+import type { ReadCounts } from '../../read-counts.ts';
+import type { Flow, Value } from '../flow.ts';
 import type { Connect, Handler, Host, Request } from '../request.ts';
 import type { Part, Run } from '../stage.ts';
 import { type CacheConfig, copiesOf } from './config.ts';
 import { Connections } from './connections.ts';
-import type { CachePolicy, FlowRead } from './policy.ts';
+import { KeyRing } from './key-ring.ts';
+import type { CachePolicy, RequestRead } from './policy.ts';
+import { startRefreshes } from './refreshes.ts';
 import type { Storage } from './storage.ts';
-
-/** What one flow's reads of this cache have in common. */
-interface Usage {
-  ttl: Ttl<Value>;
-  copies: number;
-  onShortcut(shortcut: Shortcut): void;
-}
 
 /** A cache during a run. It answers a read, or passes it on and stores the answer. A write invalidates on its way back. */
 export class Cache implements Part {
@@ -24,90 +20,100 @@ export class Cache implements Part {
   reads = 0;
   hits = 0;
   readonly connections: Connections | undefined;
-  readonly #usages = new Map<Flow, Usage>();
+  readonly keyRing: KeyRing;
+  readonly #counters: Map<Flow, (shortcut: Shortcut) => void>;
 
+  /** `config` is that of the first phase. What may change is in `policy`. */
   constructor(
     readonly config: CacheConfig,
     readonly storage: Storage,
-    private readonly policy: CachePolicy,
-    private readonly duration: number,
-    { experiment }: Run,
+    private readonly policy: { readonly current: CachePolicy },
+    private readonly run: Run,
   ) {
-    const { connections = Infinity } = config.settings;
+    const { experiment, flows } = run;
+    const { connections = Infinity, nodes = 1 } = config.settings;
     if (connections < Infinity)
       this.connections = new Connections(connections, () => experiment.mark('connections run out'));
-    for (const [flow, ttl] of policy.ttls) {
-      const onShortcut = (shortcut: Shortcut) => {
-        if (shortcut === 'hit') this.hits++;
-        flow.cached.onShortcut(shortcut);
-      };
-      this.#usages.set(flow, { ttl, copies: copiesOf(flow.settings, config), onShortcut });
-    }
+    this.keyRing = new KeyRing(nodes, experiment.random(`shares of ${config.name}`));
+    this.#counters = new Map(flows.map((flow) => [flow, this.#counterOf(flow.cached)]));
   }
 
   connect(host: Host, connectNext: Connect): Handler {
-    const isGuarded = this.config.settings.create_cache;
-    const loadWith = (isBackground: boolean) => (read: Read<Value>) => {
-      const { flow, key, background, workerWaitMs } = read as FlowRead;
-      return next({ flow, key, isBackground: isBackground || background, isGuarded, workerWaitMs });
-    };
-    const [load, loadInBackground] = [loadWith(false), loadWith(true)];
-    const store = this.storage.storeFor(host);
-    const client = this.policy.open(host, store);
-    const invalidate = this.storage.invalidator(host, client);
-    this.#refreshAhead(host, store, loadInBackground);
+    const { owner, instances } = this.config;
+    if (owner !== 'location') return this.#connectHost(host, connectNext);
     const next = connectNext(host);
-
-    async function write(request: Request): Promise<Value> {
-      // The caches behind have been invalidated by then. Otherwise this one could refill itself with the old value.
-      const version = await next(request);
-      await invalidate(request);
-      return version;
-    }
-
-    return (request) => {
-      if (request.isWrite) return write(request);
-      const { flow, key, isBackground, workerWaitMs } = request;
-      const usage = this.#usages.get(flow);
-      if (!usage) return next(request);
-      if (!isBackground) this.reads++;
-      const read: FlowRead = {
-        key: usage.copies > 1 ? flow.anyCopyOf(key) : key,
-        flow,
-        workerWaitMs,
-        ttl: usage.ttl,
-        load: isBackground ? loadInBackground : load,
-        onShortcut: isBackground ? undefined : usage.onShortcut,
-      };
-      return this.connections
-        ? this.connections.hold(
-            () => client.read(read),
-            () => next(request),
-          )
-        : client.read(read);
-    };
+    const locations = times(instances, (place) => this.#connectHost({ ...host, place }, () => next));
+    const random = this.run.experiment.random('locations');
+    return (request) => (locations[below(random, instances)] as Handler)(request);
   }
 
   bottleneck(): string | undefined {
     if (this.connections?.refused) return 'the shared cache ran out of connections';
     const commands = Math.max(0, ...this.storage.servers.flatMap((server) => server.commands ?? []));
-    const isOverloaded = (1000 * commands) / this.duration > (this.config.settings.node_rps ?? Infinity);
+    const { duration } = this.run.settings.current;
+    const isOverloaded = (1000 * commands) / duration > (this.config.settings.node_rps ?? Infinity);
     return isOverloaded ? 'a node of the shared cache was sent more than it can serve' : undefined;
   }
 
-  #refreshAhead(host: Host, store: Store<Value>, load: (read: Read<Value>) => Promise<Value>): void {
-    const ahead = this.config.settings.refresh_ahead;
-    if (!ahead) return;
-    const context = this.policy.context(host.clock, store);
-    const options = { everyMs: ahead.every, timeoutMs: Infinity, onError() {} };
-    for (const [flow, { ttl, copies }] of this.#usages) {
-      const keys = times(Math.min(ahead.keys, flow.settings.keys), (id) =>
-        times(copies, (copy) => copyOf(flow.keyOf(id), copy)),
+  #connectHost(host: Host, connectNext: Connect): Handler {
+    const { config, policy, connections } = this;
+    const isGuarded = config.settings.create_cache;
+    const load: Reader<Value> = (read) => {
+      const { request, background } = read as RequestRead;
+      return next(
+        background || isGuarded ? { ...request, isBackground: background || request.isBackground, isGuarded } : request,
       );
-      for (const key of keys.flat()) {
-        const read = { key, ttl, load: (refresh: Read<Value>) => load({ ...refresh, flow } as FlowRead) };
-        host.onStop.push(refreshAhead(context, read, options).cancel);
-      }
+    };
+    const store = this.storage.storeFor(host);
+    const client = this.#clientOf(host, store, load);
+    const invalidate = this.storage.invalidator(host, () => client.current);
+    const next = connectNext(host);
+
+    async function write(request: Request): Promise<Value> {
+      // The caches behind have been invalidated by then. Otherwise this one could refill itself with the old value.
+      const version = await next(request);
+      await invalidate(request, version as number);
+      return version;
     }
+
+    return (request) => {
+      if (request.isWrite) return write(request);
+      const { flow, isBackground, pageCounts } = request;
+      const ttl = policy.current.ttls.get(flow);
+      if (!ttl) return next(request);
+      if (!isBackground) this.reads++;
+      const key = copiesOf(flow.settings, config) > 1 ? flow.anyCopyOf(request.key) : request.key;
+      const onShortcut = isBackground ? undefined : pageCounts ? this.#counterOf(pageCounts) : this.#counters.get(flow);
+      const read: RequestRead = { key, request, ttl, load, onShortcut };
+      return connections
+        ? connections.hold(
+            () => client.current.read(read),
+            () => next(request),
+          )
+        : client.current.read(read);
+    };
+  }
+
+  /** A new policy means a new client, as when a configuration is reloaded. Its callers do not join the old one's loads. */
+  #clientOf(host: Host, store: Store<Value>, load: Reader<Value>) {
+    let refreshes: Timer[] = [];
+    const stopRefreshing = () => {
+      for (const refresh of refreshes) refresh.cancel();
+    };
+    host.onStop.push(stopRefreshing);
+    const open = (policy: CachePolicy) => {
+      const client = policy.open(host, store);
+      stopRefreshing();
+      refreshes = startRefreshes(policy, host.clock, store, load);
+      return client;
+    };
+    return this.run.settings.derive(() => this.policy.current, open, host, Object.is);
+  }
+
+  #counterOf(counts: ReadCounts): (shortcut: Shortcut) => void {
+    return (shortcut) => {
+      if (shortcut === 'hit') this.hits++;
+      counts.onShortcut(shortcut);
+    };
   }
 }

@@ -2,15 +2,23 @@ import type { Path } from '../../scenario/patch.ts';
 import type { TrafficSettings } from '../clients/keys.ts';
 import type { GuardSettings } from '../guards.ts';
 import type { BaseScenario } from '../stage.ts';
-import type { CacheDefaults, CacheSettings } from './keys.ts';
+import type { CacheDefaults, CacheSettings, Coalesce } from './keys.ts';
 
 export interface CacheScenario extends BaseScenario, CacheDefaults {
   app: BaseScenario['app'] & GuardSettings & { local_cache?: CacheSettings };
+  edge_cache?: CacheSettings;
   shared_cache?: CacheSettings;
 }
 
 /** The caches are one kind of stage, and this is all that they differ in. They are in the order of a request. */
 const KINDS = [
+  {
+    name: 'edge_cache',
+    path: ['edge_cache'],
+    title: 'Edge cache',
+    owner: 'location',
+    settingsIn: ({ edge_cache }: CacheScenario) => edge_cache,
+  },
   {
     name: 'local_cache',
     path: ['app', 'local_cache'],
@@ -30,15 +38,17 @@ const KINDS = [
 export type CacheName = (typeof KINDS)[number]['name'];
 
 /** What holds for a cache once the scenario's defaults and its traffic's own settings are taken in. */
-export interface CacheConfig extends CacheDefaults {
+export interface CacheConfig {
   name: CacheName;
   path: Path;
   title: string;
-  /** Who has the entries: each replica its own, or all of them the same. */
-  owner: 'replica' | 'fleet';
+  /** Who has the entries: each location or each replica its own, or all the replicas the same. */
+  owner: 'location' | 'replica' | 'fleet';
   /** How many separate sets of entries that makes. */
   instances: number;
   settings: CacheSettings;
+  start: CacheDefaults['start'];
+  coalesce: Coalesce;
   /** The share of the TTL for which an entry is fresh. */
   softFraction: number;
   /** A traffic's own TTL and jitter are for the cache nearest the origin. */
@@ -55,7 +65,7 @@ export function cachesOf(scenario: CacheScenario): CacheConfig[] {
       path: [...path],
       title,
       owner,
-      instances: owner === 'replica' ? scenario.app.replicas : 1,
+      instances: owner === 'replica' ? scenario.app.replicas : (settings.locations ?? 1),
       settings,
       start: settings.start ?? scenario.start,
       coalesce: create_cache ? 'fleet' : (settings.coalesce ?? scenario.coalesce),
@@ -67,12 +77,20 @@ export function cachesOf(scenario: CacheScenario): CacheConfig[] {
 
 export const lastCacheOf = (scenario: CacheScenario) => cachesOf(scenario).at(-1);
 
+export const cacheNamed = (name: CacheName, scenario: CacheScenario) =>
+  cachesOf(scenario).find((cache) => cache.name === name) as CacheConfig;
+
 export function uses(traffic: TrafficSettings, { owner }: CacheConfig): boolean {
-  return traffic.cacheable && !(owner === 'replica' && traffic.skip_local);
+  return (
+    traffic.cacheable && !(owner === 'replica' && traffic.skip_local) && !(owner === 'location' && traffic.skip_edge)
+  );
 }
 
 /** On how many of the cache's nodes each of a traffic's keys lies. */
 export const copiesOf = (traffic: TrafficSettings, { owner }: CacheConfig) => (owner === 'fleet' ? traffic.copies : 1);
+
+/** How many reads one request makes of the cache. The edge keeps a whole page under one key. */
+export const readsOf = (traffic: TrafficSettings, { owner }: CacheConfig) => (owner === 'location' ? 1 : traffic.reads);
 
 /** The TTL of a traffic's entries before jitter, and their jitter. */
 export function lifeOf(traffic: TrafficSettings, { isLast, settings }: CacheConfig) {

@@ -5,7 +5,16 @@ import { demand } from '../../scenario/scenario-error.ts';
 import type { TrafficSettings } from '../clients/keys.ts';
 import { finiteKeysOf, keysOf, peakRps, requestsOf } from '../clients/rates.ts';
 import type { BaseScenario, Footprint } from '../stage.ts';
-import { type CacheConfig, copiesOf, lifeOf, uses } from './config.ts';
+import {
+  type CacheConfig,
+  type CacheName,
+  type CacheScenario,
+  cacheNamed,
+  copiesOf,
+  lifeOf,
+  readsOf,
+  uses,
+} from './config.ts';
 
 /** In all the caches of a run together. */
 export const MAX_ENTRIES = 4_000_000;
@@ -18,7 +27,11 @@ export const REAL_REDIS_LIMITS = { rps: 3000, keys: 20_000 };
  * The room that one instance needs. Where it has no capacity of its own, that is what can be valid at once, with a
  * wide margin: an expired entry needs no room, and may as well be evicted.
  */
-export function roomOf(cache: CacheConfig, { duration, traffic: traffics }: BaseScenario): number {
+export function roomOf(name: CacheName, { phases }: CacheScenario): number {
+  return Math.max(...phases.map((phase) => roomIn(cacheNamed(name, phase), phase)));
+}
+
+function roomIn(cache: CacheConfig, { duration, traffic: traffics }: BaseScenario): number {
   const { settings, start, instances } = cache;
   const margin = Math.ceil(MAX_ENTRIES / 4 / instances / Object.keys(traffics).length);
   const room = Object.values(traffics).map((traffic) => {
@@ -27,31 +40,40 @@ export function roomOf(cache: CacheConfig, { duration, traffic: traffics }: Base
     if (start === 'together' && traffic.keys < Infinity) return keys;
     const life = lifeOf(traffic, cache);
     const ttlMs = traffic.absent ? settings.negative_ttl : life.ttlMs + (life.jitter?.addedMs ?? 0);
-    const rps = peakRps([traffic], duration) / instances;
+    const reads = readsOf(traffic, cache);
+    const rps = (reads * peakRps([traffic], duration)) / instances;
     const sinceMs = start === 'cold' ? Math.min(ttlMs, duration) : ttlMs;
     const stored = rps === 0 ? 0 : (3 * rps * sinceMs) / 1000;
     return Math.min(
       keys,
-      Math.ceil(stored) + (traffic.crowd?.size ?? 0) + (settings.refresh_ahead?.keys ?? 0) + margin,
+      Math.ceil(stored) + reads * (traffic.crowd?.size ?? 0) + (settings.refresh_ahead?.keys ?? 0) + margin,
     );
   });
   return Math.min(settings.capacity, Math.max(1, sum(room)));
 }
 
-export function footprintOf(cache: CacheConfig, scenario: BaseScenario, live: boolean): Footprint {
-  const { name, path, start, coalesce, instances, settings } = cache;
-  const { duration, app, events } = scenario;
+export function footprintOf(cache: CacheConfig, scenario: CacheScenario, live: boolean): Footprint {
+  const { name, path, owner, start, instances, settings } = cache;
+  const { duration, events, phases } = scenario;
+  const inPhases = phases.map((phase) => cacheNamed(name, phase));
+  const mostInstances = Math.max(...inPhases.map((each) => each.instances));
+  // Whoever reads the cache also refreshes it.
+  const readers = owner === 'location' ? instances : Math.max(...phases.map(({ app }) => app.replicas));
   const traffics = Object.values(scenario.traffic);
   demand(
     start === 'cold' || instances * finiteKeysOf(traffics.filter((each) => uses(each, cache))) <= MAX_KEYS_TO_WARM,
     path,
-    `is too big to start warm: replicas times keys is over ${formatNumber(MAX_KEYS_TO_WARM)}.`,
+    `is too big to start warm: ${owner === 'location' ? 'locations' : 'replicas'} times keys is over ${formatNumber(MAX_KEYS_TO_WARM)}.`,
   );
   if (settings.server === 'redis') checkRealRedis(cache, traffics, duration, live);
 
   const ahead = settings.refresh_ahead;
-  const refreshedKeys = sum(traffics.map(({ keys, copies }) => Math.min(ahead?.keys ?? 0, keys) * copies));
-  const refreshes = ahead ? (refreshedKeys * app.replicas * duration) / ahead.every : 0;
+  const refreshedKeys = sum(
+    traffics.map(
+      ({ keys, copies, reads }) => Math.min(ahead?.keys ?? 0, keys) * (owner === 'location' ? reads : copies),
+    ),
+  );
+  const refreshes = ahead ? (refreshedKeys * readers * duration) / ahead.every : 0;
   demand(
     refreshes <= RUN_LIMITS.requests,
     [...path, 'refresh_ahead'],
@@ -60,12 +82,14 @@ export function footprintOf(cache: CacheConfig, scenario: BaseScenario, live: bo
   const writes = sum(traffics.map((traffic) => requestsOf(traffic, duration) * (traffic.writes ?? 0)));
   return {
     steps: {
-      // A write sends a message to every replica.
-      byRequests: settings.invalidation ? writes * app.replicas : 0,
+      // A write sends a message to every instance.
+      byRequests: settings.invalidation ? writes * mostInstances : 0,
       byTimers: refreshes,
     },
-    entries: { count: instances * roomOf(cache, scenario), path },
-    holdsRequests: coalesce !== 'none' || events.some((event) => event.target === name && event.do === 'stall'),
+    entries: { count: mostInstances * roomOf(name, scenario), path },
+    holdsRequests:
+      inPhases.some(({ coalesce }) => coalesce !== 'none') ||
+      events.some((event) => event.target === name && event.do === 'stall'),
   };
 }
 
@@ -73,8 +97,9 @@ function checkRealRedis({ path }: CacheConfig, traffics: TrafficSettings[], dura
   const { rps, keys } = REAL_REDIS_LIMITS;
   demand(live, [...path, 'server'], 'can be redis only in a live run.');
   demand(
-    peakRps(traffics, duration) <= rps && finiteKeysOf(traffics) <= keys,
+    peakRps(traffics, duration) * Math.max(...traffics.map(({ reads }) => reads)) <= rps &&
+      finiteKeysOf(traffics) <= keys,
     [...path, 'server'],
-    `can be redis for up to ${formatNumber(rps)} requests a second and ${formatNumber(keys)} keys.`,
+    `can be redis for up to ${formatNumber(rps)} reads a second and ${formatNumber(keys)} keys.`,
   );
 }

@@ -54,14 +54,25 @@ const cacheKeys = {
     .describe('Each replica reloads the hottest keys on a timer.'),
 };
 
+const invalidation = group({
+  delay: time(0).prefault('0s').describe('How long a message takes.'),
+  lost: share().prefault(0).describe('The share of messages that never arrive.'),
+}).optional();
+
+const edgeCache = group({
+  ...cacheKeys,
+  coalesce: oneOf('none', 'location')
+    .prefault('none')
+    .describe(
+      'With location, the requests for one page at one location share a fetch. CDNs call it request collapsing.',
+    ),
+  locations: whole(1, 1000).prefault(1).describe('How many locations there are. Each has its own entries.'),
+  invalidation: invalidation.describe('A write purges the page at every location, and not only at its own.'),
+});
+
 const localCache = group({
   ...cacheKeys,
-  invalidation: group({
-    delay: time(0).prefault('0s').describe('How long a message takes.'),
-    lost: share().prefault(0).describe('The share of messages that never arrive.'),
-  })
-    .optional()
-    .describe('A replica that writes tells the others.'),
+  invalidation: invalidation.describe('A replica that writes tells the others.'),
 });
 
 const sharedCache = group({
@@ -72,6 +83,9 @@ const sharedCache = group({
   lease: time(10)
     .prefault('5s')
     .describe('Under coalesce: fleet, how long a replica that dies keeps the others waiting.'),
+  on_write: oneOf('delete', 'stale')
+    .prefault('delete')
+    .describe('With stale, a write leaves the old entry there, and it is served while one refresh runs.'),
   standby: flag().prefault(false).describe('After a crash, a warm copy takes over, in place of an empty server.'),
   connections: limit(1, 1_000_000)
     .prefault('unlimited')
@@ -82,6 +96,7 @@ const sharedCache = group({
   server: oneOf('simulated', 'redis').prefault('simulated').describe('In a live run, redis starts a real Redis.'),
 });
 
+export const edgeCacheKeys = { edge_cache: edgeCache.optional().describe('A CDN or proxy in front of the replicas.') };
 export const localCacheKeys = { local_cache: localCache.optional().describe('A cache in the memory of each replica.') };
 export const sharedCacheKeys = {
   shared_cache: sharedCache.optional().describe('A cache that all replicas use, such as Redis.'),
@@ -90,5 +105,8 @@ export const sharedCacheKeys = {
 export const cacheDefaultKeys = { start: start.prefault('steady'), coalesce: coalesce.prefault('none') };
 
 export type CacheDefaults = Parsed<typeof cacheDefaultKeys>;
-export type CacheSettings = Parsed<typeof cacheKeys> &
-  Partial<z.output<typeof localCache> & z.output<typeof sharedCache>>;
+export type Coalesce = z.output<typeof coalesce> | z.output<typeof edgeCache>['coalesce'];
+export type CacheSettings = Omit<Parsed<typeof cacheKeys>, 'coalesce'> &
+  Partial<Omit<z.output<typeof edgeCache>, 'coalesce'> & Omit<z.output<typeof sharedCache>, 'coalesce'>> & {
+    coalesce?: Coalesce;
+  };

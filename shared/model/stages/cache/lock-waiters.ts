@@ -13,7 +13,6 @@ export function countingWaiters(
   lookUp?: { clock: Clock; ms: number },
 ): Reader<Value> {
   return (read) => {
-    if (read.background) return next(read);
     let isWaiting = false;
     const begin = () => {
       isWaiting = true;

@@ -68,6 +68,15 @@ export class PackedStore implements Store<Value> {
     if (slot !== 0) this.#remove(slot);
   }
 
+  deleteAll(matches: (key: string) => boolean): void {
+    this.#leases.voidAll(matches);
+    for (let slot = this.#whole(NEWER); slot !== 0; ) {
+      const newer = this.#whole(slot + NEWER);
+      if (matches(String(this.#read(slot + KEY)))) this.#remove(slot);
+      slot = newer;
+    }
+  }
+
   lease(key: string, leaseMs: number) {
     return this.#leases.take(key, leaseMs);
   }

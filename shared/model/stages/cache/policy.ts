@@ -4,7 +4,7 @@ import { createCache } from '../../../library/cache/create-cache.ts';
 import { loadAndStore } from '../../../library/cache/load-and-store.ts';
 import { lock } from '../../../library/cache/lock.ts';
 import { negativeCache } from '../../../library/cache/negative-cache.ts';
-import type { Read } from '../../../library/cache/reader.ts';
+import type { Read, Reader } from '../../../library/cache/reader.ts';
 import { fixedTtl, jitterAdded, jitterAround, jitterBelow, type Ttl } from '../../../library/cache/ttl.ts';
 import { xfetch } from '../../../library/cache/xfetch.ts';
 import { failOpen } from '../../../library/stores/fail-open.ts';
@@ -14,18 +14,17 @@ import type { Random } from '../../../library/time/random.ts';
 import { lockNoRecheck } from '../../mistakes/lock-no-recheck.ts';
 import type { Flow, Value } from '../flow.ts';
 import type { GuardSettings } from '../guards.ts';
-import { gaugeIn, type Host } from '../request.ts';
+import { gaugeIn, type Host, type Request } from '../request.ts';
 import type { Run } from '../stage.ts';
 import { type CacheConfig, lifeOf, uses } from './config.ts';
 import { countingWaiters } from './lock-waiters.ts';
 
 /** A read that knows whose it is. */
-export interface FlowRead extends Read<Value> {
-  readonly flow: Flow;
-  readonly workerWaitMs?: number;
+export interface RequestRead extends Read<Value> {
+  readonly request: Request;
 }
 
-/** One replica's own client of a cache, with its flights and its locks. */
+/** One host's own client of a cache, with its flights and its locks. */
 export type CacheClient = Pick<Assembly<Value>, 'read' | 'invalidate'>;
 
 /** A refresh fails only with the origin, and the stale entry is then the right answer. */
@@ -35,15 +34,14 @@ const ignore = () => {};
 export class CachePolicy {
   /** Each flow that uses this cache, with the TTLs of its entries. */
   readonly ttls: Map<Flow, Ttl<Value>>;
-  readonly #random: Random;
 
   constructor(
-    private readonly config: CacheConfig,
-    private readonly guards: GuardSettings,
+    readonly config: CacheConfig,
+    private readonly guards: Partial<GuardSettings>,
     private readonly canFail: boolean,
+    private readonly random: Random,
     private readonly run: Run,
   ) {
-    this.#random = run.experiment.random(config.name);
     const flows = run.flows.filter(({ settings }) => uses(settings, config));
     this.ttls = new Map(flows.map((flow) => [flow, this.#ttlOf(flow)]));
   }
@@ -52,7 +50,7 @@ export class CachePolicy {
     const { xfetch: beta, ttl, pause = 0 } = this.config.settings;
     // XFetch is told what a load costs, and a cache has one rule for all its keys.
     const costMs = Math.max(0.001, ...Array.from(this.ttls.keys(), ({ settings }) => settings.cost.mean));
-    const early = beta ? { isFresh: xfetch({ costMs, beta, random: this.#random }), isUsable: () => false } : undefined;
+    const early = beta ? { isFresh: xfetch({ costMs, beta, random: this.random }), isUsable: () => false } : undefined;
     return cacheContext({
       clock,
       store: this.canFail ? failOpen(store, { clock, pauseMs: pause, onError: ignore }) : store,
@@ -65,7 +63,7 @@ export class CachePolicy {
   open(host: Host, store: Store<Value>): CacheClient {
     const { settings, owner, coalesce } = this.config;
     const { clock } = host;
-    const gauge = gaugeIn(host, this.run.experiment.gauge('lock'));
+    const gauge = gaugeIn(host, this.run.experiment.gauge(owner === 'location' ? 'edge' : 'lock'));
     if (settings.create_cache) {
       const { read, invalidate } = this.#createCache(clock, store);
       return { invalidate, read: countingWaiters(read, gauge, { clock, ms: settings.latency ?? 0 }) };
@@ -73,29 +71,32 @@ export class CachePolicy {
     const cache = this.context(clock, store);
     const { lease: leaseMs = Infinity } = settings;
     const leased = { leaseMs, maxWaitMs: leaseMs + (this.guards.timeout ?? Infinity) };
-    // As in createCache, loads into a replica's own memory take a lease, so that an invalidation can void them.
-    const isInvalidated = owner === 'replica' && [...this.ttls.keys()].some((flow) => flow.settings.writes);
-    const inReplica = () => (isInvalidated ? leased : ('flights' as const));
+    // As in createCache, loads into a host's own memory take a lease, so that an invalidation can void them.
+    const isInvalidated = owner !== 'fleet' && [...this.ttls.keys()].some((flow) => flow.settings.writes);
+    const inHost = () => (isInvalidated ? leased : ('flights' as const));
     const sharing = {
       none: () => loadAndStore(cache),
       lock: () => lock(cache, loadAndStore(cache)),
       'lock-no-recheck': () => lockNoRecheck(loadAndStore(cache)),
-      replica: inReplica,
-      fleet: owner === 'fleet' ? () => leased : inReplica,
+      location: inHost,
+      replica: inHost,
+      fleet: owner === 'fleet' ? () => leased : inHost,
     }[coalesce]();
     const loads = sharedLoads(cache, sharing);
-    const counted =
-      coalesce === 'none' ? loads : Object.assign(countingWaiters(loads, gauge), { forget: loads.forget });
-    return assemble(cache, { sharing: counted, onError: ignore });
+    const onMiss = coalesce === 'none' ? loads : countingWaiters(loads, gauge);
+    // However misses are shared, an entry that a write has marked is refreshed by one replica, as in memcached.
+    const onRefresh = settings.on_write === 'stale' ? sharedLoads(cache, leased) : loads;
+    const reader: Reader<Value> = (read) => (read.background ? onRefresh(read) : onMiss(read));
+    return assemble(cache, { sharing: Object.assign(reader, { forget: loads.forget }), onError: ignore });
   }
 
   #createCache(clock: Clock, store: Store<Value>): CacheClient {
     const { ttl, jitter, lease, negative_ttl } = this.config.settings;
-    const { max_loads, timeout } = this.guards;
+    const { max_loads = Infinity, timeout } = this.guards;
     const cache = createCache<Value>({
       clock,
       store,
-      random: this.#random,
+      random: this.random,
       ttlMs: ttl,
       softTtlMs: ttl * this.config.softFraction,
       jitter: jitter?.share,
@@ -111,7 +112,7 @@ export class CachePolicy {
           ttlMs: (value) =>
             value === null
               ? negative_ttl
-              : Math.min((read as FlowRead).flow.settings.ttl ?? ttl, Number.MAX_SAFE_INTEGER),
+              : Math.min((read as RequestRead).request.flow.settings.ttl ?? ttl, Number.MAX_SAFE_INTEGER),
           onOutcome: (outcome) => outcome !== 'miss' && read.onShortcut?.(outcome),
         }),
     };
@@ -119,7 +120,7 @@ export class CachePolicy {
 
   #ttlOf(flow: Flow): Ttl<Value> {
     const { ttlMs, jitter } = lifeOf(flow.settings, this.config);
-    const random = this.#random;
+    const { random } = this;
     const jittered = () => {
       if (this.config.settings.create_cache) return jitterBelow(ttlMs, jitter?.share ?? 0.1, random);
       if (!jitter) return fixedTtl(ttlMs);

@@ -14,6 +14,11 @@ export function checkCache(cache: CacheConfig, scenario: CacheScenario): void {
   demand(!softMs || (softMs <= ttl && ttl < Infinity), [...path, 'soft_ttl'], 'needs a ttl that is at least as long.');
   demand(!xfetch || !soft_ttl, [...path, 'xfetch'], 'takes the place of soft_ttl.');
   demand(
+    !xfetch || settings.on_write !== 'stale',
+    [...path, 'on_write'],
+    'cannot be stale with xfetch, which never serves a stale entry. Use soft_ttl in its place.',
+  );
+  demand(
     owner === 'fleet' || settings.coalesce !== 'fleet',
     [...path, 'coalesce'],
     'can be fleet only on the shared cache.',
@@ -28,10 +33,22 @@ function checkRealRedis({ name, path, settings }: CacheConfig, { events }: Cache
   demand(isPlain, [...path, 'server'], 'cannot be redis with nodes, node_rps, capacity, latency or timeout.');
   const stalls = events.some((event) => event.do === 'stall' && event.target === name);
   demand(!stalls, [...path, 'server'], 'cannot be redis if it is to stall.');
+  const isPartlyHit = events.some(({ share = 1, target }) => share < 1 && target === name);
+  demand(
+    !isPartlyHit,
+    [...path, 'server'],
+    'cannot be redis if an event hits a share of it, since the lab starts only one server.',
+  );
+  demand(settings.on_write !== 'stale', [...path, 'server'], 'cannot be redis with on_write: stale.');
 }
 
 function checkCreateCache({ path, settings }: CacheConfig, { app, traffic }: CacheScenario): void {
   demand(settings.ttl < Infinity, [...path, 'create_cache'], 'needs a ttl.');
+  demand(
+    settings.on_write !== 'stale',
+    [...path, 'on_write'],
+    'cannot be stale with create_cache, whose invalidate always deletes.',
+  );
   const lacks =
     app.breaker ||
     settings.xfetch ||
@@ -57,7 +74,14 @@ export function checkCacheDefaults(
   if (!isVariant && scenario.coalesce !== 'none') {
     const hasShared = caches.some(({ owner }) => owner === 'fleet');
     demand(scenario.coalesce !== 'fleet' || hasShared, ['coalesce'], 'can be fleet only with a shared_cache.');
-    demand(caches.length > 0, ['coalesce'], 'needs a cache.');
+    const advice = scenario.edge_cache
+      ? ' in or behind the replicas. For the edge, set edge_cache.coalesce to location'
+      : '';
+    demand(
+      caches.some(({ owner }) => owner !== 'location'),
+      ['coalesce'],
+      `needs a cache${advice}.`,
+    );
   }
   for (const key of ['coalesce', 'start'] as const) {
     const isOverruled = Reflect.get(written, key) && caches.length > 0 && caches.every(({ settings }) => settings[key]);

@@ -1,15 +1,16 @@
-import { formatDuration, formatNumber } from '../../../stats/format.ts';
+import { formatDuration, formatNumber, plural } from '../../../stats/format.ts';
 import { rate } from '../../../stats/numbers.ts';
 import { readMetrics } from '../../read-counts.ts';
+import type { ScenarioEvent } from '../../scenario/events.ts';
 import { totalOf } from '../flow.ts';
 import { during, type Metric, type Run, type Stage } from '../stage.ts';
 import { cacheAssumptions } from './assumptions.ts';
 import { Cache } from './cache.ts';
-import { type CacheConfig, type CacheName, type CacheScenario, cachesOf } from './config.ts';
+import { type CacheName, type CacheScenario, cacheNamed, cachesOf, lifeOf } from './config.ts';
 import { footprintOf, roomOf } from './footprint.ts';
 import { CachePolicy } from './policy.ts';
 import { checkCache } from './rules.ts';
-import { replicaStorage, sharedStorage } from './storage.ts';
+import { separateStorage, sharedStorage } from './storage.ts';
 import { WarmUp } from './warm-up.ts';
 
 type CacheStage = Stage<CacheScenario, Cache>;
@@ -23,7 +24,7 @@ const ofReads = (name: keyof ReturnType<typeof readMetrics>, unit: Metric<Cache>
   return { [name]: { unit, meaning, isPerTraffic: true, read } };
 };
 
-/** Over all the caches that a read meets. */
+/** Over all the caches that an attempt meets. One with several reads counts once, as the worst of them does. */
 export const READ_METRICS = {
   ...ofReads('cache_hits', 'count', 'Reads answered with a fresh entry.'),
   ...ofReads('hit_rate', 'share', 'The share of reads answered with a fresh entry.'),
@@ -37,79 +38,131 @@ const hitRate = (meaning: string): Metric<Cache> => ({
   read: ({ hits, reads }) => rate(hits, reads),
 });
 
-const EVENTS: CacheStage['events'] = {
-  flush({ storage: { servers } }, _event, experiment) {
-    if (servers.length > 0) experiment.mark('flush');
-    return Promise.all(servers.map((server) => server.flush()));
+/** Says how much was hit, where that is not all. */
+const markOf = (what: string, { share = 1 }: ScenarioEvent) =>
+  share < 1 ? `${formatNumber(100 * share)}% ${what}` : what;
+
+const EVENTS: Required<Pick<NonNullable<CacheStage['events']>, 'flush' | 'crash' | 'stall'>> = {
+  flush({ storage: { servers }, keyRing }, event, experiment) {
+    const keys = keyRing.take(event.share);
+    if (servers.length > 0) experiment.mark(markOf('flush', event));
+    return Promise.all(servers.map((server) => server.flush(keys)));
   },
-  crash({ storage: { servers }, config }, event, experiment) {
+  crash({ storage: { servers }, keyRing, config }, event, experiment) {
     if (servers.length === 0) return;
-    for (const server of servers) server.crash();
-    const recover = () => Promise.all(servers.map((server) => server.recover()));
-    return during(experiment, event, ['crash', config.settings.standby ? 'failover' : 'back, empty'], recover);
+    const keys = keyRing.take(event.share);
+    for (const server of servers) server.crash(keys);
+    const recover = () => Promise.all(servers.map((server) => server.recover(keys)));
+    return during(
+      experiment,
+      event,
+      [markOf('crash', event), config.settings.standby ? 'failover' : 'back, empty'],
+      recover,
+    );
+  },
+  stall({ storage: { servers }, keyRing }, event, experiment) {
+    const keys = keyRing.take(event.share);
+    for (const server of servers) server.stall?.(keys, event.at + (event.for ?? 0));
+    return during(experiment, event, [markOf('stall', event), 'stall ends']);
   },
 };
 
-/** The caches of a run draw what they start with from one stream of random numbers. */
-const warmUps = new WeakMap<Run, WarmUp>();
+/** The keys that a cache's clients act on. The others are the server's, and stay as they are during a run. */
+const POLICY_KEYS = ['ttl', 'jitter', 'soft_ttl', 'negative_ttl', 'xfetch', 'coalesce'];
 
-async function build(config: CacheConfig, scenario: CacheScenario, run: Run): Promise<Cache> {
-  const events = scenario.events.filter(({ target }) => target === config.name);
-  const canFail = config.settings.timeout !== undefined || events.some((event) => event.do !== 'flush');
-  const options = { room: roomOf(config, scenario), hasEvents: events.length > 0, canFail };
-  const policy = new CachePolicy(config, scenario.app, canFail, run);
-  const warmUp = warmUps.get(run) ?? new WarmUp(cachesOf(scenario), run.experiment.random('warm-up'));
-  warmUps.set(run, warmUp);
-  const firstEntries = () => {
-    const entries = warmUp.entriesOf(config, policy.ttls, options.room);
-    for (const [, entry] of entries) run.observer.entryWarmed?.(config.name, entry);
-    return entries;
-  };
-  const storage = await (config.owner === 'fleet' ? sharedStorage : replicaStorage)(config, options, firstEntries, run);
-  return new Cache(config, storage, policy, scenario.duration, run);
+/** All that a cache's policy is made of. */
+function policySettingsOf(name: CacheName, phase: CacheScenario) {
+  const config = cacheNamed(name, phase);
+  const { max_loads, timeout } = phase.app;
+  const guards = config.settings.create_cache ? { max_loads, timeout } : config.coalesce === 'fleet' ? { timeout } : {};
+  const lives = Object.values(phase.traffic).map((traffic) => lifeOf(traffic, config));
+  // More replicas change nothing for those that are there.
+  return { config: { ...config, instances: 1 }, guards, lives };
 }
 
-function cacheStage(name: CacheName, own: Pick<CacheStage, 'events' | 'metrics'>): CacheStage {
-  const find = (scenario: CacheScenario) => cachesOf(scenario).find((cache) => cache.name === name);
-  const configOf = (scenario: CacheScenario) => find(scenario) as CacheConfig;
+/** The caches of a run draw what they start with from one stream of random numbers. */
+const warmUps = new WeakMap<object, WarmUp>();
+
+async function build(name: CacheName, scenario: CacheScenario, run: Run<CacheScenario>): Promise<Cache> {
+  const { experiment, settings, observer } = run;
+  const config = cacheNamed(name, scenario);
+  const events = scenario.events.filter(({ target }) => target === name);
+  const canFail = config.settings.timeout !== undefined || events.some((event) => event.do !== 'flush');
+  const marksStale = scenario.phases.some((phase) => cacheNamed(name, phase).settings.on_write === 'stale');
+  const options = { room: roomOf(name, scenario), hasEvents: events.length > 0, canFail, marksStale };
+  const random = experiment.random(name);
+  const policy = settings.derive(
+    (phase) => policySettingsOf(name, phase),
+    ({ config, guards }) => new CachePolicy(config, guards, canFail, random, run),
+  );
+  const warmUp = warmUps.get(run) ?? new WarmUp(cachesOf(scenario), experiment.random('warm-up'));
+  warmUps.set(run, warmUp);
+  const firstEntries = () => {
+    const entries = warmUp.entriesOf(config, policy.current.ttls, options.room);
+    for (const [, entry] of entries) observer.entryWarmed?.(name, entry);
+    return entries;
+  };
+  const storage = await (config.owner === 'fleet' ? sharedStorage : separateStorage)(
+    config,
+    options,
+    firstEntries,
+    run,
+  );
+  return new Cache(config, storage, policy, run);
+}
+
+function cacheStage(name: CacheName, own: Pick<CacheStage, 'changeable' | 'events' | 'metrics'>): CacheStage {
+  const configOf = (scenario: CacheScenario) => cacheNamed(name, scenario);
   return {
+    ...own,
     name,
-    isIn: (scenario) => find(scenario) !== undefined,
+    isIn: (scenario) => cachesOf(scenario).some((cache) => cache.name === name),
     check: (scenario) => checkCache(configOf(scenario), scenario),
     footprint: (scenario, live) => footprintOf(configOf(scenario), scenario, live),
     // They speak of all the caches, so one stage says them.
     assumptions: (scenario) => (configOf(scenario).isLast ? cacheAssumptions(scenario) : []),
     boxes(scenario) {
-      const { title, coalesce, settings } = configOf(scenario);
+      const { title, path, owner, instances, coalesce, settings } = configOf(scenario);
       const facts = [
+        owner === 'location' && plural(instances, 'location'),
         settings.ttl < Infinity ? `TTL ${formatDuration(settings.ttl)}` : 'no TTL',
         settings.capacity < Infinity && `capacity ${formatNumber(settings.capacity)}`,
         coalesce !== 'none' && `coalesce: ${coalesce}`,
+        settings.on_write === 'stale' && 'serves stale after a write',
       ];
-      return [{ title, facts }];
+      return [{ title, keys: path.join('.'), facts }];
     },
-    events: { ...EVENTS, ...own.events },
     metrics: { ...READ_METRICS, ...own.metrics },
-    build: (scenario, run) => build(configOf(scenario), scenario, run),
+    build: (scenario, run) => build(name, scenario, run),
   };
 }
 
+export const edgeCache = cacheStage('edge_cache', {
+  changeable: POLICY_KEYS.map((key) => `edge_cache.${key}`),
+  events: { flush: EVENTS.flush },
+  metrics: {
+    edge_hit_rate: hitRate('The share of the attempts that used the edge cache which it answered with a fresh entry.'),
+  },
+});
+
 export const localCache = cacheStage('local_cache', {
+  changeable: POLICY_KEYS.map((key) => `app.local_cache.${key}`),
+  events: { flush: EVENTS.flush, crash: EVENTS.crash },
   metrics: {
     local_hit_rate: hitRate('The share of the reads that reached a local cache which it answered with a fresh entry.'),
   },
 });
 
 export const sharedCache = cacheStage('shared_cache', {
+  changeable: [
+    ...[...POLICY_KEYS, 'on_write'].map((key) => `shared_cache.${key}`),
+    'traffic.*.ttl',
+    'traffic.*.jitter',
+  ],
+  events: EVENTS,
   metrics: {
     shared_hit_rate: hitRate(
       'The share of the reads that reached the shared cache which it answered with a fresh entry.',
     ),
-  },
-  events: {
-    stall({ storage }, event, experiment) {
-      for (const server of storage.servers) server.stallUntil?.(event.at + (event.for ?? 0));
-      return during(experiment, event, ['stall', 'stall ends']);
-    },
   },
 });

@@ -6,7 +6,7 @@ import { copyOf, type Value } from '../flow.ts';
 import type { Host, Request } from '../request.ts';
 import type { Run } from '../stage.ts';
 import { type CacheServer, type ServerOptions, SimulatedServer } from './cache-server.ts';
-import type { CacheConfig } from './config.ts';
+import type { CacheConfig, CacheScenario } from './config.ts';
 import type { CacheClient } from './policy.ts';
 
 /** Where a cache's entries are, which follows from who owns them. */
@@ -15,7 +15,7 @@ export interface Storage {
   readonly servers: CacheServer[];
   storeFor(host: Host): Store<Value>;
   /** What a host does after a write. An invalidation that fails is lost, as it is in most applications. */
-  invalidator(host: Host, client: CacheClient): (write: Request) => unknown;
+  invalidator(host: Host, client: () => CacheClient): (write: Request, version: number) => unknown;
 }
 
 /** What one instance begins the run with. */
@@ -26,7 +26,7 @@ export async function sharedStorage(
   config: CacheConfig,
   options: ServerOptions,
   entries: FirstEntries,
-  run: Run,
+  run: Run<CacheScenario>,
 ): Promise<Storage> {
   const { server: kind, standby = false } = config.settings;
   // The client is slow to load, and few runs need it.
@@ -41,32 +41,40 @@ export async function sharedStorage(
       process ? remote(server.store, (call) => process.hear((async () => call())())) : server.store,
     invalidator:
       (_host, client) =>
-      ({ flow, key }) =>
-        Promise.allSettled(times(flow.settings.copies, (copy) => client.invalidate(copyOf(key, copy)))),
+      ({ flow, key }, version) => {
+        const keepsOldValue = run.settings.current.shared_cache?.on_write === 'stale';
+        const copies = times(flow.settings.copies, (copy) => copyOf(key, copy));
+        return Promise.allSettled(
+          copies.map((copy) => (keepsOldValue ? server.markStale?.(copy, version) : client().invalidate(copy))),
+        );
+      },
   };
 }
 
-/** Memory in each replica. The others hear of a write only if the cache sends them messages. */
-export function replicaStorage(config: CacheConfig, options: ServerOptions, entries: FirstEntries, run: Run): Storage {
+/** Memory in each replica, or at each location. The others hear of a write only if the cache sends them messages. */
+export function separateStorage(config: CacheConfig, options: ServerOptions, entries: FirstEntries, run: Run): Storage {
   const { experiment, observer } = run;
   const { invalidation } = config.settings;
   const losses = experiment.random('losses');
-  // By their replicas' places.
+  // By their hosts' places.
   const servers: (CacheServer | undefined)[] = [];
   const forgetters: (((key: string) => void) | undefined)[] = [];
   return {
     get servers() {
       return servers.filter((server) => server !== undefined);
     },
-    storeFor({ place, isRestarted, onStop }) {
+    storeFor({ place, isNew, onStop }) {
       const server = new SimulatedServer(config, options, run);
-      if (!isRestarted) server.fill(entries());
+      if (!isNew) server.fill(entries());
       servers[place] = server;
       onStop.push(() => (servers[place] = undefined));
       return server.store;
     },
     invalidator({ place, onStop }, client) {
-      const forget = (key: string) => void client.invalidate(key).catch(() => {});
+      const forget = (key: string) =>
+        void client()
+          .invalidate(key)
+          .catch(() => {});
       forgetters[place] = forget;
       onStop.push(() => (forgetters[place] = undefined));
       return ({ key }) => {

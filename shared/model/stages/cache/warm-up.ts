@@ -4,14 +4,18 @@ import { exponential, type Random } from '../../../library/time/random.ts';
 import { cumulativeWeights } from '../../popularity.ts';
 import { rateAt } from '../clients/rates.ts';
 import { copyOf, type Flow, type Value } from '../flow.ts';
-import { type CacheConfig, copiesOf, uses } from './config.ts';
+import { type CacheConfig, copiesOf, readsOf, uses } from './config.ts';
 
 type Warm = [key: string, entry: Entry<Value>, idleMs: number];
+
+const totalOf = (rates: Float64Array) => rates.reduce((total, rate) => total + rate, 0);
 
 /** What each cache holds when the run begins. Nothing here is counted in the report. */
 export class WarmUp {
   /** Requests a millisecond for each key of a flow, at its first rate. */
   readonly #rates = new Map<Flow, Float64Array>();
+  /** The same at each cache, by its name and the flow's. */
+  readonly #readRates = new Map<string, Float64Array>();
 
   constructor(
     private readonly caches: CacheConfig[],
@@ -35,11 +39,13 @@ export class WarmUp {
     const value = flow.settings.absent ? null : 0;
     const rates = this.#ratesOf(flow);
     const { writes = 0 } = flow.settings;
-    // A local cache that gets no messages hears only of its own replica's writes.
-    const heardWrites = cache.settings.invalidation ? writes : writes / cache.instances;
+    // A cache that gets no messages hears only of the writes that go through it. A stale entry is still there.
+    const { invalidation, on_write } = cache.settings;
+    const heardWrites = on_write === 'stale' ? 0 : invalidation ? writes : writes / cache.instances;
+    const readRates = this.#readRatesAt(cache, flow);
     for (let id = 0; id < rates.length; id++) {
       const keyRate = rates[id] as number;
-      const rate = this.#seenBy(cache, flow, keyRate * (1 - writes)) / copies;
+      const rate = (readRates[id] as number) / cache.instances / copies;
       for (let copy = 0; copy < copies; copy++) {
         const ttlMs = ttl(value);
         const softMs = ttlMs * cache.softFraction;
@@ -78,16 +84,26 @@ export class WarmUp {
     return intoCycle < softMs || softMs === ttlMs ? intoCycle : softMs + exponential(this.random, 1 / rate);
   }
 
-  /** An instance sees its share of the requests that the caches in front of it miss. */
-  #seenBy(cache: CacheConfig, flow: Flow, rate: number): number {
-    let missed = rate;
-    for (const front of this.caches) {
-      if (front.name === cache.name) break;
-      // A cache that evicts shields a key for less than its TTL, and one with no TTL is then no guide at all.
-      if (uses(flow.settings, front) && front.settings.ttl < Infinity)
-        missed /= 1 + (missed / front.instances) * front.settings.ttl * front.softFraction;
+  /** Reads a millisecond of each key that reach a cache: those that the caches in front of it miss. */
+  #readRatesAt(cache: CacheConfig, flow: Flow): Float64Array {
+    const known = this.#readRates.get(`${cache.name} ${flow.name}`);
+    if (known) return known;
+    const { writes = 0 } = flow.settings;
+    const index = this.caches.findIndex(({ name }) => name === cache.name);
+    const front = this.caches[index - 1];
+    const asked = this.#ratesOf(flow);
+    let rates = front ? this.#readRatesAt(front, flow) : asked.map((rate) => rate * (1 - writes));
+    // A cache that evicts shields a key for less than its TTL, and one with no TTL is then no guide at all.
+    if (front && uses(flow.settings, front) && front.settings.ttl < Infinity)
+      rates = rates.map((rate) => rate / (1 + (rate / front.instances) * front.settings.ttl * front.softFraction));
+    // Each page that gets past the edge also reads other keys, by their popularity.
+    const otherReads = readsOf(flow.settings, cache) - (front ? readsOf(flow.settings, front) : 1);
+    if (otherReads > 0) {
+      const passed = totalOf(rates) / (totalOf(asked) || 1);
+      rates = rates.map((rate, id) => rate + otherReads * passed * (asked[id] as number));
     }
-    return missed / cache.instances;
+    this.#readRates.set(`${cache.name} ${flow.name}`, rates);
+    return rates;
   }
 
   #ratesOf(flow: Flow): Float64Array {

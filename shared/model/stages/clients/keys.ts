@@ -4,6 +4,7 @@ import { formatNumber } from '../../../stats/format.ts';
 import {
   DAY_MS,
   decimal,
+  decimalLimit,
   flag,
   group,
   jitter,
@@ -73,6 +74,7 @@ const retry = group({
     .describe('How the wait before each retry is chosen. Default: immediate.'),
   base: time(1).optional().describe('The fixed wait, and the unit of the exponential ones. Default: 100ms.'),
   cap: time(1).optional().describe('The longest wait.'),
+  refusals: flag().prefault(false).describe('A refusal is retried like any failure, as most apps do with a 503.'),
   budget: z
     .union([flag().transform((isOn) => (isOn ? 0.1 : undefined)), share()])
     .optional()
@@ -101,14 +103,21 @@ export const traffic = group({
     ),
   keys: limit(1, MAX_KEYS).prefault(1).describe('How many different keys it asks for. With unlimited, each is new.'),
   skew: decimal(0, 3).prefault(0).describe("The keys' popularity: 0 is uniform, and about 1 is Zipf's law."),
+  reads: whole(1, 1000)
+    .prefault(1)
+    .describe('How many of its keys one request reads, all at once. Every read must succeed.'),
   absent: flag().prefault(false).describe('Its keys do not exist.'),
-  cacheable: flag().prefault(true).describe('With false, it goes past both caches.'),
+  cacheable: flag().prefault(true).describe('With false, it goes past all caches.'),
+  skip_edge: flag().prefault(false).describe('It goes past the edge cache, as the pages of a signed-in user do.'),
   skip_local: flag().prefault(false).describe('It goes past the local cache.'),
   ttl: ttl.optional().describe("Its entries' own TTL, in the cache nearest the origin."),
   jitter: jitter.optional().describe("Its entries' own jitter there."),
   copies: whole(1, 64).prefault(1).describe('Nodes of the shared cache that hold each of its keys. A read picks one.'),
   writes: share().optional().describe('The share of its requests that change their key, and then invalidate it.'),
   priority: flag().prefault(false).describe('It may use the part of the queue that origin.reserve keeps.'),
+  max_rps: decimalLimit(0, 1_000_000)
+    .prefault('unlimited')
+    .describe('A throttle: the load balancer refuses its attempts beyond this many a second. 0 blocks it.'),
   timeout: time(1, HOUR_MS).optional().describe('How long a client waits for one attempt.'),
   retry: retry.optional().describe('What a client does after an attempt has failed.'),
   clients: whole(1, 100_000)

@@ -10,6 +10,18 @@ export function rateAt(points: RatePoint[] = [], time: number): number {
   return before.rps + ((after.rps - before.rps) * (time - before.at)) / (after.at - before.at);
 }
 
+/** A step from one rate to the next is a slope this short. */
+const STEP_MS = 1e-6;
+
+/** Rates that each hold from their own time until that of the next, as one. */
+export function spliced(spells: { since: number; rps: RatePoint[] | undefined }[]): RatePoint[] {
+  return spells.flatMap(({ since, rps = [] }, index) => {
+    const until = (spells[index + 1]?.since ?? Infinity) - STEP_MS;
+    const between = rps.map(({ at }) => at).filter((at) => at > since && at < until);
+    return [since, ...between, ...(until < Infinity ? [until] : [])].map((at) => ({ at, rps: rateAt(rps, at) }));
+  });
+}
+
 /** The times at which any rate changes its slope. */
 function corners(traffics: TrafficSettings[], duration: number): number[] {
   const times = traffics.flatMap(({ rps = [] }) => rps.map(({ at }) => at));
@@ -33,7 +45,7 @@ export function keysOf(traffic: TrafficSettings, duration: number): number {
   if (traffic.keys < Infinity) return traffic.keys;
   const requests = requestsOf(traffic, duration);
   // Random arrivals can be a few standard deviations more than their mean.
-  return Math.ceil(requests + (traffic.rps ? 6 * Math.sqrt(requests) + 10 : 0));
+  return traffic.reads * Math.ceil(requests + (traffic.rps ? 6 * Math.sqrt(requests) + 10 : 0));
 }
 
 /** Leaves out the traffics whose every key is new. */

@@ -1,3 +1,4 @@
+import { plural } from '../../../stats/format.ts';
 import type { Path } from '../../scenario/patch.ts';
 import { demand } from '../../scenario/scenario-error.ts';
 import type { TrafficSettings } from './keys.ts';
@@ -10,6 +11,17 @@ export function checkTraffic(traffic: TrafficSettings, path: Path, duration: num
     !waits || traffic.retry?.backoff,
     [...path, 'retry', 'backoff'],
     'is required with base or cap. Try full-jitter.',
+  );
+  const { refusals, times, backoff = 'immediate', budget } = traffic.retry ?? {};
+  demand(
+    !refusals || times !== Infinity || backoff !== 'immediate' || budget !== undefined,
+    [...path, 'retry', 'refusals'],
+    'would retry without end in a single instant, since a refusal takes no time. Add a backoff, or limit the times.',
+  );
+  demand(
+    !traffic.cacheable || traffic.reads <= traffic.keys,
+    [...path, 'reads'],
+    `is ${traffic.reads}, which is more than the traffic's ${plural(traffic.keys, 'key')}. Raise keys.`,
   );
   const perClient = 'so say how many there are, as in clients: 100.';
   demand(

@@ -10,6 +10,9 @@ import { checkTraffic } from './rules.ts';
 export const clients: Stage<BaseScenario, Clients> = {
   name: 'clients',
   isIn: () => true,
+  changeable: ['rps', 'cost', 'priority', 'timeout', 'retry', 'clients', 'breaker', 'delay', 'workers'].map(
+    (key) => `traffic.*.${key}`,
+  ),
   check({ traffic, duration }) {
     for (const [name, settings] of Object.entries(traffic)) checkTraffic(settings, ['traffic', name], duration);
   },
@@ -22,7 +25,11 @@ export const clients: Stage<BaseScenario, Clients> = {
     ]);
   },
   boxes: ({ traffic, duration }) =>
-    Object.entries(traffic).map(([title, settings]) => ({ title, facts: factsOf(settings, duration) })),
+    Object.entries(traffic).map(([title, settings]) => ({
+      title,
+      keys: `traffic.${title}`,
+      facts: factsOf(settings, duration),
+    })),
   metrics: {
     attempts: {
       unit: 'count',
@@ -35,13 +42,16 @@ export const clients: Stage<BaseScenario, Clients> = {
 };
 
 function factsOf(traffic: TrafficSettings, duration: number): Fact[] {
-  const { rps, crowd, cost, timeout, retry, cacheable } = traffic;
+  const { rps, crowd, reads, cost, max_rps, timeout, retry, cacheable, skip_edge } = traffic;
   return [
     rps && `${rps.length > 1 ? 'up to ' : ''}${formatNumber(peakRps([traffic], duration))} requests a second`,
     crowd && `a crowd of ${formatNumber(crowd.size)}`,
+    reads > 1 && `${plural(reads, 'read')} each`,
     cost.mean > 0 ? `mean cost ${formatMs(cost.mean)}` : 'no call to the origin',
+    max_rps < Infinity && `throttled to ${formatNumber(max_rps)} a second`,
     timeout && `timeout ${formatDuration(timeout)}`,
-    retry?.times && `retries: ${retry.times < Infinity ? retry.times : 'unlimited'}`,
-    !cacheable && 'goes past the caches',
+    retry?.times &&
+      `retries: ${retry.times < Infinity ? retry.times : 'unlimited'}${retry.refusals ? ', also of refusals' : ''}`,
+    cacheable ? skip_edge && 'goes past the edge cache' : 'goes past the caches',
   ];
 }

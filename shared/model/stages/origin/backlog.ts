@@ -6,8 +6,22 @@ import type { Run } from '../stage.ts';
 import { type OriginScenario, parallelismOf, sharesCores, usablePoolOf } from './capacity.ts';
 
 /** An answer that takes longer is wasted: either the client or its replica has given up. */
-export function patienceOf({ settings }: Flow, { app }: OriginScenario): number {
+export function patienceOf({ settings }: Pick<Flow, 'settings'>, { app }: OriginScenario): number {
   return Math.min(settings.timeout ?? Infinity, app.timeout ?? Infinity);
+}
+
+/** What a backlog is measured against, in one phase. */
+function yardsticksOf(scenario: OriginScenario, { flows, experiment }: Run<OriginScenario>) {
+  const calling = flows.filter(({ settings }) => settings.cost.mean > 0);
+  const main = mainFlowOf(calling.length > 0 ? calling : flows, scenario.duration);
+  return {
+    usualCostMs: main.settings.cost.mean,
+    usualPatienceMs: boundedPatienceMs(patienceOf(main, scenario)),
+    leastPatienceMs: Math.min(...calling.map((flow) => patienceOf(flow, scenario)), experiment.endsAt),
+    parallelism: parallelismOf(scenario),
+    sharesCores: sharesCores(scenario),
+    limits: { pool: usablePoolOf(scenario), cores: scenario.origin.cores, timeoutMs: scenario.origin.timeout },
+  };
 }
 
 /** How far the origin is behind: by how much the work that it has been asked for would delay a usual call. */
@@ -15,11 +29,7 @@ export class Backlog {
   /** Whether that was ever longer than some caller waits. */
   hasFallenBehind = false;
   readonly #overload: Overload;
-  readonly #usualCostMs: number;
-  readonly #leastPatienceMs: number;
-  readonly #parallelism: number;
-  readonly #sharesCores: boolean;
-  readonly #limits: Parameters<typeof leastWorkMs>[1];
+  #yardsticks: ReturnType<typeof yardsticksOf>;
   /** Work that has been asked for and is not done, whether it is at the origin or waits for a replica's connection. */
   #owedMs = 0;
   #runningMs = 0;
@@ -27,22 +37,19 @@ export class Backlog {
 
   constructor(
     private readonly origin: Origin,
-    private readonly scenario: OriginScenario,
-    private readonly run: Run,
+    private readonly run: Run<OriginScenario>,
   ) {
-    const calling = run.flows.filter(({ settings }) => settings.cost.mean > 0);
-    const main = mainFlowOf(calling.length > 0 ? calling : run.flows, scenario.duration);
-    this.#overload = new Overload(boundedPatienceMs(patienceOf(main, scenario)));
-    this.#usualCostMs = main.settings.cost.mean;
-    this.#leastPatienceMs = Math.min(...calling.map((flow) => patienceOf(flow, scenario)), run.experiment.endsAt);
-    this.#parallelism = parallelismOf(scenario);
-    this.#sharesCores = sharesCores(scenario);
-    this.#limits = { pool: usablePoolOf(scenario), cores: scenario.origin.cores, timeoutMs: scenario.origin.timeout };
+    this.#yardsticks = yardsticksOf(run.settings.current, run);
+    this.#overload = new Overload(this.#yardsticks.usualPatienceMs);
+    run.settings.onChange((phase) => {
+      this.#yardsticks = yardsticksOf(phase, run);
+      this.#overload.limit = this.#yardsticks.usualPatienceMs;
+    });
   }
 
   /** What a call of this cost adds. */
   leastWorkMs(costMs: number): number {
-    return leastWorkMs(costMs, this.#limits);
+    return leastWorkMs(costMs, this.#yardsticks.limits);
   }
 
   /** Notes more work, or with a negative amount, less. */
@@ -51,22 +58,22 @@ export class Backlog {
     if (workMs > 0) this.#lastAskedAt = now;
     this.#owedMs += workMs;
     const behindMs = this.#behindMs;
-    this.hasFallenBehind ||= behindMs > this.#leastPatienceMs;
+    this.hasFallenBehind ||= behindMs > this.#yardsticks.leastPatienceMs;
     this.#overload.update(now, behindMs);
   }
 
-  started({ costMs }: Work): void {
-    this.#runningMs += this.leastWorkMs(costMs);
+  started({ workMs }: Work): void {
+    this.#runningMs += workMs;
   }
 
-  finished({ costMs }: Work): void {
-    this.#runningMs -= this.leastWorkMs(costMs);
-    this.addWork(-this.leastWorkMs(costMs));
+  finished({ workMs }: Work): void {
+    this.#runningMs -= workMs;
+    this.addWork(-workMs);
   }
 
   finish(): void {
-    const { experiment } = this.run;
-    const at = this.#overload.collapsedAt(this.#behindMs, this.scenario.duration, experiment);
+    const { experiment, settings } = this.run;
+    const at = this.#overload.collapsedAt(this.#behindMs, settings.current.duration, experiment);
     const [limit, behind] = [this.#overload.limit, this.#behindMs].map((ms) => formatMs(Math.round(ms)));
     if (at !== undefined && !this.#isOnlyDraining)
       experiment.collapsed(at, `the origin fell ${limit} behind, did not catch up, and ended ${behind} behind`);
@@ -74,18 +81,22 @@ export class Backlog {
 
   /** The cache has filled and everyone is served, while the origin's cores work off calls whose clients have left. */
   get #isOnlyDraining(): boolean {
-    const { cores = Infinity } = this.scenario.origin;
+    const {
+      origin: { cores = Infinity },
+      duration,
+    } = this.run.settings.current;
     const { recorder, stop } = this.run.experiment;
     const lastTroubleAt = Math.max(this.#lastAskedAt, recorder.lastUnservedAt);
-    return cores < Infinity && !stop && lastTroubleAt < this.scenario.duration - this.#overload.limit;
+    return cores < Infinity && !stop && lastTroubleAt < duration - this.#overload.limit;
   }
 
   get #behindMs(): number {
     const { slowdown } = this.origin;
-    if (!this.#sharesCores) return (slowdown * this.#owedMs) / this.#parallelism;
+    const { sharesCores, parallelism, usualCostMs, limits } = this.#yardsticks;
+    if (!sharesCores) return (slowdown * this.#owedMs) / parallelism;
     // A call waits for the work that is queued, and is only slowed by the calls that are running, however long those are.
-    const queuedMs = (slowdown * (this.#owedMs - this.#runningMs)) / this.#parallelism;
-    const runTimeMs = Math.min(this.origin.runTimeMs(this.#usualCostMs), this.#limits.timeoutMs ?? Infinity);
-    return queuedMs + Math.max(0, runTimeMs - slowdown * this.#usualCostMs);
+    const queuedMs = (slowdown * (this.#owedMs - this.#runningMs)) / parallelism;
+    const runTimeMs = Math.min(this.origin.runTimeMs(usualCostMs), limits.timeoutMs ?? Infinity);
+    return queuedMs + Math.max(0, runTimeMs - slowdown * usualCostMs);
   }
 }

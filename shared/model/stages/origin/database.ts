@@ -12,6 +12,7 @@ import type { Origin, OriginWatcher } from '../../origin.ts';
 import { capacityRps, recordedOrigin } from '../../recorded-origin.ts';
 import { type Flow, totalOf, unservedOf, type Value } from '../flow.ts';
 import type { Handler, Host, Request } from '../request.ts';
+import { varies } from '../settings.ts';
 import type { Part, Run } from '../stage.ts';
 import { Backlog, patienceOf } from './backlog.ts';
 import { type OriginScenario, parallelismOf } from './capacity.ts';
@@ -32,11 +33,11 @@ function admissionOf({ queue, reserve, deadline }: OriginScenario['origin'], ori
 }
 
 /** The scenario's origin, with its admission control and its own account of what it did. */
-export class Database implements Part {
+export class Database implements Part<OriginScenario> {
   readonly origin: Origin;
   readonly backlog: Backlog;
   readonly timeouts: Timeouts;
-  readonly #admit: ReturnType<typeof shed> | undefined;
+  #admit: ReturnType<typeof shed> | undefined;
   readonly #watchers = new Map<Flow, OriginWatcher>();
   #started = 0;
   #queuedCalls = 0;
@@ -48,21 +49,28 @@ export class Database implements Part {
   #usefulMs = 0;
 
   constructor(
-    private readonly scenario: OriginScenario,
-    private readonly run: Run,
+    private readonly firstPhase: OriginScenario,
+    private readonly run: Run<OriginScenario>,
   ) {
-    const { pool, cores, timeout } = scenario.origin;
-    this.origin = recordedOrigin(run.experiment, {
+    const { experiment, settings, footprint } = run;
+    const limitsOf = ({ origin: { pool, cores, timeout } }: OriginScenario) => ({
       pool,
       cores,
       timeoutMs: timeout,
-      mostQueued: run.footprint.mostQueuedCalls,
+      endsAt: settings.areFinal ? experiment.endsAt : Infinity,
     });
-    this.backlog = new Backlog(this.origin, scenario, run);
-    this.timeouts = new Timeouts(scenario, run);
-    const admission = admissionOf(scenario.origin, this.origin);
-    this.#admit = admission && shed(admission, this.origin);
-    for (const flow of run.flows) this.#watchers.set(flow, this.#watcherOf(flow));
+    this.origin = recordedOrigin(experiment, {
+      ...limitsOf(firstPhase),
+      sharesCores: firstPhase.phases.some(({ origin: { cores = Infinity, pool } }) => cores < pool),
+      mostQueued: footprint.mostQueuedCalls,
+    });
+    this.backlog = new Backlog(this.origin, run);
+    this.timeouts = new Timeouts(run);
+    this.#enter(firstPhase);
+    settings.onChange((phase) => {
+      this.#enter(phase);
+      this.origin.change(limitsOf(phase));
+    });
   }
 
   get mayRefuse(): boolean {
@@ -82,12 +90,15 @@ export class Database implements Part {
     return process ? (request) => process.hear(this.#call(request)) : (request) => this.#call(request);
   }
 
-  bottleneck(): string | undefined {
-    const { pool, cores = Infinity, timeout = Infinity } = this.scenario.origin;
+  bottleneck({ origin }: OriginScenario): string | undefined {
+    const { pool, cores = Infinity, timeout = Infinity } = origin;
     const { count, fromContention } = this.timeouts;
     const isShared = this.#mostRunning > cores;
     const hasRunOut = this.backlog.hasFallenBehind || this.#wasSlowedPastPatience || fromContention > 0;
-    const timedOut = count > 0 && `${plural(count, 'call')} ran into the origin's timeout of ${formatMs(timeout)}`;
+    const timedOut =
+      count > 0 &&
+      timeout < Infinity &&
+      `${plural(count, 'call')} ran into the origin's timeout of ${formatMs(timeout)}`;
     const isCpuBound = cores <= pool && cores < Infinity;
     if (!hasRunOut || (isCpuBound && this.#mostRunning < cores)) {
       const unserved = totalOf(this.run.flows, unservedOf);
@@ -100,15 +111,25 @@ export class Database implements Part {
 
   finish(): void {
     const { experiment, flows } = this.run;
-    const calling = flows.filter(({ settings }) => settings.cost.mean > 0);
+    const costMsOf = ({ name }: Flow, { traffic } = this.firstPhase) => traffic[name]?.cost.mean ?? 0;
+    const calling = flows.filter((flow) => costMsOf(flow) > 0);
     const calls = totalOf(flows, ({ computations }) => computations);
     const weightOf = (flow: Flow) => (calls > 0 ? flow.computations / calls : 1 / calling.length);
-    const meanCostMs = sum(calling.map((flow) => weightOf(flow) * flow.settings.cost.mean));
-    experiment.originCapacityRps = capacityRps(parallelismOf(this.scenario), meanCostMs);
-    experiment.originCostsDiffer = new Set(calling.filter(weightOf).map(({ settings }) => settings.cost.mean)).size > 1;
+    const capacityIn = (phase: OriginScenario) =>
+      capacityRps(parallelismOf(phase), sum(calling.map((flow) => weightOf(flow) * costMsOf(flow, phase))));
+    experiment.originCapacityRps = capacityIn(this.firstPhase);
+    experiment.originCostsDiffer =
+      new Set(calling.filter(weightOf).map((flow) => costMsOf(flow))).size > 1 ||
+      varies(this.firstPhase.phases, capacityIn);
     this.#countBusyTime(0);
     this.timeouts.finish();
     this.backlog.finish();
+  }
+
+  #enter(phase: OriginScenario): void {
+    const admission = admissionOf(phase.origin, this.origin);
+    this.#admit = admission && shed(admission, this.origin);
+    for (const flow of this.run.flows) this.#watchers.set(flow, this.#watcherOf(flow));
   }
 
   #call(request: Request): Promise<Value> {
@@ -121,8 +142,9 @@ export class Database implements Part {
   #compute({ flow, call, workerWaitMs }: Request, costMs: number): Promise<Value> {
     const query = flow.settings.absent ? this.#notFound : this.#found;
     const watcher = workerWaitMs ? this.#watcherOf(flow, workerWaitMs) : this.#watchers.get(flow);
-    const answer = this.origin.compute(costMs, query, watcher, call?.askedAt);
-    this.backlog.addWork(this.backlog.leastWorkMs(costMs));
+    const workMs = this.backlog.leastWorkMs(costMs);
+    const answer = this.origin.compute(costMs, query, watcher, { askedAt: call?.askedAt, workMs });
+    this.backlog.addWork(workMs);
     return answer;
   }
 
@@ -137,9 +159,9 @@ export class Database implements Part {
   }
 
   #watcherOf(flow: Flow, workerWaitMs = 0): OriginWatcher {
-    const { observer, experiment } = this.run;
-    const { cores = Infinity, timeout } = this.scenario.origin;
-    const patienceMs = patienceOf(flow, this.scenario);
+    const { observer, experiment, settings } = this.run;
+    const { cores = Infinity } = settings.current.origin;
+    const patienceMs = patienceOf(flow, settings.current);
     const timeLeftMs = Math.min(patienceMs, (flow.settings.timeout ?? Infinity) - workerWaitMs);
     return {
       admitted() {
@@ -160,7 +182,7 @@ export class Database implements Part {
         if (isInTime && !work.hasTimedOut) this.#usefulMs += work.heldMs;
         if (this.#mostRunning > cores && work.heldMs >= patienceMs && work.costMs * this.origin.slowdown < patienceMs)
           this.#wasSlowedPastPatience = true;
-        if (timeout) this.timeouts.record(work, this.origin.slowdown);
+        if (work.hasTimedOut || settings.current.origin.timeout) this.timeouts.record(work, this.origin.slowdown);
         this.backlog.finished(work);
       },
     };

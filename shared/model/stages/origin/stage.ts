@@ -13,6 +13,7 @@ export function unknownCores({ origin }: OriginScenario): string | undefined {
 export const origin: Stage<OriginScenario, Database> = {
   name: 'origin',
   isIn: () => true,
+  changeable: ['origin'],
   check({ origin: { cores = Infinity, pool, deadline, queue, reserve } }) {
     const limitsQueue = queue < Infinity || reserve;
     demand(!deadline || !limitsQueue, ['origin', 'deadline'], 'takes the place of queue and reserve.');
@@ -39,6 +40,7 @@ export const origin: Stage<OriginScenario, Database> = {
   boxes: ({ origin: { cores = Infinity, pool, timeout, queue } }) => [
     {
       title: 'Origin',
+      keys: 'origin',
       facts: [
         cores < Infinity && plural(cores, 'core'),
         pool < Infinity ? `${plural(pool, 'call')} at once` : 'any number of calls at once',

@@ -1,6 +1,6 @@
 import { formatMs } from '../../../stats/format.ts';
 import type { Work } from '../../origin.ts';
-import { Overload } from '../overload.ts';
+import { COLLAPSE_LASTS_MS, Overload } from '../overload.ts';
 import type { Run } from '../stage.ts';
 import type { OriginScenario } from './capacity.ts';
 
@@ -16,10 +16,7 @@ export class Timeouts {
   #recent = { ended: 0, timedOut: 0, at: 0 };
   readonly #overload = new Overload(0.5);
 
-  constructor(
-    private readonly scenario: OriginScenario,
-    private readonly run: Run,
-  ) {}
+  constructor(private readonly run: Run<OriginScenario>) {}
 
   record({ hasTimedOut, costMs, heldMs }: Work, slowdown: number): void {
     if (hasTimedOut) this.count++;
@@ -27,7 +24,7 @@ export class Timeouts {
     if (hasTimedOut) this.fromContention++;
     const now = this.run.experiment.clock.now();
     // Once requests stop, the last calls have the cores to themselves, which is no recovery.
-    if (now >= this.scenario.duration) return;
+    if (now >= this.run.settings.current.duration) return;
     const { ended, timedOut, at } = this.#recent;
     const kept = Math.max(1 - 1 / RECENT.calls, Math.exp((at - now) / RECENT.ms));
     this.#recent = { ended: kept * ended + 1, timedOut: kept * timedOut + Number(hasTimedOut), at: now };
@@ -35,9 +32,13 @@ export class Timeouts {
   }
 
   finish(): void {
-    const { experiment } = this.run;
-    const at = this.#overload.collapsedAt(this.#recentShare, this.scenario.duration, experiment);
-    const limit = formatMs(this.scenario.origin.timeout ?? 0);
+    const { experiment, settings } = this.run;
+    const { duration, origin } = settings.current;
+    // Where calls have stopped, as behind a block, the share is left as it was and says nothing of the end.
+    const isCurrent = (experiment.stop?.at ?? duration) - this.#recent.at < COLLAPSE_LASTS_MS + (origin.timeout ?? 0);
+    if (!origin.timeout || !isCurrent) return;
+    const at = this.#overload.collapsedAt(this.#recentShare, duration, experiment);
+    const limit = formatMs(origin.timeout);
     if (at !== undefined)
       experiment.collapsed(
         at,

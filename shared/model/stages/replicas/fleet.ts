@@ -1,15 +1,13 @@
-import type { Experiment } from '../../../engine/experiment.ts';
 import { TIMED_OUT } from '../../../engine/player.ts';
 import { below, type Random } from '../../../library/time/random.ts';
-import type { Connect, Handler, Host, Request } from '../request.ts';
-import type { Part } from '../stage.ts';
+import { totalOf } from '../flow.ts';
+import type { Connect, Handler, Host } from '../request.ts';
+import type { Part, Run } from '../stage.ts';
 import { Process } from './process.ts';
 
-export interface FleetOptions {
+export interface FleetShape {
   size: number;
   isInTurn: boolean;
-  /** Whether an event may freeze or kill a replica. Only then is each given a Process, which costs time. */
-  mayFail: boolean;
 }
 
 interface Replica extends Host {
@@ -20,64 +18,84 @@ interface Replica extends Host {
 export class Fleet implements Part {
   /** Each place has its replica, or nothing while that is down. */
   readonly #places: (Replica | undefined)[] = [];
+  /** How many events are keeping each place down. */
+  readonly #outages: number[] = [];
   #running: Replica[] = [];
   #connectReplica: Connect | undefined;
   readonly #balancer: Random;
   #turn = 0;
+  /** Attempts that found no replica running. */
+  #unanswered = 0;
 
+  /** Only if an event may freeze or kill a replica is each given a Process, which costs time. */
   constructor(
-    readonly options: FleetOptions,
-    private readonly experiment: Experiment,
+    public shape: FleetShape,
+    private readonly mayFail: boolean,
+    private readonly run: Run,
   ) {
-    this.#balancer = experiment.random('balancer');
+    this.#balancer = run.experiment.random('balancer');
   }
 
   connect(_host: Host, connectNext: Connect): Handler {
     this.#connectReplica = connectNext;
-    for (let place = 0; place < this.options.size; place++) this.#start(place, false);
-    return (request) => this.#pick()?.handle(request) ?? Promise.reject(TIMED_OUT);
+    for (let place = 0; place < this.shape.size; place++) this.#start(place, false);
+    return (request) => this.#pick()?.handle(request) ?? this.#failAtOnce();
   }
 
-  /** The replica that was first to call the origin: on a cold key, the one that holds the lock. */
-  firstCaller(): Host | undefined {
+  bottleneck(): string | undefined {
+    const attempts = totalOf(this.run.flows, (flow) => flow.attempts - flow.tally.endings.succeeded);
+    return this.#unanswered > attempts / 2 ? 'no replica was running' : undefined;
+  }
+
+  /** The replicas that were first to call the origin. On a cold key, the very first holds the lock. */
+  firstCallers(count: number): Host[] {
     const order = ({ firstCall = Number.MAX_SAFE_INTEGER }: Host) => firstCall;
-    return this.#running.toSorted((a, b) => order(a) - order(b))[0];
+    return this.#running.toSorted((a, b) => order(a) - order(b)).slice(0, count);
   }
 
-  isUp(place: number): boolean {
-    return this.#places[place] !== undefined;
-  }
-
-  kill({ place, process }: Host): void {
-    process?.kill();
-    this.#stop(place, true);
+  /** Unless it is killed, the replica finishes the requests that it has. */
+  takeDown(place: number, { isKilled }: { isKilled: boolean }): void {
+    this.#outages[place] = (this.#outages[place] ?? 0) + 1;
+    this.#stop(place, isKilled);
   }
 
   /** A new replica has an empty local cache, and none of its predecessor's flights, breaker or connections. */
-  restart(place: number): void {
-    this.#stop(place, false);
+  bringBack(place: number): void {
+    this.#outages[place] = (this.#outages[place] as number) - 1;
     this.#start(place, true);
+  }
+
+  reshape(shape: FleetShape): void {
+    const before = this.shape.size;
+    this.shape = shape;
+    for (let place = before; place < shape.size; place++) this.#start(place, true);
+    for (let place = shape.size; place < before; place++) this.#stop(place, false);
   }
 
   #pick(): Replica | undefined {
     const count = this.#running.length;
-    return this.#running[count <= 1 ? 0 : this.options.isInTurn ? this.#turn++ % count : below(this.#balancer, count)];
+    return this.#running[count <= 1 ? 0 : this.shape.isInTurn ? this.#turn++ % count : below(this.#balancer, count)];
   }
 
-  #start(place: number, isRestarted: boolean): void {
-    const process = this.options.mayFail ? new Process(this.experiment.clock) : undefined;
-    const host: Host = { clock: process ?? this.experiment.clock, process, place, isRestarted, onStop: [] };
+  #failAtOnce(): Promise<never> {
+    this.#unanswered++;
+    return Promise.reject(TIMED_OUT);
+  }
+
+  #start(place: number, isNew: boolean): void {
+    if (this.#outages[place] || place >= this.shape.size) return;
+    const { clock } = this.run.experiment;
+    const process = this.mayFail ? new Process(clock) : undefined;
+    const host: Host = { clock: process ?? clock, process, place, isNew, onStop: [] };
     const next = (this.#connectReplica as Connect)(host);
-    const take = (request: Request) => {
-      if (request.flow.settings.cacheable && !request.isWrite) request.flow.cached.reads++;
-      return next(request);
-    };
-    const handle: Handler = process ? (request) => process.serve(() => take(request)) : take;
+    const handle: Handler = process ? (request) => process.serve(() => next(request)) : next;
     this.#put(place, Object.assign(host, { handle }));
   }
 
   #stop(place: number, isKilled: boolean): void {
-    for (const listener of this.#places[place]?.onStop ?? []) listener({ isKilled });
+    const replica = this.#places[place];
+    if (isKilled) replica?.process?.kill();
+    for (const listener of replica?.onStop ?? []) listener({ isKilled });
     this.#put(place, undefined);
   }
 

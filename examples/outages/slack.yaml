@@ -1,0 +1,53 @@
+# yaml-language-server: $schema=../scenario.schema.json
+#
+# Slack, 22 February 2022. An upgrade replaced memcached nodes with empty ones, a quarter of the hosts at a time. At the
+# daily peak, the misses ran an expensive query that timed out, so the cache could not fill again.
+#   npx --no stampede run examples/outages/slack.yaml
+#
+# Source: "Slack's Incident on 2-22-22", by Laura Nolan and others. https://slack.engineering/slacks-incident-on-2-22-22/
+# Published: the steps of 25%, of which the earlier ones did no harm; the queries that timed out; and the order of the
+#            remedies, with the relapse when the throttle was first raised.
+# Ours: every rate, size and time. The real outage lasted hours, and this one is shortened to minutes.
+title: Slack, 2022
+duration: 4m
+
+traffic:
+  # A client that starts loads its conversations, and each miss asks every shard of the database.
+  boots:
+    rps: { 0s: 40, 50s: 40, 70s: 200 } # a quiet hour, and then the peak
+    reads: 10
+    keys: 10000
+    skew: 0.3
+    cost: 50ms
+    timeout: 3s
+    retry: { times: 2, backoff: full-jitter, base: 500ms, refusals: true }
+  # Clients that are already running use the same database.
+  messages: { rps: 200, cacheable: false, cost: 20ms, timeout: 3s }
+
+app: { replicas: 10 }
+shared_cache: { ttl: 1h, latency: 1ms, nodes: 8 }
+origin: { cores: 16, pool: 1000, queue: 500, timeout: 1s }
+
+events:
+  - &quiet-step { at: 5s, do: flush, share: 25% }
+  - &peak-step { at: 80s, do: flush, share: 25% }
+
+# A variant's list of events replaces the one above, so each repeats the two steps by their names.
+variants:
+  do-nothing: {}
+  # The first attempt: the throttle worked, and was raised too far at once.
+  throttle-then-open:
+    events:
+      - *quiet-step
+      - *peak-step
+      - &throttle { at: 110s, do: change, set: { traffic: { boots: { max_rps: 10 } } } }
+      - { at: 130s, do: change, set: { traffic: { boots: { max_rps: 200 } } } }
+  # What ended it: the throttle, then a query that reads only what is missing, and then small steps back up.
+  throttle-and-fix:
+    events:
+      - *quiet-step
+      - *peak-step
+      - *throttle
+      - { at: 130s, do: change, set: { traffic: { boots: { cost: 15ms, max_rps: 50 } } } }
+      - { at: 145s, do: change, set: { traffic: { boots: { max_rps: 100 } } } }
+      - { at: 160s, do: change, set: { traffic: { boots: { max_rps: unlimited } } } }

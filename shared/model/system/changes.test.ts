@@ -1,0 +1,175 @@
+import { expect, test } from 'vitest';
+import { expectWithin, runScenario, scenarioReport, total } from '../../../test/cases.ts';
+import { formatResult } from '../../engine/metrics.ts';
+import { patched } from '../scenario/patch.ts';
+
+const BASE = {
+  duration: '30s',
+  traffic: { api: { rps: 100, arrivals: 'even', cost: '100ms', timeout: '1s' } },
+  origin: { pool: 'unlimited' },
+};
+const api = (settings) => ({ traffic: { api: settings } });
+const change = (at, set) => ({ at, do: 'change', set });
+const scenario = (keys, ...events) => ({ ...patched(BASE, keys), events });
+const one = async (keys, ...events) => (await runScenario(scenario(keys, ...events), { interval: 1000 }))['as-is'];
+const perSecond = (result, column, from, to) => total(result, column, 1000 * from, 1000 * to) / (to - from);
+const lastSeconds = (result, column = 'successes') => perSecond(result, column, 25, 30);
+
+test('a new rate holds from the change on, and the requests before it are those of the unchanged run', async () => {
+  const poisson = api({ arrivals: 'poisson' });
+  const [asIs, changed] = [
+    await one(poisson),
+    await one(poisson, change('10s', api({ rps: 1000 })), change('20s', { traffic: { api: null } })),
+  ];
+  expect(total(changed, 'arrivals', 0, 10_000)).toBe(total(asIs, 'arrivals', 0, 10_000));
+  expectWithin(perSecond(changed, 'arrivals', 10, 20), 1000, 0.03);
+  expect(total(changed, 'arrivals', 20_000)).toBe(0);
+});
+
+test("a ramp in a change has the run's own times", async () => {
+  const result = await one({}, change('10s', api({ rps: { '10s': 0, '20s': 400 } })));
+  expectWithin(perSecond(result, 'arrivals', 10, 20), 200, 0.01);
+  expectWithin(lastSeconds(result, 'arrivals'), 400, 0.01);
+});
+
+test('a throttle refuses what is over its rate, 0 blocks a traffic, and only clients that are told to retry a refusal', async () => {
+  const steps = [change('10s', api({ max_rps: 30 })), change('20s', api({ max_rps: 0 }))];
+  const result = await one(api({ retry: { times: 2 } }), ...steps);
+  expectWithin(perSecond(result, 'origin_arrivals', 12, 20), 30, 0.01);
+  expect([total(result, 'origin_arrivals', 20_000), result.failed, result.attempts]).toEqual([0, 0, result.requests]);
+  expect(result.trouble).toBe('the throttle refused them');
+  const retried = await one(api({ retry: { times: 2, refusals: true } }), ...steps);
+  expect(retried.attempts).toBe(retried.requests + 2 * retried.rejected);
+});
+
+test('a refusal that is retried after a wait can succeed', async () => {
+  const crowd = { ...api({ rps: null, crowd: { size: 30 } }), app: { max_loads: 10 } };
+  const retrying = (refusals) => one(patched(crowd, api({ retry: { backoff: 'fixed', base: '200ms', refusals } })));
+  expect([(await retrying(false)).succeeded, (await retrying(true)).succeeded]).toEqual([10, 30]);
+});
+
+test('turning retries off also ends those that have begun', async () => {
+  const stuck = api({ cost: '2s', retry: { times: 'unlimited' } });
+  const result = await one(stuck, change('10s', api({ retry: null })));
+  expect([perSecond(result, 'origin_arrivals', 9, 10), perSecond(result, 'origin_arrivals', 12, 20)]).toEqual([
+    1000, 100,
+  ]);
+});
+
+// Each is too small for the traffic, and what has queued by then is served after the change, and is not forgotten.
+test.each([
+  [{ origin: { pool: 1 } }, { origin: { pool: 100 } }],
+  [{ origin: { pool: 5, cores: 1 } }, { origin: { cores: 100, pool: 100 } }],
+  [{ origin: { cores: 1 } }, { origin: { cores: 100 } }],
+  [{ app: { pool: 1 } }, { app: { pool: 100 } }],
+  [{ app: { pool: 1 } }, { app: { pool: null } }],
+  [{ app: { workers: 1 } }, { app: { workers: 100 } }],
+  [api({ workers: 1 }), api({ workers: 100 })],
+])('%j recovers after %j', async (small, large) => {
+  const patient = patched(small, api({ timeout: '20s' }));
+  const result = await one(patient, change('15s', large));
+  expect([perSecond(result, 'successes', 5, 15) <= 10, result.success_rate]).toEqual([true, 1]);
+  expect([result.collapsed_at_ms, lastSeconds(result)]).toEqual([undefined, 100]);
+});
+
+test.each([
+  [{ origin: { pool: 2 } }, 20],
+  [{ origin: { cores: 2, pool: 4 } }, 20],
+  [{ app: { pool: 2 } }, 20],
+  [{ app: { workers: 2 } }, 20],
+  [{ app: { max_loads: 2 } }, 20],
+  [{ origin: { pool: 2, queue: 1 } }, 20],
+  [{ origin: { timeout: '50ms' } }, 0],
+  [{ app: { timeout: '50ms' } }, 0],
+  [api({ timeout: '50ms' }), 0],
+  [api({ cost: '1m' }), 0],
+])('after %j it serves %i a second', async (set, served) => {
+  const result = await one(api({ timeout: '25s' }), change('10s', set));
+  expect(perSecond(result, 'successes', 5, 10)).toBe(100);
+  expectWithin(lastSeconds(result), served, 0.1);
+});
+
+test('calls that are running go on at the speed of the new cores', async () => {
+  const crowd = { ...api({ rps: null, crowd: { size: 4 }, cost: '1s', timeout: '10s' }), origin: { cores: 4 } };
+  // Half of each is done, and the other half takes four times as long.
+  expect((await one(crowd, change('500ms', { origin: { cores: 1 } }))).max_wait_ms).toBe(2500);
+});
+
+test('a new limit on loads counts the loads that are under way', async () => {
+  const result = await one(api({ cost: '5s', timeout: '10s' }), change('10s', { app: { max_loads: 10 } }));
+  expect(total(result, 'origin_arrivals', 10_000, 14_000)).toBe(0);
+});
+
+test('added replicas have empty local caches and pools of their own, and removed ones finish their requests', async () => {
+  const cached = await one(
+    { app: { replicas: 2, local_cache: { start: 'together', coalesce: 'replica' } } },
+    change('10s', { app: { replicas: 5 } }),
+  );
+  expect(cached.origin_computations).toBe(3);
+  const pooled = { ...api({ timeout: '1m' }), app: { replicas: 1, pool: 2, balance: 'round-robin' } };
+  expect(lastSeconds(await one(pooled, change('10s', { app: { replicas: 10 } })))).toBe(110);
+  const shrunk = await one(
+    { app: { replicas: 5, local_cache: { start: 'cold' } } },
+    change('50ms', { app: { replicas: 1 } }),
+  );
+  expect(shrunk.success_rate).toBe(1);
+});
+
+test("a cache's new policy applies to what it loads from then on, and its entries stay", async () => {
+  const keys = { shared_cache: { ttl: '1s', start: 'cold' } };
+  const result = await one(
+    keys,
+    change('10s', { shared_cache: { coalesce: 'replica' } }),
+    change('20s', { shared_cache: { ttl: '1h' } }),
+  );
+  const loads = [0, 11, 22].map((from) => total(result, 'origin_arrivals', 1000 * from, 1000 * (from + 8)));
+  expect([loads[0] >= 60, loads[1] <= 8, loads[2]]).toEqual([true, true, 0]);
+});
+
+test('a statement timeout that was lifted, or whose traffic was blocked, is no collapse at the end', async () => {
+  const keys = {
+    duration: '60s',
+    ...api({ keys: 50, timeout: '30s' }),
+    shared_cache: { start: 'cold' },
+    origin: { cores: 1, pool: 20, timeout: '500ms' },
+  };
+  expect((await one(keys)).collapsed_at_ms).toBeLessThan(3000);
+  for (const set of [{ origin: { timeout: null } }, api({ max_rps: 0 })])
+    expect((await one(keys, change('2s', set))).collapsed_at_ms).toBeUndefined();
+});
+
+test('a change is marked, recovery also counts from it, and the settings that failed are the ones blamed', async () => {
+  const events = [{ at: '2s', do: 'stall', for: '3s' }, change('12s', { origin: { pool: 1000 } })];
+  const { variants, assumptions } = await scenarioReport(scenario({ origin: { pool: 10 } }, ...events), {
+    interval: 1000,
+  });
+  const [result] = variants;
+  expect(result.timeline[12].marks).toContain('change');
+  expect(result.metrics).toMatchObject({ recovery_ms: 7000, recovery_after_change_ms: 0 });
+  expect(result.trouble).toBe("the origin's 10 connections could not keep up");
+  expect(assumptions).toContain('A change sets origin.pool to 1000 at 12s.');
+  const useless = await scenarioReport(
+    scenario({ origin: { pool: 10 } }, events[0], change('12s', { app: { replicas: 2 } })),
+  );
+  expect(
+    ['recovery_ms', 'recovery_after_change_ms'].map((metric) => formatResult(useless.variants[0], metric)),
+  ).toEqual(['not within 25 s', 'not within 18 s']);
+});
+
+test.each([
+  [
+    api({ keys: 5 }),
+    'events.0.set.traffic.api.keys cannot change during a run. Under traffic.api, a change can set rps,',
+  ],
+  [{ shared_cache: { capacity: 5 } }, 'events.0.set.shared_cache.capacity cannot change during a run.'],
+  [{ duration: '1m' }, 'events.0.set.duration cannot change during a run.'],
+  [{ events: [{ at: '1s', do: 'flush' }] }, 'events.0.set.events cannot change during a run.'],
+  [{ shared_cache: null }, 'events.0.set.shared_cache cannot be added or removed during a run.'],
+  [{ traffic: { bots: { rps: 1, cost: '1ms' } } }, 'Put it in the file with rps: 0'],
+  [{ app: { pol: 5 } }, 'events.0.set.app.pol is not a key here.'],
+  [{ app: { pool: 0 } }, 'events.0.set.app.pool accepts'],
+  [api({ breaker: true }), 'events.0.set.traffic.api.breaker needs clients.'],
+  [{}, 'events.0.set accepts the keys that it changes'],
+])('a change of %j is refused', (set, message) =>
+  expect(one({ shared_cache: {} }, change('1s', set))).rejects.toThrow(message),
+);
