@@ -12,10 +12,10 @@ const LEAST_FOR_SPARKLINES = 18;
 export function glance({ id, headline }: Case, report: Report): string {
   const happened = (metric: string) =>
     report.variants.some(({ metrics, ranges }) => metrics[metric] || ranges?.[metric]?.[1]);
-  // A success rate already shows that requests were refused.
-  const unserved = 'success_rate' in headline ? ['failed'] : ['failed', 'rejected', 'degraded'];
-  // A case says for itself what decides.
-  const hasChange = id === FILE_CASE_ID && report.variants.some(({ metrics }) => 'recovery_after_change_ms' in metrics);
+  // A case chooses what decides, and its success rate already shows that requests were refused.
+  const isFile = id === FILE_CASE_ID;
+  const unserved = 'success_rate' in headline && !isFile ? ['failed'] : ['failed', 'rejected', 'degraded'];
+  const hasChange = isFile && report.variants.some(({ metrics }) => 'recovery_after_change_ms' in metrics);
   const afterChange = hasChange ? ['recovery_after_change_ms'] : [];
   const metrics = [...new Set([...Object.keys(headline), ...unserved.filter(happened), ...afterChange])];
   const { variants, verdict } = report;

@@ -17,6 +17,6 @@ test('so is one in which few requests make millions of retries', async () => {
   const { code, stdout } = await cli(['run', 'retry-storm', ...args]);
   expect([code, stdout]).toEqual([
     0,
-    expect.stringMatching(/Collapsed at 1,0\d\d ms.*clients had made [\d,]+ attempts/),
+    expect.stringMatching(/Collapsed at 1,0\d\d ms.*clients had retried [\d,]+ times/),
   ]);
 });

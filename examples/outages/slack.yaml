@@ -42,12 +42,20 @@ variants:
       - *peak-step
       - &throttle { at: 110s, do: change, set: { traffic: { boots: { max_rps: 10 } } } }
       - { at: 130s, do: change, set: { traffic: { boots: { max_rps: 200 } } } }
-  # What ended it: the throttle, then a query that reads only what is missing, and then small steps back up.
-  throttle-and-fix:
+  # The second attempt: the throttle is raised in small steps.
+  small-steps:
     events:
       - *quiet-step
       - *peak-step
       - *throttle
-      - { at: 130s, do: change, set: { traffic: { boots: { cost: 15ms, max_rps: 50 } } } }
+      - { at: 130s, do: change, set: { traffic: { boots: { max_rps: 50 } } } }
       - { at: 145s, do: change, set: { traffic: { boots: { max_rps: 100 } } } }
       - { at: 160s, do: change, set: { traffic: { boots: { max_rps: unlimited } } } }
+  # What ended it: the throttle held until the query was changed to read only what is missing.
+  cheaper-query:
+    events:
+      - *quiet-step
+      - *peak-step
+      - *throttle
+      - { at: 130s, do: change, set: { traffic: { boots: { cost: 15ms, max_rps: 100 } } } }
+      - { at: 135s, do: change, set: { traffic: { boots: { max_rps: unlimited } } } }

@@ -28,7 +28,7 @@ export class Experiment {
   readonly inputs: Inputs;
   readonly recorder: Recorder;
   originCapacityRps: number | null = null;
-  originCostsDiffer = false;
+  originCapacityVaries = false;
   originDemandRps: VariantResult['origin_demand_rps'];
   /** Why requests went unserved, and which kinds of traffic were all but shut out. */
   shortfall: Pick<VariantResult, 'trouble' | 'starved'> = {};

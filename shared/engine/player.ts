@@ -33,6 +33,8 @@ export interface Traffic<Request = number> {
   timeout?: number;
   /** Counts these requests apart, as well as with the rest. */
   tally?: Tally;
+  /** Told how each request ended. One that a stopped run never played has no `request`. */
+  onEnd?(request: Request | undefined, ending: Ending, arrivedAt: number): void;
   /** Whatever holds on to a request after its caller has left counts it on a pile of its own. */
   pilesUpElsewhere?: boolean;
 }
@@ -94,6 +96,7 @@ export class Player {
   skip(): void {
     this.stage.recorder.unplayed(this.nextArrival);
     this.traffic.tally?.recordUnplayed();
+    this.traffic.onEnd?.(undefined, 'failed', this.nextArrival);
     this.nextArrival = this.traffic.schedule();
   }
 
@@ -153,10 +156,11 @@ export class Player {
     return 'failed';
   }
 
-  #end({ since }: Caller, ending: Ending): void {
+  #end({ since, request }: Caller, ending: Ending): void {
     const now = this.stage.clock.now();
     this.stage.recorder.ended(now, ending, since);
     this.traffic.tally?.record(ending, now - since);
+    this.traffic.onEnd?.(request, ending, since);
     if (this.isIdle) this.stage.onIdle();
   }
 }

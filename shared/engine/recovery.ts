@@ -1,9 +1,11 @@
+import { BySecond } from './by-second.ts';
+
 const HEALTHY_SHARE = 0.95;
 const HEALTHY_FOR_MS = 10_000;
 
 /** Finds when a system became healthy for good, judging each second by the requests that arrived in it. */
 export class Recovery {
-  readonly #seconds: { ended: number; succeeded: number }[] = [];
+  readonly #seconds = new BySecond();
 
   constructor(
     private readonly since: 'trigger' | 'change',
@@ -12,11 +14,7 @@ export class Recovery {
   ) {}
 
   record(arrivedAt: number, succeeded: boolean): void {
-    if (arrivedAt < this.from) return;
-    const index = Math.floor((arrivedAt - this.from) / 1000);
-    this.#seconds[index] ??= { ended: 0, succeeded: 0 };
-    this.#seconds[index].ended++;
-    if (succeeded) this.#seconds[index].succeeded++;
+    if (arrivedAt >= this.from) this.#seconds.record(arrivedAt - this.from, succeeded);
   }
 
   /** How long the run goes on after the moment that it counts from. */
@@ -37,9 +35,11 @@ export class Recovery {
 
   /** How long it took, or null if the run ends before health has lasted. */
   get ms(): number | null {
-    const lastSick = this.#seconds.findLastIndex((second) => second && second.succeeded < HEALTHY_SHARE * second.ended);
-    const ms = (lastSick + 1) * 1000;
-    const wasNeverSick = ms === 0 && this.#seconds.length > 0;
-    return wasNeverSick || this.watchedMs - ms >= HEALTHY_FOR_MS ? ms : null;
+    const { all, good } = this.#seconds;
+    const sickSeconds = all.findLastIndex((count, second) => (good[second] as number) < HEALTHY_SHARE * count) + 1;
+    // A system that gets no more requests has not shown that it can serve them.
+    if (all.length === sickSeconds) return null;
+    const ms = sickSeconds * 1000;
+    return ms === 0 || this.watchedMs - ms >= HEALTHY_FOR_MS ? ms : null;
   }
 }

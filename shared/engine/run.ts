@@ -36,7 +36,7 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
       ...(recorder.recoveryAfterChange && { watched_after_change_ms: recorder.recoveryAfterChange.watchedMs }),
       ...experiment.shortfall,
       origin_capacity_rps: experiment.originCapacityRps,
-      ...(experiment.originCostsDiffer && { origin_costs_differ: true }),
+      ...(experiment.originCapacityVaries && { origin_costs_differ: true }),
       ...(experiment.originDemandRps && { origin_demand_rps: experiment.originDemandRps }),
       ...(experiment.chart && { chart: experiment.chart }),
       ...(collapse && { collapsed_at_ms: Math.round(collapse.at) }),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { keysSetBy, valueText } from '../../../shared/model/scenario/changes.ts';
+import { keysSetBy, valueText } from '../../../shared/model/scenario/change-text.ts';
 import { readDocument } from '../../../shared/model/scenario/document.ts';
 import type { ScenarioEvent } from '../../../shared/model/scenario/events.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';

@@ -18,13 +18,15 @@ export interface ScenarioToRead {
 /** What a server needs of a posted scenario, as plain data. */
 export async function readScenario({ source, options }: ScenarioToRead) {
   const { declared, plan, scenario } = planScenario(source, options);
-  const variants = plan.settings.flatMap(({ params }) => [...readDocument(params).variants.values()]);
-  const phases = variants.flatMap((variant) => variant.phases);
+  const documents = plan.settings.map(({ params }) => readDocument(params));
+  const changed = documents.map(({ base }) => base).filter(({ phases }) => phases.length > 1);
+  const systems = [...changed, ...documents.flatMap(({ variants }) => [...variants.values()])];
+  const phases = systems.flatMap((system) => system.phases);
   checkCount(
     'rates under rps',
     sum(phases.flatMap(({ traffic }) => Object.values(traffic).map(({ rps = [] }) => rps.length))),
   );
-  checkCount('changes', sum(variants.map(({ events }) => events.filter(({ set }) => set).length)));
+  checkCount('changes', phases.length - systems.length);
   return {
     plan,
     description: describeCase(declared),

@@ -10,7 +10,7 @@ export interface RetryOptions {
   backoff: Backoff;
   /** Tries after the first. Default 3. */
   retries?: number;
-  budget?: RetryBudget;
+  budget?: Pick<RetryBudget, 'recordSuccess' | 'trySpend'>;
   /** By default, everything but a refusal: retrying that is what the refusal was meant to prevent. */
   isRetryable?(error: unknown): boolean;
   /** The caller's. Once it aborts, `retry` rejects with its reason and starts no further attempt. */

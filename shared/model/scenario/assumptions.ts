@@ -6,8 +6,8 @@ import { peakRps } from '../stages/clients/rates.ts';
 import { clients } from '../stages/clients/stage.ts';
 import { stagesIn } from '../stages/index.ts';
 import type { Fact } from '../stages/stage.ts';
-import { keysSetBy, valueText } from './changes.ts';
-import { remedyOf, triggerOf } from './events.ts';
+import { keysSetBy, valueText } from './change-text.ts';
+import { nounOf, remedyOf, triggerOf } from './events.ts';
 import type { Scenario } from './schema.ts';
 
 /** What each key becomes, and when. */
@@ -52,7 +52,7 @@ function sentencesOf(scenario: Scenario): string[] {
     refusalSentence(scenario),
     trigger &&
       scenario.events.some((event) => event !== trigger && (trigger.set || !event.set)) &&
-      `Recovery counts from ${trigger.set ? '' : 'the end of '}the ${trigger.do} at ${formatDuration(trigger.at)}.`,
+      `Recovery counts from ${trigger.set ? '' : 'the end of '}the ${nounOf(trigger)} at ${formatDuration(trigger.at)}.`,
     remedy && changes.length > 1 && `Recovery after a change counts from the one at ${formatDuration(remedy.at)}.`,
   ];
   return sentences.flatMap((sentence) => sentence || []);
@@ -82,7 +82,7 @@ function load(scenarios: Scenario[], results: VariantResult[]): string {
   const trigger = triggerOf(first);
   const isSteady = peakRps(Object.values(first.traffic), first.duration) > 0;
   const calm = isSteady
-    ? `${asked('calm')} a second ${trigger?.at ? `before the ${trigger.do}` : 'on average'}, and for `
+    ? `${asked('calm')} a second ${trigger?.at ? `before the ${nounOf(trigger)}` : 'on average'}, and for `
     : '';
   const heldBack = results.some(({ timeline }) => peakWaiting(timeline, 'worker') > LONG_QUEUE)
     ? ' Those figures leave out requests that were held up waiting for a worker.'

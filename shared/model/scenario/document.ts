@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { metricUnitsOf } from '../system/metrics.ts';
-import { withPhases } from './changes.ts';
 import { type Bound, readBound } from './expectations.ts';
 import { parsed } from './parse.ts';
 import { isGroup, patched } from './patch.ts';
+import { withPhases } from './phases.ts';
 import { checkedScenario } from './rules.ts';
 import { ScenarioError } from './scenario-error.ts';
 import { type Scenario, scenarioSchema, systemKeys } from './schema.ts';
@@ -38,6 +38,8 @@ export const documentSchema = group({
 
 export interface ScenarioDocument {
   title: string | undefined;
+  /** The system before any variant is merged over it. */
+  base: Scenario;
   variants: Map<string, Scenario>;
   bounds: Bound[];
 }
@@ -62,14 +64,19 @@ function parseDocument(written: object): ScenarioDocument {
     variants: patches = { 'as-is': {} },
     expect = {},
     version: _,
-    ...base
+    ...keys
   } = parsed(documentSchema, written);
   const system = patched(written, { version: null, title: null, variants: null, expect: null });
-  withPhases(checkedScenario(base, written, { isVariant: false }), system);
+  const base = withPhases(checkedScenario(keys, written, { isVariant: false }), system);
 
   const variants = new Map(Object.entries(patches).map(([name, changes]) => [name, variantOf(system, name, changes)]));
   const known = new Map([...variants.values()].flatMap((each) => [...metricUnitsOf(each)]));
-  return { title, variants, bounds: Object.entries(expect).map(([metric, bound]) => readBound(metric, bound, known)) };
+  return {
+    title,
+    base,
+    variants,
+    bounds: Object.entries(expect).map(([metric, bound]) => readBound(metric, bound, known)),
+  };
 }
 
 function variantOf(system: unknown, name: string, changes: Record<string, unknown>): Scenario {
@@ -77,7 +84,7 @@ function variantOf(system: unknown, name: string, changes: Record<string, unknow
     if ('duration' in changes)
       throw new ScenarioError(['duration'], 'must be the same for all variants. Use --sweep to vary it.');
     const written = patched(system, changes);
-    return withPhases(checkedScenario(parsed(scenarioSchema, written), changes, { isVariant: true }), written);
+    return withPhases(checkedScenario(parsed(scenarioSchema, written), changes, { isVariant: true }), written, changes);
   });
 }
 

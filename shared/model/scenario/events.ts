@@ -6,7 +6,7 @@ import { demand } from './scenario-error.ts';
 import { decimal, group, oneOf, share, time, value, whole } from './values.ts';
 
 const changedKeys = value('the keys that it changes', { $ref: '#/definitions/change' }, (written) =>
-  isGroup(written) && Object.keys(written).length > 0 ? written : undefined,
+  isGroup(written) ? written : undefined,
 ) as unknown as z.ZodType<Record<string, unknown>, object>;
 
 export const event = group({
@@ -51,6 +51,9 @@ export function withTarget(written: ScenarioEvent, lastCache: ScenarioEvent['tar
   return { ...written, target: written.target ?? (usual === 'last cache' ? lastCache : usual) };
 }
 
+/** As a sentence names it. */
+export const nounOf = (event: ScenarioEvent) => (event.do === 'slow' ? 'slowdown' : event.do);
+
 /** The settings that hold at a time. */
 export function phaseAt<Phase extends { since: number }>({ phases }: { phases: Phase[] }, time: number): Phase {
   return phases.findLast(({ since }) => since <= time) as Phase;
@@ -86,6 +89,8 @@ export function remedyOf(scenario: Eventful): ScenarioEvent | undefined {
   return [...later, trigger].find((event) => event?.do === 'change');
 }
 
+const HINTS: Record<string, string> = { 'change for': ' To undo a change, add a second one.' };
+
 /** `targets` are the stages that accept this kind of event. */
 export function checkEvent(event: ScenarioEvent, path: Path, duration: number, targets: string[]): void {
   const { needs, takes = [] } = KINDS[event.do];
@@ -95,13 +100,23 @@ export function checkEvent(event: ScenarioEvent, path: Path, duration: number, t
     [...path, 'target'],
     targets.length > 0
       ? `of a ${event.do} can only be ${targets.join(' or ')}.`
-      : `means nothing for a ${event.do}. Name the keys under set.`,
+      : `does not apply to do: ${event.do}. Name the keys under set.`,
   );
   for (const detail of DETAILS) {
     if (event[detail] === undefined)
       demand(!needs.includes(detail), [...path, detail], `is required for a ${event.do}.`);
-    else demand([...needs, ...takes].includes(detail), [...path, detail], `means nothing for a ${event.do}.`);
+    else
+      demand(
+        [...needs, ...takes].includes(detail),
+        [...path, detail],
+        `does not apply to do: ${event.do}.${HINTS[`${event.do} ${detail}`] ?? ''}`,
+      );
   }
+  demand(
+    !event.set || Object.keys(event.set).length > 0,
+    [...path, 'set'],
+    'is empty. Name the keys that change, as in set: { app: { pool: 20 } }.',
+  );
   demand(
     !event.share || event.target !== 'origin',
     [...path, 'share'],

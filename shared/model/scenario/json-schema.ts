@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { changeableIn, isChangeable } from './changes.ts';
+import { changeableIn, isChangeable } from './changeable.ts';
 import { documentSchema } from './document.ts';
 import { isGroup, type Path } from './patch.ts';
 import { scenarioSchema } from './schema.ts';

@@ -22,6 +22,11 @@ const OTHER_NAMES = new Map([
   ...['cpu', 'cpus', 'vcpus'].map((name) => [name, CORES] as const),
   ...['cost', 'latency'].map((name) => [`origin.${name}`, COST] as const),
   ['app.cores', `The application's own CPU is not modelled. ${CORES}`],
+  ['app.max_rps', 'A throttle belongs under traffic.NAME.'],
+  [
+    'edge_cache.stale_while_revalidate',
+    'Use soft_ttl, after which an entry is served while it is refreshed, until its ttl.',
+  ],
   ['statement_timeout', 'For a statement timeout, use origin.timeout.'],
 ]);
 
@@ -47,8 +52,9 @@ export function whereItBelongs(path: Path): string | undefined {
   if (name.includes('.'))
     return `In a file, put each part under the one before, as in ${name.replace('.', ': { ')}: … }.`;
   const otherName =
-    ['', 'app', 'origin'].includes(group.join('.')) && (OTHER_NAMES.get(path.join('.')) ?? OTHER_NAMES.get(name));
+    OTHER_NAMES.get(path.join('.')) ?? (['', 'app', 'origin'].includes(group.join('.')) && OTHER_NAMES.get(name));
   if (otherName) return otherName;
+  if (group[0] === 'events' && Object.hasOwn(scenarioSchema.shape, name)) return 'With do: change, put it under set.';
 
   const namesakes = [...keysIn(z.toJSONSchema(scenarioSchema, { io: 'input' }), [])].filter((key) => key.name === name);
   const meanings = new Set(namesakes.filter(({ place }) => isOnOneBranch(place, group)).map(({ meaning }) => meaning));

@@ -24,7 +24,11 @@ export function checkedScenario(
     const targets = STAGES.filter(({ events }) => events?.[event.do]).map(({ name }) => name);
     checkEvent(event, ['events', index], scenario.duration, targets.reverse());
     const isPresent = !event.target || stages.some(({ name }) => name === event.target);
-    demand(isVariant || isPresent, ['events', index, 'target'], `is ${event.target}, and there is none.`);
+    demand(
+      isVariant || isPresent,
+      ['events', index, 'target'],
+      `is ${event.target}, but the file has no ${event.target}.`,
+    );
   }
   checkCacheDefaults(written, scenario, { isVariant });
   return scenario;

@@ -93,7 +93,7 @@ export function decimalLimit(min: number, max: number) {
 }
 
 export function share(min = 0, max = 1) {
-  const accepts = `a share from ${min} to ${max}, such as 0.05 or 5%`;
+  const accepts = `a share from ${min} to ${max}, such as 0.05 or 5% (with the % sign)`;
   return value(accepts, numeric('number', min, max, '%'), (written) =>
     within(min, max, readPercent(written) ?? readNumber(written)),
   );

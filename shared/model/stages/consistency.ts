@@ -28,19 +28,30 @@ class Consistency implements Part {
   }
 }
 
+/** The edge keeps a page under its first key, so it cannot be told how old the page's other keys are. */
+const canJudge = ({ traffic, edge_cache }: CacheScenario) =>
+  !edge_cache ||
+  !Object.values(traffic).some((each) => each.writes && each.reads > 1 && each.cacheable && !each.skip_edge);
+
 /** Changes nothing, and judges each read against the writes that had been acknowledged when it began. */
 export const consistency: Stage<CacheScenario, Consistency> = {
   name: 'consistency',
   isIn: ({ traffic }) => Object.values(traffic).some(({ writes }) => writes !== undefined),
+  assumptions: (scenario) => [
+    !canJudge(scenario) &&
+      'A write purges only its own page from the edge. Other pages that show its key stay as they are until their TTL, so stale reads are not counted.',
+  ],
   metrics: {
     stale_reads: {
       unit: 'count',
       meaning: 'Reads that returned an older value than a write that was acknowledged before they began.',
+      isIn: canJudge,
       read: ({ history }) => history.metrics().stale_reads,
     },
     max_staleness_ms: {
       unit: 'ms',
       meaning: 'The longest that a value was still read after a newer one had been acknowledged.',
+      isIn: canJudge,
       read: ({ history }) => history.metrics().max_staleness_ms,
     },
     mean_read_wait_ms: { unit: 'ms', meaning: 'The mean wait of a read.', read: ({ waits }) => waits.reads.meanMs },

@@ -1,3 +1,4 @@
+import { BySecond } from '../../engine/by-second.ts';
 import type { Experiment } from '../../engine/experiment.ts';
 import { Tally } from '../../engine/tally.ts';
 import { below, exponential, normal, type Random } from '../../library/time/random.ts';
@@ -23,6 +24,7 @@ export function originalOf(key: string): [key: string, copy: number] {
 /** One kind of traffic: its keys and costs, and what became of it. */
 export class Flow {
   readonly tally = new Tally();
+  readonly successes = new BySecond();
   /** Its attempts that could use a cache, and how the caches answered them. */
   readonly cached = new ReadCounts();
   attempts = 0;

@@ -68,15 +68,17 @@ export const guards: Stage<BaseScenario & { app: GuardSettings }> = {
             next,
           )
         : next;
-      const guard = ({ breaker, timeout }: Omit<GuardSettings, 'max_loads'>) => {
+      const owner = { clock, owners: settings.current.app.replicas, ofReplica: true };
+      // Apart, so that an open breaker stays open when only the timeout changes.
+      const breaks = settings.derive(
+        ({ app }) => app.breaker,
+        (keys) => keys && breakerOf(keys, owner, experiment),
+        host,
+      );
+      const guard = ({ timeout }: Pick<GuardSettings, 'timeout'>) => {
         const inTime = timeout ? within(timeout, clock, limited) : limited;
-        if (!breaker) return inTime;
-        const breaks = breakerOf(
-          breaker,
-          { clock, owners: settings.current.app.replicas, ofReplica: true },
-          experiment,
-        );
-        return timeout ? behind(breaks, inTime) : countingSlowCalls(breaks, clock, inTime);
+        if (!breaks.current) return inTime;
+        return timeout ? behind(breaks.current, inTime) : countingSlowCalls(breaks.current, clock, inTime);
       };
       const guarded = settings.derive(({ app: { breaker, timeout } }) => ({ breaker, timeout }), guard, host);
       return (request) => (request.isGuarded ? next(request) : guarded.current(request));

@@ -1,6 +1,6 @@
 import { plural } from '../../stats/format.ts';
 import { limit } from '../scenario/values.ts';
-import type { OriginScenario } from './origin/capacity.ts';
+import { isLastCapacity, type OriginScenario } from './origin/capacity.ts';
 import type { Database } from './origin/database.ts';
 import { origin } from './origin/stage.ts';
 import { owned } from './ownership.ts';
@@ -25,18 +25,19 @@ export const pool: Stage<OriginScenario> = {
     const database = partOf(origin) as Database;
     const { backlog } = database;
     const pile = experiment.pile("calls to the replicas' pools", footprint.mostQueuedCalls);
-    const limitsOf = ({ app, origin: { cores } }: OriginScenario) => ({
-      pool: app.pool,
-      cores,
+    const limitsOf = (phase: OriginScenario) => ({
+      pool: phase.app.pool,
+      cores: phase.origin.cores,
       // An origin that refuses frees a connection at once, so nothing can be said of when a call's turn will come.
-      endsAt: settings.areFinal && !database.mayRefuse ? experiment.endsAt : Infinity,
+      endsAt: isLastCapacity(phase) && !database.mayRefuse ? experiment.endsAt : Infinity,
     });
+    const limits = settings.derive(limitsOf, (current) => current);
     return {
       connect(host, connectNext) {
         const next = connectNext(host);
         const waiting = gaugeIn(host, experiment.gauge('connection'));
-        const slots = new Slots(host.clock, { ...limitsOf(settings.current), pile, waiting });
-        settings.onChange((phase) => slots.change(limitsOf(phase)), host);
+        const slots = new Slots(host.clock, { ...limits.current, pile, waiting });
+        settings.onChange(() => slots.change(limits.current), host);
         let queuedMs = 0;
         const addWork = (workMs: number) => {
           queuedMs += workMs;

@@ -3,27 +3,24 @@ import type { Host } from './request.ts';
 
 /** A scenario's settings during a run. Each `change` event moves them on to the next phase. */
 export class Settings<Scenario extends { phases: unknown[] }> {
-  readonly #listeners = new Set<(scenario: Scenario) => void>();
+  readonly #listeners = new Set<() => void>();
 
   constructor(public current: Scenario) {}
-
-  /** Whether no change is still to come. */
-  get areFinal(): boolean {
-    return this.current === this.current.phases.at(-1);
-  }
 
   /** Listeners are told in the order in which they came, so a part hears after the parts behind it. */
   enter(phase: Scenario): void {
     if (phase === this.current) return;
     this.current = phase;
-    for (const listener of this.#listeners) listener(phase);
+    for (const listener of this.#listeners) listener();
   }
 
-  /** With a host, it listens until that stops. */
+  /** With a host, it listens until that stops, and hears nothing while that is frozen. */
   onChange(listener: (scenario: Scenario) => void, host?: Host): void {
-    if (this.areFinal) return;
-    this.#listeners.add(listener);
-    host?.onStop.push(() => this.#listeners.delete(listener));
+    if (this.current === this.current.phases.at(-1)) return;
+    const tell = () => listener(this.current);
+    const own = () => (host?.process ? host.process.whenRunning(tell) : tell());
+    this.#listeners.add(own);
+    host?.onStop.push(() => this.#listeners.delete(own));
   }
 
   /** Holds what `make` makes of the selected settings. It is made anew only by a change that alters those. */

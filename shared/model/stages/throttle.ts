@@ -1,5 +1,6 @@
 import { OverloadedError } from '../../library/resilience/shedding.ts';
 import { formatNumber } from '../../stats/format.ts';
+import { edgeCache } from './cache/stage.ts';
 import { type Flow, totalOf, unservedOf } from './flow.ts';
 import type { BaseScenario, Stage } from './stage.ts';
 
@@ -34,7 +35,7 @@ export const throttle: Stage<BaseScenario> = {
       ([name, { max_rps }]) =>
         `The load balancer lets ${formatNumber(max_rps)} attempts of ${name} through each second, and refuses the rest.`,
     ),
-  build(_scenario, { flows, experiment: { clock } }) {
+  build(_scenario, { flows, experiment: { clock }, partOf }) {
     const buckets = new Map<Flow, TokenBucket>(flows.map((flow) => [flow, new TokenBucket()]));
     let refusals = 0;
     return {
@@ -43,6 +44,10 @@ export const throttle: Stage<BaseScenario> = {
         return (request) => {
           if (buckets.get(request.flow)?.tryTake(request.flow.settings.max_rps, clock.now())) return next(request);
           refusals++;
+          const { flow, isWrite, isBackground } = request;
+          const hasMetEdge = isBackground || (partOf(edgeCache) && !flow.settings.skip_edge);
+          // An attempt that never came to a cache is no miss.
+          if (flow.settings.cacheable && !isWrite && !hasMetEdge) flow.cached.reads--;
           return Promise.reject(THROTTLED);
         };
       },

@@ -167,6 +167,7 @@ test('any mix of features runs, ends each request once, and reports the metrics 
 
 /** The same cold system, with the patch as a change and as a variant. */
 async function bothWays(keys, set, at) {
+  // Local caches would differ, since a replica that a change adds starts empty.
   const cold = patched(patched(BASE, keys), {
     start: null,
     shared_cache: { start: 'cold' },

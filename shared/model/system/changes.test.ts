@@ -156,6 +156,101 @@ test('a change is marked, recovery also counts from it, and the settings that fa
   ).toEqual(['not within 25 s', 'not within 18 s']);
 });
 
+test.each([{ retry: { budget: true } }, { breaker: true }])(
+  '%j reaches the requests that are already retrying',
+  async (keys) => {
+    const stuck = api({ cost: '2s', clients: 1, retry: { times: 'unlimited' } });
+    expect(lastSeconds(await one(stuck, change('10s', api(keys))), 'origin_arrivals')).toBeLessThanOrEqual(100);
+  },
+);
+
+test('retries that a breaker refuses count towards the limit that stops a run', async () => {
+  const retry = { times: 'unlimited', backoff: 'fixed', base: '1ms', refusals: true };
+  const result = await one(api({ cost: '2s', clients: 1, breaker: { open_for: '1h' }, retry }));
+  expect(result.caveat).toContain('clients had retried');
+}, 60_000);
+
+test('a system whose traffic has stopped has not recovered', async () => {
+  const result = await one(
+    { origin: { pool: 1 } },
+    { at: '1s', do: 'stall', for: '1s' },
+    change('10s', { traffic: { api: null } }),
+  );
+  expect(result).toMatchObject({ recovery_ms: null, recovery_after_change_ms: null });
+});
+
+test.each(['edge_cache', 'local_cache', 'shared_cache'])('each key of the policy of %s can change', async (name) => {
+  const cache = (keys) => (name === 'local_cache' ? { app: { local_cache: keys } } : { [name]: keys });
+  const base = {
+    ...cache({ ttl: '2s', start: 'cold' }),
+    traffic: { api: { arrivals: 'poisson' }, bots: { rps: 20, cost: '1ms', absent: true } },
+  };
+  const unchanged = await one(base);
+  const coalesce = name === 'edge_cache' ? 'location' : 'replica';
+  for (const keys of [
+    { ttl: '5s' },
+    { jitter: '5s' },
+    { soft_ttl: '50%' },
+    { negative_ttl: '1s' },
+    { xfetch: 2 },
+    { coalesce },
+  ]) {
+    const [changed, variant] = [await one(base, change('0.001ms', cache(keys))), await one(patched(base, cache(keys)))];
+    expect(changed.origin_computations, JSON.stringify(keys)).toBe(variant.origin_computations);
+    expect(changed.origin_computations).not.toBe(unchanged.origin_computations);
+  }
+});
+
+test('xfetch follows a new cost, refreshes keep their rhythm, and an open breaker stays open', async () => {
+  const early = { ...api({ cost: '1ms' }), shared_cache: { ttl: '5s', start: 'together', xfetch: 2 } };
+  expect((await one(early, change('1ms', api({ cost: '500ms' })))).stampede_depth).toBeLessThan(10);
+  const ahead = { shared_cache: { ttl: '10s', start: 'together', refresh_ahead: { every: '8s' } } };
+  expect((await one(ahead, change('7s', { shared_cache: { ttl: '1h' } }))).hit_rate).toBe(1);
+  const open = { app: { timeout: '50ms', breaker: { open_for: '1m' } } };
+  expect(total(await one(open, change('10s', { app: { timeout: '60ms' } })), 'origin_arrivals', 5000)).toBe(0);
+});
+
+test('a frozen replica hears of a change only when it wakes', async () => {
+  const frozen = { at: '3s', do: 'stall', target: 'replica', for: '8s' };
+  const keys = {
+    traffic: { api: { timeout: '1m' }, ping: { rps: 100, cacheable: false, cost: '0ms' } },
+    app: { workers: 2 },
+  };
+  const result = await one(keys, frozen, change('6s', { app: { workers: 1000 } }));
+  expect([total(result, 'successes', 4000, 11_000), result.success_rate]).toEqual([0, 1]);
+});
+
+test('requests that fail after a rollback are blamed on the settings that they arrived under', async () => {
+  const result = await one(
+    api({ timeout: '10s' }),
+    change('2s', api({ cost: '20s' })),
+    change('5s', api({ cost: '1ms' })),
+  );
+  expect(result.trouble).toBe('a call takes 20 s, and its caller waits only 10 s');
+});
+
+test('a change that has no bearing on the queue does not make a collapse fill the memory', async () => {
+  const swamped = { ...api({ rps: 12_000, keys: 'unlimited' }), shared_cache: { capacity: 1 }, origin: { pool: 1 } };
+  expect((await one(swamped, change('29s', { app: { balance: 'round-robin' } }))).stopped_at_ms).toBeUndefined();
+});
+
+test('changes that come together are one, and a variant may remove what a change speaks of', async () => {
+  const events = [
+    change('5s', api({ breaker: true })),
+    change('5s', api({ clients: 5 })),
+    change('6s', { shared_cache: { ttl: '1s' } }),
+  ];
+  const results = await runScenario({
+    ...scenario({ shared_cache: {} }, ...events),
+    variants: { bare: { shared_cache: null } },
+  });
+  expect(results.bare.origin_computations).toBe(3000);
+});
+
+test('an attempt that the throttle refuses is no miss', async () => {
+  expect(await one({ ...api({ max_rps: 10 }), shared_cache: {} })).toMatchObject({ hit_rate: 1 });
+});
+
 test.each([
   [
     api({ keys: 5 }),
@@ -165,11 +260,13 @@ test.each([
   [{ duration: '1m' }, 'events.0.set.duration cannot change during a run.'],
   [{ events: [{ at: '1s', do: 'flush' }] }, 'events.0.set.events cannot change during a run.'],
   [{ shared_cache: null }, 'events.0.set.shared_cache cannot be added or removed during a run.'],
-  [{ traffic: { bots: { rps: 1, cost: '1ms' } } }, 'Put it in the file with rps: 0'],
+  [{ traffic: { bots: { rps: 1, cost: '1ms' } } }, 'put it in the file with rps: 0'],
+  [{ traffic: { apii: { max_rps: 1 } } }, 'events.0.set.traffic.apii is not a traffic of this scenario. Did you mean'],
+  [{ app: { max_rps: 5 } }, 'A throttle belongs under traffic.NAME.'],
   [{ app: { pol: 5 } }, 'events.0.set.app.pol is not a key here.'],
   [{ app: { pool: 0 } }, 'events.0.set.app.pool accepts'],
   [api({ breaker: true }), 'events.0.set.traffic.api.breaker needs clients.'],
-  [{}, 'events.0.set accepts the keys that it changes'],
+  [{}, 'events.0.set is empty.'],
 ])('a change of %j is refused', (set, message) =>
   expect(one({ shared_cache: {} }, change('1s', set))).rejects.toThrow(message),
 );

@@ -13,16 +13,19 @@ function example(name, options, changes = {}) {
 }
 
 describe.each([1, 2, 3])('at seed %i', (seed) => {
-  test("Slack's quiet step is harmless, the one at the peak lasts, and only the cheaper query ends it", async () => {
+  test("Slack's quiet step is harmless, the one at the peak lasts, and opening the throttle at once brings it back", async () => {
+    const results = await example('outages/slack', { seed });
     const {
       'do-nothing': nothing,
       'throttle-then-open': opened,
-      'throttle-and-fix': fixed,
-    } = await example('outages/slack', { seed });
+      'small-steps': steps,
+      'cheaper-query': cheaper,
+    } = results;
     expect([total(nothing, 'unserved', 0, 80_000), nothing.recovery_ms]).toEqual([0, null]);
     expect(total(nothing, 'successes', 200_000)).toBeLessThan(0.2 * total(nothing, 'arrivals', 200_000));
     expect([opened.collapsed_at_ms > 130_000, opened.recovery_ms]).toEqual([true, null]);
-    expect([fixed.recovery_after_change_ms <= 50_000, fixed.collapsed_at_ms]).toEqual([true, undefined]);
+    expect(cheaper.recovery_after_change_ms).toBeGreaterThan(0);
+    expect(steps.recovery_after_change_ms).toBeGreaterThan(cheaper.recovery_after_change_ms);
   });
 
   test("one of Wikipedia's articles takes all pages down, unless readers share a parse", async () => {

@@ -93,6 +93,16 @@ test('every read of a page is judged for staleness', async () => {
   expect(several.stale_reads).toBeGreaterThan(4 * single.stale_reads);
 });
 
+test("behind an edge a page's other keys cannot be judged, so no staleness is reported", async () => {
+  const result = await one(api({ keys: 20, writes: 0.05, reads: 5 }), { edge_cache: { ttl: '1m', invalidation: {} } });
+  expect(Object.keys(result)).toEqual(expect.not.arrayContaining(['stale_reads']));
+});
+
+test("a page's reads share one connection to the cache", async () => {
+  const shared_cache = { start: 'together', latency: '1ms', connections: 1 };
+  expect((await one(api({ rps: 5, arrivals: 'even', keys: 100, reads: 20 }), { shared_cache })).hit_rate).toBe(1);
+});
+
 const EDITED = [api({ writes: 0.002 }), { app: { replicas: 10 }, shared_cache: { on_write: 'stale', latency: '1ms' } }];
 
 test('with on_write: stale, no reader waits, and the whole fleet makes one refresh for a write', async () => {

@@ -79,6 +79,11 @@ test.each([
   expect((await one(keys, [{ at: '1s', ...event }])).origin_computations).toBe(count);
 });
 
+test('a second deploy to a share takes the other replicas', async () => {
+  const halves = ['1s', '1.001s'].map((at) => ({ at, do: 'deploy', share: '50%' }));
+  expect((await one({ ...fleet(), shared_cache: null }, halves)).origin_computations).toBe(10);
+});
+
 test('a frozen share of the replicas fails that share of the requests', async () => {
   const result = await one(fleet(), [{ at: '0s', do: 'stall', target: 'replica', share: '30%', for: '1m' }]);
   expectWithin(result.success_rate, 0.7, 0.01);
@@ -110,8 +115,9 @@ test.each([
   [{ do: 'stall', for: '1s', share: '50%' }, 'events.0.share means nothing for the origin'],
   [{ do: 'flush', share: 0 }, 'events.0.share accepts'],
   [{ do: 'flush', share: 33 }, 'events.0.share accepts'],
-  [{ do: 'change', share: '5%', set: { app: { pool: 1 } } }, 'events.0.share means nothing for a change.'],
-  [{ do: 'change', target: 'origin', set: { app: { pool: 1 } } }, 'events.0.target means nothing for a change.'],
+  [{ do: 'change', share: '5%', set: { app: { pool: 1 } } }, 'events.0.share does not apply to do: change.'],
+  [{ do: 'change', target: 'origin', set: { app: { pool: 1 } } }, 'events.0.target does not apply to do: change.'],
+  [{ do: 'change', app: { pool: 1 } }, 'With do: change, put it under set.'],
   [{ do: 'change' }, 'events.0.set is required for a change.'],
   [{ do: 'crash', target: 'edge_cache', for: '1s' }, 'events.0.target of a crash can only be'],
 ])('%j is refused', (event, message) => expect(one({}, [{ at: '1s', ...event }])).rejects.toThrow(message));

@@ -18,8 +18,6 @@ import type { Part, Run } from '../stages/stage.ts';
 export interface System extends Run<Scenario> {
   scenario: Scenario;
   settings: Settings<Scenario>;
-  /** How many requests had failed when each phase began. */
-  failedBefore: Map<Scenario, number>;
   /** In the order in which a request meets them. */
   stages: AnyStage[];
 }
@@ -39,7 +37,6 @@ export async function runSystem(experiment: Experiment, scenario: Scenario, obse
     experiment,
     scenario,
     settings,
-    failedBefore: new Map([[scenario, 0]]),
     observer,
     stages: stagesOf(scenario),
     flows: flowsOf(traffic, duration, experiment),
@@ -54,7 +51,6 @@ export async function runSystem(experiment: Experiment, scenario: Scenario, obse
   // Before any part listens, since they read their flows' settings.
   settings.onChange((phase) => {
     for (const flow of system.flows) flow.settings = phase.traffic[flow.name] as TrafficSettings;
-    system.failedBefore.set(phase, experiment.recorder.tally.endings.failed);
     experiment.mark('change');
   });
 

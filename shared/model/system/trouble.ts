@@ -1,7 +1,8 @@
 import { formatMs } from '../../stats/format.ts';
+import { phaseAt } from '../scenario/events.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import type { TrafficSettings } from '../stages/clients/keys.ts';
-import { unservedOf } from '../stages/flow.ts';
+import { type Flow, unservedOf } from '../stages/flow.ts';
 import { patienceOf } from '../stages/origin/backlog.ts';
 import { origin } from '../stages/origin/stage.ts';
 import type { System } from './system.ts';
@@ -13,19 +14,22 @@ export function starvedFlows({ flows }: System): string[] {
   return flows.filter(({ tally }) => (tally.successRate ?? 1) < STARVED).map(({ name }) => name);
 }
 
-/** The phase in which most requests failed. Its settings are the ones to blame. */
-function troubledPhaseOf({ failedBefore, experiment }: System): Scenario {
-  const counts = [...failedBefore.values(), experiment.recorder.tally.endings.failed];
-  const failedIn = counts.slice(1).map((count, index) => count - (counts[index] as number));
-  return [...failedBefore.keys()][failedIn.indexOf(Math.max(...failedIn))] as Scenario;
+/** The phase in which most of a flow's unserved requests arrived. Its settings are the ones to blame. */
+function troubledPhaseOf({ successes }: Flow, scenario: Scenario): Scenario {
+  const unserved = new Map(scenario.phases.map((phase) => [phase, 0]));
+  for (const second of successes.all.keys()) {
+    const phase = phaseAt(scenario, 1000 * second + 500);
+    unserved.set(phase, (unserved.get(phase) as number) + successes.badIn(second));
+  }
+  return [...unserved].reduce((a, b) => (b[1] > a[1] ? b : a))[0];
 }
 
 /** Why requests went unserved, as the end of a sentence that starts with "because". Undefined if none did. */
 export function troubleOf(system: System): string | undefined {
   const { flows, stages, partOf } = system;
-  const scenario = troubledPhaseOf(system);
   const worst = flows.reduce((a, b) => (unservedOf(b) > unservedOf(a) ? b : a));
   if (unservedOf(worst) === 0) return undefined;
+  const scenario = troubledPhaseOf(worst, system.scenario);
   const settings = scenario.traffic[worst.name] as TrafficSettings;
   const { cost, timeout = Infinity, delay = 0, workers } = settings;
 

@@ -55,6 +55,13 @@ function ownAssumptions({ name, title, owner, instances, settings }: CacheConfig
       hasWrites &&
       !settings.invalidation &&
       'A write purges only the edge location that it went through.',
+    owner === 'location' &&
+      settings.ttl === Infinity &&
+      'The edge cache has no TTL, so the pages that it holds never reach the replicas again.',
+    owner === 'fleet' &&
+      partial.length > 0 &&
+      Object.values(scenario.traffic).some(({ copies }) => copies > 1) &&
+      'A read whose copy is lost does not try another copy.',
     settings.on_write === 'stale' &&
       'After a write, the shared cache serves the old value while one replica refreshes it.',
     partial.length > 0 &&

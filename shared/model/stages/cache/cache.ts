@@ -1,6 +1,4 @@
 import type { Reader, Shortcut } from '../../../library/cache/reader.ts';
-import type { Store } from '../../../library/stores/store.ts';
-import type { Timer } from '../../../library/time/clock.ts';
 import { below } from '../../../library/time/random.ts';
 import { times } from '../../../stats/numbers.ts';
 import type { ReadCounts } from '../../read-counts.ts';
@@ -65,7 +63,14 @@ export class Cache implements Part {
       );
     };
     const store = this.storage.storeFor(host);
-    const client = this.#clientOf(host, store, load);
+    // A new policy means a new client, as when a configuration is reloaded.
+    const client = this.run.settings.derive(
+      () => policy.current,
+      (current) => current.open(host, store),
+      host,
+      Object.is,
+    );
+    startRefreshes(policy, host, store, load);
     const invalidate = this.storage.invalidator(host, () => client.current);
     const next = connectNext(host);
 
@@ -87,27 +92,12 @@ export class Cache implements Part {
       const read: RequestRead = { key, request, ttl, load, onShortcut };
       return connections
         ? connections.hold(
+            pageCounts ?? read,
             () => client.current.read(read),
             () => next(request),
           )
         : client.current.read(read);
     };
-  }
-
-  /** A new policy means a new client, as when a configuration is reloaded. Its callers do not join the old one's loads. */
-  #clientOf(host: Host, store: Store<Value>, load: Reader<Value>) {
-    let refreshes: Timer[] = [];
-    const stopRefreshing = () => {
-      for (const refresh of refreshes) refresh.cancel();
-    };
-    host.onStop.push(stopRefreshing);
-    const open = (policy: CachePolicy) => {
-      const client = policy.open(host, store);
-      stopRefreshing();
-      refreshes = startRefreshes(policy, host.clock, store, load);
-      return client;
-    };
-    return this.run.settings.derive(() => this.policy.current, open, host, Object.is);
   }
 
   #counterOf(counts: ReadCounts): (shortcut: Shortcut) => void {

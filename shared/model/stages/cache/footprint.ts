@@ -65,7 +65,7 @@ export function footprintOf(cache: CacheConfig, scenario: CacheScenario, live: b
     path,
     `is too big to start warm: ${owner === 'location' ? 'locations' : 'replicas'} times keys is over ${formatNumber(MAX_KEYS_TO_WARM)}.`,
   );
-  if (settings.server === 'redis') checkRealRedis(cache, traffics, duration, live);
+  if (settings.server === 'redis') checkRealRedisSize(cache, traffics, duration, live);
 
   const ahead = settings.refresh_ahead;
   const refreshedKeys = sum(
@@ -93,7 +93,7 @@ export function footprintOf(cache: CacheConfig, scenario: CacheScenario, live: b
   };
 }
 
-function checkRealRedis({ path }: CacheConfig, traffics: TrafficSettings[], duration: number, live: boolean): void {
+function checkRealRedisSize({ path }: CacheConfig, traffics: TrafficSettings[], duration: number, live: boolean): void {
   const { rps, keys } = REAL_REDIS_LIMITS;
   demand(live, [...path, 'server'], 'can be redis only in a live run.');
   demand(

@@ -1,32 +1,45 @@
 import type { Reader } from '../../../library/cache/reader.ts';
 import { refreshAhead } from '../../../library/cache/refresh-ahead.ts';
+import type { Ttl } from '../../../library/cache/ttl.ts';
 import type { Store } from '../../../library/stores/store.ts';
-import type { Clock, Timer } from '../../../library/time/clock.ts';
 import { times } from '../../../stats/numbers.ts';
 import { copyOf, type Flow, type Value } from '../flow.ts';
-import type { Request } from '../request.ts';
-import { copiesOf } from './config.ts';
+import type { Host, Request } from '../request.ts';
+import { type CacheConfig, copiesOf } from './config.ts';
 import type { CachePolicy, RequestRead } from './policy.ts';
 
-/** No client has chosen the page's other keys, so they are the next in popularity. */
-function requestFor(flow: Flow, id: number): Request {
+/** The edge refreshes a whole page. No client has chosen its other keys, so they are the next in popularity. */
+function requestFor(flow: Flow, id: number, { owner }: CacheConfig): Request {
   const { keys, reads } = flow.settings;
-  const otherKeys = reads > 1 ? times(reads - 1, (index) => flow.keyOf((id + 1 + index) % keys)) : undefined;
+  const isPage = owner === 'location' && reads > 1;
+  const otherKeys = isPage ? times(reads - 1, (index) => flow.keyOf((id + 1 + index) % keys)) : undefined;
   return { flow, key: flow.keyOf(id), otherKeys };
 }
 
-/** One host's timers for `refresh_ahead`. */
-export function startRefreshes(policy: CachePolicy, clock: Clock, store: Store<Value>, load: Reader<Value>): Timer[] {
-  const ahead = policy.config.settings.refresh_ahead;
-  if (!ahead) return [];
-  const context = policy.context(clock, store);
+/** One host's timers for `refresh_ahead`. They keep their rhythm through a change, and store under the current policy. */
+export function startRefreshes(
+  policy: { readonly current: CachePolicy },
+  host: Host,
+  store: Store<Value>,
+  load: Reader<Value>,
+): void {
+  const { config } = policy.current;
+  const ahead = config.settings.refresh_ahead;
+  if (!ahead) return;
+  const context = {
+    ...policy.current.context(host.clock, store),
+    get softFraction() {
+      return policy.current.config.softFraction;
+    },
+  };
   const options = { everyMs: ahead.every, timeoutMs: Infinity, onError() {} };
-  return [...policy.ttls].flatMap(([flow, ttl]) => {
-    const requests = times(Math.min(ahead.keys, flow.settings.keys), (id) => requestFor(flow, id));
-    return requests.flatMap((request) => {
-      const reload: Reader<Value> = (refresh) => load({ ...refresh, request } as RequestRead);
-      const keys = times(copiesOf(flow.settings, policy.config), (copy) => copyOf(request.key, copy));
-      return keys.map((key) => refreshAhead(context, { key, ttl, load: reload }, options));
-    });
-  });
+  for (const flow of policy.current.ttls.keys()) {
+    const ttl: Ttl<Value> = (value) => (policy.current.ttls.get(flow) as Ttl<Value>)(value);
+    for (let id = 0; id < Math.min(ahead.keys, flow.settings.keys); id++) {
+      const reload: Reader<Value> = (refresh) =>
+        load({ ...refresh, request: requestFor(flow, id, config) } as RequestRead);
+      for (const key of times(copiesOf(flow.settings, config), (copy) => copyOf(flow.keyOf(id), copy)))
+        host.onStop.push(refreshAhead(context, { key, ttl, load: reload }, options).cancel);
+    }
+  }
 }

@@ -76,8 +76,9 @@ function policySettingsOf(name: CacheName, phase: CacheScenario) {
   const { max_loads, timeout } = phase.app;
   const guards = config.settings.create_cache ? { max_loads, timeout } : config.coalesce === 'fleet' ? { timeout } : {};
   const lives = Object.values(phase.traffic).map((traffic) => lifeOf(traffic, config));
+  const costs = config.settings.xfetch && Object.values(phase.traffic).map(({ cost }) => cost.mean);
   // More replicas change nothing for those that are there.
-  return { config: { ...config, instances: 1 }, guards, lives };
+  return { config: { ...config, instances: 1 }, guards, lives, costs };
 }
 
 /** The caches of a run draw what they start with from one stream of random numbers. */

@@ -8,7 +8,7 @@ import { type CacheConfig, copiesOf, readsOf, uses } from './config.ts';
 
 type Warm = [key: string, entry: Entry<Value>, idleMs: number];
 
-const totalOf = (rates: Float64Array) => rates.reduce((total, rate) => total + rate, 0);
+const sumOf = (rates: Float64Array) => rates.reduce((total, rate) => total + rate, 0);
 
 /** What each cache holds when the run begins. Nothing here is counted in the report. */
 export class WarmUp {
@@ -99,7 +99,7 @@ export class WarmUp {
     // Each page that gets past the edge also reads other keys, by their popularity.
     const otherReads = readsOf(flow.settings, cache) - (front ? readsOf(flow.settings, front) : 1);
     if (otherReads > 0) {
-      const passed = totalOf(rates) / (totalOf(asked) || 1);
+      const passed = sumOf(rates) / (sumOf(asked) || 1);
       rates = rates.map((rate, id) => rate + otherReads * passed * (asked[id] as number));
     }
     this.#readRates.set(`${cache.name} ${flow.name}`, rates);

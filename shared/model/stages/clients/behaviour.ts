@@ -4,7 +4,6 @@ import type { Guard } from '../../../library/resilience/breaker.ts';
 import { type RetryOptions, retry } from '../../../library/resilience/retry.ts';
 import { RetryBudget } from '../../../library/resilience/retry-budget.ts';
 import { sleep } from '../../../library/time/clock.ts';
-import { below } from '../../../library/time/random.ts';
 import { breakerOf } from '../breakers.ts';
 import type { Flow } from '../flow.ts';
 import type { Handler, Request } from '../request.ts';
@@ -21,14 +20,20 @@ interface Client {
   guard: Guard | undefined;
 }
 
+interface Link {
+  send: Handler;
+  /** Told of each retry, even of one that the client's own breaker then refuses. */
+  onRetry(): void;
+  abandoned: Pile | undefined;
+}
+
 /** How a traffic's clients wait, time out, retry and break, each on its own. */
 export function behaviourOf(
   flow: Flow,
-  send: Handler,
   run: Run,
-  abandoned: Pile | undefined,
+  { send, onRetry, abandoned }: Link,
 ): Omit<Traffic<Request>, 'schedule'> {
-  const { experiment, observer, settings } = run;
+  const { experiment, settings } = run;
   const { clock } = experiment;
   const own = ({ traffic }: BaseScenario) => traffic[flow.name] as TrafficSettings;
   const backoffs = experiment.random(`backoff of ${flow.name}`);
@@ -41,7 +46,7 @@ export function behaviourOf(
     (ms) => deadlines(clock, ms, abandoned),
   );
   const attempt = (request: Request, failures: number, guard?: Guard) => {
-    if (failures > 0) observer.retrySent?.();
+    if (failures > 0) onRetry();
     return guard ? guard(() => inTime.current(send(request))) : inTime.current(send(request));
   };
 
@@ -62,41 +67,47 @@ export function behaviourOf(
     };
   }
 
-  const anyClient = clientsOf(flow, run);
+  const pickClient = clientsOf(flow, run);
+  // Everything is looked up anew at each attempt, so a change also reaches the requests that are already retrying.
   function ask(request: Request): Promise<unknown> {
-    const { budget, guard } = anyClient();
+    const client = pickClient();
     let retries = 0;
-    // The policy is looked up after each failure, so that turning retries off also ends those that have begun.
     const options: RetryOptions = {
       clock,
-      budget,
       retries: Infinity,
       backoff: (...state) => policy.current.backoff(...state),
       isRetryable: (error) => retries++ < policy.current.retries && policy.current.isRetryable(error),
+      budget: {
+        recordSuccess: () => client().budget?.recordSuccess(),
+        trySpend: () => client().budget?.trySpend() ?? true,
+      },
     };
-    return retry(options, (failures) => attempt(request, failures, guard));
+    return retry(options, (failures) => attempt(request, failures, client().guard));
   }
   // The timeout is for one attempt: a request lasts for as long as its client keeps trying.
   return { serve: heldBack(flow, run, ask), timeout: Infinity };
 }
 
-/** Picks the client that sends a request. A client takes memory only once it has sent something. */
-function clientsOf(flow: Flow, { experiment, settings }: Run): () => Client {
+/** Picks the client that sends a request, and gives a way to its current state. That takes memory only once it is used. */
+function clientsOf(flow: Flow, { experiment, settings }: Run): () => () => Client {
   const { clock } = experiment;
   const pick = experiment.random(`clients of ${flow.name}`);
   const known = settings.derive(
-    () => [flow.settings.breaker, flow.settings.retry?.budget],
+    ({ traffic }) => [traffic[flow.name]?.breaker, traffic[flow.name]?.retry?.budget],
     () => new Map<number, Client>(),
   );
-  return () => {
+  function stateOf(id: number): Client {
     const { clients = 1, breaker, retry: keys } = flow.settings;
-    const id = below(pick, clients);
     const client = known.current.get(id) ?? {
       budget: keys?.budget === undefined ? undefined : new RetryBudget(10, keys.budget),
       guard: breaker && breakerOf(breaker, { clock, owners: clients, ofReplica: false }, experiment),
     };
     known.current.set(id, client);
     return client;
+  }
+  return () => {
+    const draw = pick();
+    return () => stateOf(Math.floor(draw * (flow.settings.clients ?? 1)));
   };
 }
 

@@ -1,5 +1,6 @@
 import { RUN_LIMITS } from '../../../engine/limits.ts';
 import type { Pile } from '../../../engine/pile.ts';
+import type { Ending } from '../../../engine/tally.ts';
 import { LoadFailedElsewhereError } from '../../../library/cache/distributed-lock.ts';
 import { formatNumber } from '../../../stats/format.ts';
 import { times } from '../../../stats/numbers.ts';
@@ -14,8 +15,8 @@ import { requestsOf } from './rates.ts';
 export class Clients implements Part {
   /** Attempts whose clients have left, where no queue would count them. */
   readonly #abandoned: Pile | undefined;
-  readonly #mostAttempts: number;
-  #attempts = 0;
+  readonly #mostRetries: number;
+  #retries = 0;
 
   constructor(
     private readonly duration: number,
@@ -23,7 +24,7 @@ export class Clients implements Part {
   ) {
     this.#abandoned = run.footprint.holdsRequests ? run.experiment.pile('attempts') : undefined;
     const requests = totalOf(run.flows, ({ settings }) => requestsOf(settings, duration));
-    this.#mostAttempts = Math.round(3 * requests + RUN_LIMITS.spareRetries);
+    this.#mostRetries = Math.round(2 * requests + RUN_LIMITS.spareRetries);
   }
 
   connect(host: Host, next: Connect): Handler {
@@ -34,16 +35,20 @@ export class Clients implements Part {
   play(system: Handler): Promise<void> {
     const { experiment, flows } = this.run;
     const send: Handler = (request) => {
-      this.#count(request);
+      const { flow, isWrite } = request;
+      flow.attempts++;
+      if (flow.settings.cacheable && !isWrite) flow.cached.reads++;
       return system(request);
     };
     return experiment.play(
       ...flows.flatMap((flow) => {
         const traffic = {
-          ...behaviourOf(flow, send, this.run, this.#abandoned),
+          ...behaviourOf(flow, this.run, { send, onRetry: this.#onRetry, abandoned: this.#abandoned }),
           nextRequest: this.#requestsOf(flow),
           isFailure: (error: unknown) => error instanceof LoadFailedElsewhereError,
           tally: flow.tally,
+          onEnd: (_request: unknown, ending: Ending, arrivedAt: number) =>
+            flow.successes.record(arrivedAt, ending === 'succeeded'),
         };
         return schedulesOf(flow, this.duration, experiment).map((schedule) => ({ ...traffic, schedule }));
       }),
@@ -62,10 +67,9 @@ export class Clients implements Part {
     };
   }
 
-  #count({ flow, isWrite }: Request): void {
-    if (++this.#attempts > this.#mostAttempts)
-      this.run.experiment.giveUp(`clients had made ${formatNumber(this.#mostAttempts)} attempts`);
-    flow.attempts++;
-    if (flow.settings.cacheable && !isWrite) flow.cached.reads++;
-  }
+  readonly #onRetry = (): void => {
+    this.run.observer.retrySent?.();
+    if (++this.#retries > this.#mostRetries)
+      this.run.experiment.giveUp(`clients had retried ${formatNumber(this.#mostRetries)} times`);
+  };
 }

@@ -10,6 +10,10 @@ export function rateAt(points: RatePoint[] = [], time: number): number {
   return before.rps + ((after.rps - before.rps) * (time - before.at)) / (after.at - before.at);
 }
 
+/** When the last request of a crowd may come. */
+export const crowdEndOf = ({ at, batches, every, within }: NonNullable<TrafficSettings['crowd']>) =>
+  at + (batches - 1) * every + within;
+
 /** A step from one rate to the next is a slope this short. */
 const STEP_MS = 1e-6;
 

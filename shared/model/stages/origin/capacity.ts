@@ -1,4 +1,5 @@
 import type { Parsed } from '../../scenario/values.ts';
+import { varies } from '../settings.ts';
 import type { BaseScenario } from '../stage.ts';
 import type { originKeys } from './keys.ts';
 
@@ -13,3 +14,10 @@ export const parallelismOf = (scenario: OriginScenario) =>
 
 /** Whether so many calls can run that they slow each other down. */
 export const sharesCores = (scenario: OriginScenario) => parallelismOf(scenario) < usablePoolOf(scenario);
+
+/** Whether no change is still to come that bears on how soon a queued call's turn comes. */
+export const isLastCapacity = ({ phases, since }: OriginScenario) =>
+  !varies(
+    phases.filter((phase) => phase.since >= since),
+    ({ origin, app }) => [origin, app.pool, app.replicas],
+  );

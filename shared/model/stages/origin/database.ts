@@ -15,7 +15,7 @@ import type { Handler, Host, Request } from '../request.ts';
 import { varies } from '../settings.ts';
 import type { Part, Run } from '../stage.ts';
 import { Backlog, patienceOf } from './backlog.ts';
-import { type OriginScenario, parallelismOf } from './capacity.ts';
+import { isLastCapacity, type OriginScenario, parallelismOf } from './capacity.ts';
 import { Timeouts } from './timeouts.ts';
 
 /** Statement timeouts that are fewer than this share of the unserved requests do not explain them. */
@@ -53,11 +53,11 @@ export class Database implements Part<OriginScenario> {
     private readonly run: Run<OriginScenario>,
   ) {
     const { experiment, settings, footprint } = run;
-    const limitsOf = ({ origin: { pool, cores, timeout } }: OriginScenario) => ({
-      pool,
-      cores,
-      timeoutMs: timeout,
-      endsAt: settings.areFinal ? experiment.endsAt : Infinity,
+    const limitsOf = (phase: OriginScenario) => ({
+      pool: phase.origin.pool,
+      cores: phase.origin.cores,
+      timeoutMs: phase.origin.timeout,
+      endsAt: isLastCapacity(phase) ? experiment.endsAt : Infinity,
     });
     this.origin = recordedOrigin(experiment, {
       ...limitsOf(firstPhase),
@@ -118,7 +118,7 @@ export class Database implements Part<OriginScenario> {
     const capacityIn = (phase: OriginScenario) =>
       capacityRps(parallelismOf(phase), sum(calling.map((flow) => weightOf(flow) * costMsOf(flow, phase))));
     experiment.originCapacityRps = capacityIn(this.firstPhase);
-    experiment.originCostsDiffer =
+    experiment.originCapacityVaries =
       new Set(calling.filter(weightOf).map((flow) => costMsOf(flow))).size > 1 ||
       varies(this.firstPhase.phases, capacityIn);
     this.#countBusyTime(0);

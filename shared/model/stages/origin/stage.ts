@@ -30,10 +30,12 @@ export const origin: Stage<OriginScenario, Database> = {
         cores === Infinity && 'Calls to the origin are assumed never to slow each other down.',
         unknownCores(scenario),
       ];
-    const varies = Object.values(scenario.traffic).some(({ cost, cacheable }) => cacheable && cost.kind !== 'fixed');
+    const hasRandomCost = Object.values(scenario.traffic).some(
+      ({ cost, cacheable }) => cacheable && cost.kind !== 'fixed',
+    );
     return [
       `Calls share the origin's ${plural(cores as number, 'core')}, and slow each other down when there are more calls than cores.`,
-      varies &&
+      hasRandomCost &&
         'Each call draws its cost anew, so a quick one soon fills any key. If some keys are always slow, give them a traffic of their own with a fixed cost.',
     ];
   },

@@ -1,5 +1,6 @@
 import { TIMED_OUT } from '../../../engine/player.ts';
 import { below, type Random } from '../../../library/time/random.ts';
+import { times } from '../../../stats/numbers.ts';
 import { totalOf } from '../flow.ts';
 import type { Connect, Handler, Host } from '../request.ts';
 import type { Part, Run } from '../stage.ts';
@@ -24,6 +25,7 @@ export class Fleet implements Part {
   #connectReplica: Connect | undefined;
   readonly #balancer: Random;
   #turn = 0;
+  #deployed = 0;
   /** Attempts that found no replica running. */
   #unanswered = 0;
 
@@ -51,6 +53,13 @@ export class Fleet implements Part {
   firstCallers(count: number): Host[] {
     const order = ({ firstCall = Number.MAX_SAFE_INTEGER }: Host) => firstCall;
     return this.#running.toSorted((a, b) => order(a) - order(b)).slice(0, count);
+  }
+
+  /** A deploy to a share of the replicas takes up where the last one left off, as the rest follow a canary. */
+  nextToDeploy(count: number): number[] {
+    const first = this.#deployed;
+    this.#deployed += count;
+    return times(count, (index) => (first + index) % this.shape.size);
   }
 
   /** Unless it is killed, the replica finishes the requests that it has. */

@@ -30,6 +30,11 @@ export class Process implements Clock {
     };
   }
 
+  whenRunning(callback: () => void): void {
+    if (this.#overdue) after(this, 0, callback);
+    else callback();
+  }
+
   /** Passes on an answer from outside, once the process is running. */
   hear<T>(answer: Promise<T>): Promise<T> {
     return answer.finally(() => (this.#overdue ? new Promise<void>((resolve) => after(this, 0, resolve)) : undefined));

@@ -36,7 +36,7 @@ export const replicas: Stage<Scenario, Fleet> = {
           event.share !== undefined && `The ${theEvent} hits ${formatNumber(count)} of ${plural(size, 'replica')}.`,
           event.do === 'deploy' &&
             event.for &&
-            `The ${theEvent} takes ${plural(batch, 'replica')} at a time out of service for ${formatDuration(event.for)}.`,
+            `The ${theEvent} takes each batch of ${plural(batch, 'replica')} out of service for ${formatDuration(event.for)}.`,
         ];
       }),
   boxes: ({ app }) => [{ title: plural(app.replicas, 'replica'), keys: 'app', facts: [] }],
@@ -65,8 +65,8 @@ export const replicas: Stage<Scenario, Fleet> = {
       const count = replicasHitBy(event, fleet.shape.size);
       const { batch = count, for: downMs = 0, every = downMs } = event;
       experiment.mark('deploy');
-      for (let place = 0; place < count; place++) {
-        if (place > 0 && place % batch === 0) await sleep(experiment.clock, every);
+      for (const [index, place] of fleet.nextToDeploy(count).entries()) {
+        if (index > 0 && index % batch === 0) await sleep(experiment.clock, every);
         fleet.takeDown(place, { isKilled: false });
         if (downMs > 0) after(experiment.clock, downMs, () => fleet.bringBack(place));
         else fleet.bringBack(place);

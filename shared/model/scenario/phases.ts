@@ -1,0 +1,105 @@
+import { suggest } from '../../params/input-error.ts';
+import type { TrafficSettings } from '../stages/clients/keys.ts';
+import { crowdEndOf, spliced } from '../stages/clients/rates.ts';
+import { stagesIn } from '../stages/index.ts';
+import { varies } from '../stages/settings.ts';
+import { checkOnlyChangeable, isChangeable } from './changeable.ts';
+import { parsed } from './parse.ts';
+import { isGroup, type Path, patched } from './patch.ts';
+import { demand, ScenarioError, valueAt } from './scenario-error.ts';
+import { type Scenario, scenarioSchema } from './schema.ts';
+
+// A `change` event begins a phase. Each phase is a whole scenario, which is read and checked as a variant is.
+
+type Change = { index: number; set: Record<string, unknown> };
+
+/**
+ * The scenario's first phase, which has the list of them all. `written` is its system in the file's own words, and
+ * `variant` the patch that went into that.
+ */
+export function withPhases(unchanged: Scenario, written: unknown, variant: object = {}): Scenario {
+  if (!unchanged.events.some(({ set }) => set)) return unchanged;
+  const events = unchanged.events.map((event) =>
+    event.set ? { ...event, set: withoutRemoved(event.set, variant) } : event,
+  );
+  const times = new Set(events.flatMap(({ at, set }) => (set ? at : [])).sort((a, b) => a - b));
+  let [content, phase] = [patched(written, { events: null }), unchanged];
+  // A change at time 0 is simply how the system starts.
+  const all = times.has(0) ? [] : [unchanged];
+  for (const since of times) {
+    const changes = events.flatMap(({ at, set }, index) => (set && at === since ? { index, set } : []));
+    phase = blaming(changes, () => {
+      content = changes.reduce((sofar, { set }) => patched(sofar, keepingTraffics(set, phase, since)), content);
+      return phaseAfter(phase, content, since);
+    });
+    all.push(phase);
+  }
+  const phases = withWholeRates(all);
+  for (const each of phases) Object.assign(each, { phases, events: events.filter(({ at, set }) => !set || at > 0) });
+  return phases[0] as Scenario;
+}
+
+/** A variant may take a cache or a traffic away, and leave the changes that speak of it. */
+function withoutRemoved(set: Change['set'], variant: object, path: Path = []): Change['set'] {
+  const kept = Object.entries(set).flatMap(([name, member]) => {
+    const key = [...path, name];
+    if (isChangeable(key) || !isGroup(member) || path.length > 2) return [[name, member]];
+    // Without its keys, app is still there.
+    return valueAt(variant, key) === null && name !== 'app' ? [] : [[name, withoutRemoved(member, variant, key)]];
+  });
+  return Object.fromEntries(kept);
+}
+
+/** A traffic that a change removes stops sending. It stays in the scenario for the sake of its requests so far. */
+function keepingTraffics(set: Change['set'], { traffic: known }: Scenario, at: number): object {
+  if (!isGroup(set.traffic)) return set;
+  const traffic = Object.entries(set.traffic).map(([name, keys]) => {
+    const path = ['traffic', name];
+    const advice = 'To start a traffic during a run, put it in the file with rps: 0.';
+    demand(
+      Object.hasOwn(known, name),
+      path,
+      `is not a traffic of this scenario. ${suggest(name, Object.keys(known))} ${advice}`,
+    );
+    const crowd = known[name]?.crowd;
+    demand(
+      keys !== null || !crowd || crowdEndOf(crowd) < at,
+      path,
+      'cannot be removed before its crowd has come. To block it, set its max_rps to 0.',
+    );
+    return [name, keys ?? { rps: 0 }];
+  });
+  return { ...set, traffic: Object.fromEntries(traffic) };
+}
+
+function phaseAfter(before: Scenario, content: unknown, since: number): Scenario {
+  const system = parsed(scenarioSchema, content);
+  const { events, phases, since: _, ...systemBefore } = before;
+  checkOnlyChangeable({ ...systemBefore, events: [] }, system);
+  const phase = { ...system, events, phases, since };
+  for (const stage of stagesIn(phase)) stage.check?.(phase);
+  return phase;
+}
+
+/** Of changes that come together, the last that speaks of a faulty key is the one to mend. */
+function blaming<T>(changes: Change[], read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof ScenarioError)) throw error;
+    const { index } = changes.findLast(({ set }) => valueAt(set, error.path) !== undefined) ?? (changes[0] as Change);
+    throw new ScenarioError(['events', index, 'set', ...error.path], error.problem);
+  }
+}
+
+/** Arrivals and the size of a run are worked out in advance. So every phase gets each traffic's rate over the whole run. */
+function withWholeRates(phases: Scenario[]): Scenario[] {
+  const rates = Object.keys((phases[0] as Scenario).traffic).flatMap((name) => {
+    const spells = phases.map(({ since, traffic }) => ({ since, rps: traffic[name]?.rps }));
+    return varies(spells, ({ rps }) => rps) ? [[name, spliced(spells)] as const] : [];
+  });
+  return phases.map((phase) => {
+    const changed = rates.map(([name, rps]) => [name, { ...(phase.traffic[name] as TrafficSettings), rps }]);
+    return { ...phase, traffic: { ...phase.traffic, ...Object.fromEntries(changed) } };
+  });
+}
