@@ -32,7 +32,7 @@ async function twoCaches(): Promise<Figure[]> {
   const requests = Number(metrics.requests);
   return [
     shown('two caches, with nothing going wrong', (1000 * requests) / ms, ' requests a second'),
-    atMost('  time against the bare loop', ms / (await bareLoopMs(requests)), 8),
+    atMost('  time against the bare loop', ms / (await bareLoopMs(requests)), 5),
   ];
 }
 

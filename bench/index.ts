@@ -10,6 +10,7 @@ const benches: Record<string, () => Promise<{ run: Bench }>> = {
   server: () => import('./server.ts'),
   room: () => import('./room.ts'),
   engine: () => import('./engine.ts'),
+  advice: () => import('./advice.ts'),
   reality: () => import('./real-stack/compare.ts'),
   scale: () => import('./scale.ts'),
   stores: () => import('./stores.ts'),

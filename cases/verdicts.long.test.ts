@@ -45,20 +45,22 @@ test.each(cases.filter(({ liveOnly }) => !liveOnly).map((declared) => [declared.
         fc.pre(isQuick(declared, params));
         const { variants, verdict, params: used } = await reportOf(declared, params);
         const rivals = variants.filter(({ variant }) => !declared.variants[variant].reference);
-        const mostServed = Math.max(...rivals.map(({ metrics }) => metrics.success_rate));
-        for (const { metrics, starved = [], stopped_at_ms } of variants.filter(({ variant }) =>
+        const mostServedBy = (results) => Math.max(...results.map(({ metrics }) => metrics.success_rate));
+        const standing = rivals.filter(({ collapsed_at_ms }) => collapsed_at_ms === undefined);
+        for (const { metrics, starved = [], stopped_at_ms, collapsed_at_ms } of variants.filter(({ variant }) =>
           verdict.best.includes(variant),
         )) {
-          expect(metrics.success_rate).toBeGreaterThanOrEqual(Math.max(0.2, mostServed - 0.0052));
+          expect(metrics.success_rate).toBeGreaterThanOrEqual(Math.max(0.2, mostServedBy(standing) - 0.0052));
           expect([
             stopped_at_ms,
+            collapsed_at_ms,
             starved.filter((traffic) => rivals.some((rival) => !rival.starved?.includes(traffic))),
-          ]).toEqual([undefined, []]);
+          ]).toEqual([undefined, undefined, []]);
         }
         const awaited = declared.awaited?.(planRun(declared, params).settings[0].params);
         if (awaited && !('duration' in params))
           expect(planRun(declared, used).settings[0].size.duration).toBeGreaterThan(awaited.at);
-        if (mostServed < 0.2)
+        if (mostServedBy(rivals) < 0.2)
           expect(verdict.sentence).toMatch(
             /^Nothing works here|never happened|^No request arrived|^There is no telling/,
           );

@@ -49,5 +49,5 @@ variants:
       - { at: 90s, do: crash, target: shared_cache, share: 25%, for: 3s }
 
 expect:
-  success_rate: ">= 99%"
-  orders.success_rate: ">= 99.9%"
+  worst_minute_success_rate: ">= 99%"
+  orders.worst_minute_success_rate: ">= 99.9%"

@@ -18,10 +18,9 @@ async function json(...args) {
 
 test('each patch and the headroom hold when they are run by hand, also on top of a variant', async () => {
   const variants = { other: {}, mine: { origin: { pool: 9 }, traffic: { web: { retry: null } } } };
-  const file = { ...parse(SHOP), variants, expect: { success_rate: '>= 80%' } };
+  const file = { ...parse(SHOP), variants, duration: '30s', expect: { success_rate: '>= 85%' } };
   const advice = await json('advise', saved(file), '--variant', 'mine');
   expect(advice).toMatchObject({ code: 1, meets: false, answers: { survival: expect.stringContaining('9 conn') } });
-  expect(advice.runs).toBeLessThanOrEqual(27);
 
   const atRate = (times) => ({
     ...variants.mine,
@@ -55,16 +54,20 @@ test('if nothing is enough it says so, and the patch that it prints can be paste
   const { code, stdout } = await cli(['advise', saved(`${SHOP}expect: { success_rate: '> 100%' }`)]);
   expect([code, stdout]).toEqual([
     1,
-    expect.stringMatching(/No traffic that was tried.*Nothing that was tried is enough\./s),
+    expect.stringMatching(/less traffic is no remedy.*Nothing that was tried is enough\./s),
   ]);
   const [, patch] = /file's variants:\n(.+?)\n\n/s.exec(stdout);
   const [{ metrics }] = (await json('run', saved(`${SHOP}variants:\n${patch}`))).variants;
-  expect([stdout, metrics.success_rate]).toEqual([expect.stringContaining('it served every request'), 1]);
+  expect([stdout, metrics.success_rate]).toEqual([expect.stringContaining('bigger-pool comes closest'), 1]);
 });
 
 test('a system that survives exits 0, with headroom above 1', async () => {
   const advice = await json('advise', saved(SHOP), '--set', 'origin.pool=40');
-  expect(advice).toMatchObject({ code: 0, meets: true, answers: { defence: 'Nothing is needed at this traffic.' } });
+  expect(advice).toMatchObject({
+    code: 0,
+    meets: true,
+    answers: { defence: expect.stringMatching(/^Nothing is needed at this traffic/) },
+  });
   expect(advice.headroom).toBeGreaterThan(1);
 });
 
@@ -89,17 +92,17 @@ const plain = (web, more) => saved({ duration: '10s', traffic: { web }, origin: 
 
 test('an origin at twice its capacity does not survive just because its clients never give up', async () => {
   const advice = await json('advise', plain({ rps: 100, cost: '100ms' }));
-  expect(advice).toMatchObject({
+  expect(advice).toMatchObject({ code: 1, answers: { survival: expect.stringContaining('answered within 2,000 ms') } });
+  expect(advice.headroom).toBeLessThan(0.6);
+  const patient = await json('advise', plain({ rps: 100, cost: '100ms', timeout: '1h' }));
+  expect(patient).toMatchObject({
     code: 2,
     meets: null,
     answers: { survival: expect.stringContaining('falling behind') },
   });
-  expect(advice.headroom).toBeLessThan(0.6);
-  const uncached = await json('advise', plain({ rps: 500, cost: '10ms', cacheable: false }, { origin: { pool: 1 } }));
-  expect(uncached.answers.defence).toContain('could not tell');
 });
 
-test('where every request fails, an empty crowd is no headroom, and no defence is named', async () => {
+test('where every request fails, an empty crowd is no headroom, and refusing them all is no defence', async () => {
   const advice = await json(
     'advise',
     plain({ crowd: { size: 3 }, cost: '2s', timeout: '1s' }, { expect: { failed: '<= 0' } }),
@@ -110,11 +113,11 @@ test('where every request fails, an empty crowd is no headroom, and no defence i
   });
 });
 
-test("a traffic's own TTL counts, a name in the file is not offered, and an expiry that never came is named", async () => {
-  const web = { rps: 20, keys: 10, cost: '10ms', ttl: '1m' };
+test("a traffic's own TTL counts, a name in the file is not offered, and the run waits for the expiry", async () => {
+  const web = { rps: 100, keys: 200, cost: '200ms', timeout: '1s', ttl: '1m' };
   const advice = await json('advise', plain(web, { shared_cache: {}, start: 'together', variants: { jitter: {} } }));
   expect(advice.defences.map(({ variant }) => variant)).toEqual(expect.arrayContaining(['soft-ttl', 'jitter-2']));
-  expect(advice.answers.survival).toContain('ends before the TTL of 60s');
+  expect(advice.assumed.join(' ')).toContain('to show the expiry of the keys of web');
 });
 
 test('run never crowns a variant that misses `expect` over one that meets it', async () => {

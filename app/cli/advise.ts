@@ -10,24 +10,32 @@ import { writeHtml } from './html-file.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags, setOption } from './options.ts';
 import { htmlOption } from './output-file.ts';
-import { renderAdvice } from './render-advice.ts';
-import { printJson, withProgress } from './terminal.ts';
+import { renderAnswer, renderEvidence } from './render-advice.ts';
+import { printJson, withProgress, wrap } from './terminal.ts';
 
 const options = fileOptions
   .pick({ seed: true, seeds: true })
-  .extend({ variant: optionalText('The variant to advise on. Default: the first.', 500) });
+  .extend({ variant: optionalText('The variant to advise on. Default: the first, other than no-cache.', 500) });
+
+interface Flags {
+  all?: boolean;
+  json?: boolean;
+  html?: string;
+  set?: string[];
+}
 
 export function declare(command: Command): void {
   const flags = addFlags(command, options);
   command
     .description(
-      'Say whether a scenario meets its `expect`, how much traffic it can take, and which defence to ship first. It exits 1 if it misses its `expect`, which by default is that 99% of requests succeed.',
+      'Say whether a scenario meets its `expect`, how sure that is, how much traffic it can take, and which defence to ship first. Without an `expect`, 99% of each traffic must succeed in every minute. It exits 1 if the scenario misses, and 2 if it cannot tell.',
     )
     .argument('<file>', 'A scenario, in YAML or JSON.')
     .addOption(setOption())
     .addOption(htmlOption())
+    .option('--all', 'Give the figures of every defence. For a big scenario, that takes many times as long.')
     .option('--json', 'Print the advice as JSON.')
-    .action(async (file: string, { json, html, set = [] }: { json?: boolean; html?: string; set?: string[] }) => {
+    .action(async (file: string, { all = false, json, html, set = [] }: Flags) => {
       const typed = flags();
       const { notes, ...subject } = await planFile(file, typed, set);
       const { declared, plan } = subject;
@@ -36,17 +44,20 @@ export function declare(command: Command): void {
 
       exitOnInterrupt();
       const runner = new Runner();
-      const advice = await withProgress(async (show) => {
+      const advice = await withProgress((show, print) => {
         const trials = new Trials(
           plan,
           (each, onProgress) => runner.run(each, { onProgress }),
           (done) => show(`advise: ${Math.floor(done * 100)}%`),
         );
-        return advise(trials);
+        if (json) return advise(trials, { all });
+        print(`${wrap(printable(`${declared.title}: this advice is for the variant ${trials.variant}.`))}\n`);
+        return advise(trials, { all, onAnswer: (question, answer) => print(renderAnswer(question, answer)) });
       }).finally(() => runner.close());
 
+      const writtenDuration = plan.settings[0]?.size.duration ?? 0;
       if (json) printJson(advice);
-      else console.log(renderAdvice(declared.title, advice, set.length > 0));
+      else console.log(renderEvidence(advice, { all, hasSets: set.length > 0, writtenDuration }));
       if (html) writeHtml(html, subject, advice);
       if (!advice.meets) process.exitCode = advice.meets === null ? 2 : 1;
     });

@@ -7,6 +7,7 @@ import { type Diagnosis, diagnoseLog } from '../tools/diagnose/diagnose-log.ts';
 import { postmortemPage } from '../tools/diagnose/incident/postmortem-page.ts';
 import { readLog } from '../tools/diagnose/log/read-log.ts';
 import type { Naming } from '../tools/diagnose/log/record.ts';
+import { DISAGREES } from '../tools/diagnose/scenario/disagreement.ts';
 import { writeOutput } from './output-file.ts';
 import { printOutcome } from './print-outcome.ts';
 import { renderDiagnosis } from './render-diagnosis.ts';
@@ -63,7 +64,7 @@ async function writeAndRun(diagnosis: Diagnosis, file: string) {
   // In the title, because every run and all advice repeats that.
   const text = comparison.agrees
     ? implied.text
-    : implied.text.replace(/^title: .*/m, '$&, with which it DISAGREES until you correct it');
+    : implied.text.replace(/^title: .*/m, `$&, with which it ${DISAGREES} until you correct it`);
   // People are asked to correct this file, and their corrections must not be lost.
   if (existsSync(file) && readFileSync(file, 'utf8') !== text)
     throw new InputError(

@@ -6,6 +6,7 @@ import { type Briefing, briefingPage, PAGE_PARTS } from '../tools/briefing/brief
 import { diagramOf } from '../tools/briefing/diagram.ts';
 import { shellWord } from '../tools/command-line.ts';
 import { describeCase } from '../tools/runs/case-description.ts';
+import { mainVariantOf } from '../tools/scenario-plan.ts';
 import { writeOutput } from './output-file.ts';
 
 export interface Subject {
@@ -21,7 +22,7 @@ export function writeHtml(path: string, { declared, plan, scenario }: Subject, r
     result,
     swept: plan.swept,
     scenario: scenario?.source,
-    diagram: scenario && diagramOf(scenario.content, plan.variants[0] as string),
+    diagram: scenario && diagramOf(scenario.content, mainVariantOf(plan)),
     command: typedCommand(),
   };
   const parts = PAGE_PARTS.map((name) => readFileSync(packageFile(`dist/web/assets/${name}`), 'utf8'));

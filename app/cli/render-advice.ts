@@ -1,19 +1,57 @@
 import { variantYaml } from '../../shared/model/scenario/scenario-text.ts';
 import { printable } from '../../shared/params/input-error.ts';
-import type { Advice } from '../tools/advise/advice.ts';
-import { adviceTable, basisOf, questionsAndAnswers } from '../tools/advise/advice-text.ts';
+import { formatDuration } from '../../shared/stats/format.ts';
+import type { Advice, AdvisedDefence, Answers } from '../tools/advise/advice.ts';
+import {
+  adviceTable,
+  basisOf,
+  bestDefenceOf,
+  listedDefences,
+  QUESTIONS,
+  unlistedDefences,
+} from '../tools/advise/advice-text.ts';
 import { colour, table, wrap } from './terminal.ts';
 
-export function renderAdvice(title: string, advice: Advice, hasSets: boolean): string {
-  const { head, rows } = adviceTable(advice);
-  const best = advice.defences.find(({ helps }) => helps);
-  const patch = best && variantYaml(best.variant, best.patch).split('\n').map(printable).join('\n');
+export const renderAnswer = (question: keyof Answers, answer: string) =>
+  `${colour.bold(QUESTIONS[question])}\n${wrap(answer, 2)}\n`;
+
+/** Code is never wrapped, so that it can be copied. */
+function howToBuild({ label, steps, settings }: AdvisedDefence): string {
+  const lines = settings.map(({ where, code }) => `  ${where}:\n    ${code}`);
+  return [colour.bold(`How to build ${label}`), ...steps.map((step) => wrap(step, 2)), ...lines].join('\n');
+}
+
+function howToRun({ variant, patch }: AdvisedDefence, flags: string[]): string {
+  const yaml = variantYaml(variant, patch).split('\n').map(printable).join('\n');
+  const how = flags.length > 0 ? ` with ${flags.join(' and ')}` : '';
+  return `${wrap(`To simulate it${how}, start or extend the file's variants:`)}\n${yaml}`;
+}
+
+export interface AdviceLayout {
+  all: boolean;
+  hasSets: boolean;
+  writtenDuration: number;
+}
+
+/** What follows the answers. */
+export function renderEvidence(advice: Advice, { all, hasSets, writtenDuration }: AdviceLayout): string {
+  const [best, listed] = [bestDefenceOf(advice), listedDefences(advice, all)];
+  const { head, rows } = adviceTable(advice, listed);
+  const unlisted = unlistedDefences(advice, listed);
+  const flags = [
+    hasSets && 'the same --set',
+    advice.duration_ms !== writtenDuration && `--set duration=${formatDuration(advice.duration_ms)}`,
+  ];
   return [
-    printable(`${title}: ${advice.variant}`),
-    ...questionsAndAnswers(advice).map(([question, answer]) => `${colour.bold(question)}\n${wrap(answer, 2)}`),
-    table(head, rows, 2),
-    patch && `To try it, ${hasSets ? 'keep the same --set, and ' : ''}start or extend the file's variants:\n${patch}`,
-    wrap(`${basisOf(advice)} --html and --json have every patch, and the assumptions.`),
+    best && howToBuild(best),
+    listed.length > 0 && table(head, rows, 2),
+    unlisted && wrap(`${unlisted} Add --all for their figures.`),
+    best &&
+      howToRun(
+        best,
+        flags.flatMap((flag) => flag || []),
+      ),
+    ...basisOf(advice).map((sentences) => colour.dim(wrap(sentences))),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Case } from '../../shared/engine/case.ts';
 import { formatRange, formatResult } from '../../shared/engine/metrics.ts';
 import type { Report, VariantResult } from '../../shared/engine/report.ts';
+import { sweepLengthOf } from '../../shared/engine/sweep-length.ts';
 import { FILE_CASE_ID } from '../../shared/model/scenario/file-case.ts';
 import { printable } from '../../shared/params/input-error.ts';
 import { formatNumber } from '../../shared/stats/format.ts';
@@ -28,6 +29,7 @@ export function renderReports(declared: Case, reports: Report[], swept: string |
   const heading = [
     colour.bold(wrap(printable(`${declared.id}: ${declared.question}`))),
     ...(all || first.seeds ? [setUp] : []),
+    ...(swept ? [sweepLengthOf(reports) ?? []].flat() : []),
   ];
   const page = (sections: string[], assumptions = assumed(reports, swept)) =>
     [[...heading, ...assumptions].join('\n'), ...sections].join('\n\n');
@@ -64,7 +66,7 @@ function isShown(metric: string, { variants, expectations = [] }: Report): boole
   if (expectations.some((each) => each.metric === metric)) return true;
   if (!metric.includes('.')) return variants.some(({ metrics }) => metrics[metric] !== 0 && metric in metrics);
   const traffics = Object.keys(variants[0]?.metrics ?? {}).filter((name) => name.endsWith('.requests'));
-  return traffics.length > 1 && /\.(success_rate|p99_wait_ms)$/.test(metric);
+  return traffics.length > 1 && /\.((worst_minute_)?success_rate|p99_wait_ms)$/.test(metric);
 }
 
 const withRange = (result: VariantResult, metric: string) =>

@@ -23,7 +23,7 @@ test('run prints a table, sparklines, a verdict and a next command, with no colo
 
 test('threads give the same report as a plain run, and a sweep gives one per value', async () => {
   const reports = await cliJson(['run', 'hot-key', '--sweep', 'ttl=5s,20s', '--soft_fraction', '0.5', '--seed', '7']);
-  const expected = (ttl) => reportOf(caseById('hot-key'), { ttl, soft_fraction: 0.5, seed: 7 });
+  const expected = (ttl) => reportOf(caseById('hot-key'), { ttl, duration: '26s', soft_fraction: 0.5, seed: 7 });
   expect(reports).toEqual([await expected('5s'), await expected('20s')]);
 });
 
@@ -52,4 +52,11 @@ test('Ctrl-C stops a run that would take minutes', async () => {
   child.kill('SIGINT');
   const { code, signal, stdout } = await ended;
   expect([code === 130 || signal === 'SIGINT', stdout]).toEqual([true, '']);
+});
+
+test('every point of a sweep runs equally long, so the load of no-cache does not follow the TTL', async () => {
+  const command = ['run', 'hot-key', '--variant', 'no-cache', '--rps', '20', '--sweep', 'ttl=5s,40s,80s'];
+  const loads = (await cliJson(command)).map(({ variants }) => variants[0].metrics.origin_computations);
+  expect(new Set(loads).size).toBe(1);
+  expect((await cli(command)).stdout).toMatch(/In every run, requests arrive for \d+s\./);
 });

@@ -28,15 +28,23 @@ export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2).replace(/[\u007F-\u009F]/g, printable));
 }
 
-/** Shows what `work` reports on stderr while it runs, if that is a terminal, and leaves no trace of it. */
-export async function withProgress<T>(work: (show: (text: string) => void) => Promise<T>): Promise<T> {
-  if (!process.stderr.isTTY) return work(() => {});
+type Write = (text: string) => void;
+
+/** Shows what `work` reports on stderr while it runs, if that is a terminal, and leaves no trace of it. What it prints stays. */
+export async function withProgress<T>(work: (show: Write, print: Write) => Promise<T>): Promise<T> {
+  if (!process.stderr.isTTY) return work(() => {}, console.log);
   const spinner = yoctoSpinner({ handleSignals: false });
   try {
-    return await work((text) => {
-      spinner.text = text;
-      spinner.start();
-    });
+    return await work(
+      (text) => {
+        spinner.text = text;
+        spinner.start();
+      },
+      (text) => {
+        spinner.stop();
+        console.log(text);
+      },
+    );
   } finally {
     spinner.stop();
   }

@@ -35,7 +35,9 @@ function runRoute(declared: Case, runs: RunQueue, inputs: Inputs): Route {
       // The plan needs the text as typed, to tell what overrides a preset from what is only a default.
       const { lab: _lab, ...typed } = request.query;
       const plan = planRun(declared, typed, inputs);
-      const reports = await runs.submit(plan, request, response, (run, onProgress) => run(plan, onProgress));
+      const reports = await runs.submit(plan, request, response, (run, tell) =>
+        run(plan, (progress) => tell({ progress })),
+      );
       return asAsked(plan, reports);
     },
   });

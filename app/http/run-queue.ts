@@ -8,11 +8,11 @@ import { isQuick, Runner, type RunPlan } from '../tools/runs/runner.ts';
 import type { TaskInput } from '../tools/runs/tasks.ts';
 import { clientOf } from './client.ts';
 import { checkPlanLimits } from './plan-limits.ts';
-import { progressLines } from './progress.ts';
+import { type Progress, progressLines } from './progress.ts';
 
 export const MAX_RUNS = { client: 32, address: 256, server: 320 };
 
-type Work<T> = (run: RunPlan, onProgress: (done: number) => void) => Promise<T>;
+type Work<T> = (run: RunPlan, onNews: (news: Partial<Progress>) => void) => Promise<T>;
 
 /** The requests of one server whose runs are under way, or waiting for a thread. */
 export class RunQueue {
@@ -33,9 +33,10 @@ export class RunQueue {
     checkPlanLimits(plan);
     return this.#admit(this.#places[isQuick(plan) ? 'quick' : 'long'], request, response, (client, signal) => {
       const tell = progressLines(request, response);
-      let [progress, jobsRunning] = [0, 0];
+      const known: Progress = { progress: 0 };
+      let jobsRunning = 0;
       // A moment later, when the next job has taken the place of one that ended.
-      const report = () => tell && setImmediate(() => tell({ progress, queued: jobsRunning === 0 || undefined }));
+      const report = () => tell && setImmediate(() => tell({ ...known, queued: jobsRunning === 0 || undefined }));
       const onRunning = (change: number) => {
         jobsRunning += change;
         report();
@@ -43,8 +44,8 @@ export class RunQueue {
       report();
       return work(
         (plan, onProgress) => this.#runner.run(plan, { signal, onProgress, client, onRunning }),
-        (done) => {
-          progress = done;
+        (news) => {
+          Object.assign(known, news);
           report();
         },
       );

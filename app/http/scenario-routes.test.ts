@@ -13,8 +13,9 @@ async function poster() {
 
 test('a posted scenario is run, or advised on', async () => {
   const { post, get } = await poster();
-  const [{ metrics }] = (await post(SHOP, 'seed=2')).body.variants;
-  expect((await post(`\uFEFF${SHOP.replaceAll('\n', '\r\n')}`, 'do=advise&seed=2')).body).toMatchObject({
+  const text = SHOP.replace('20s', '66s');
+  const [{ metrics }] = (await post(text, 'seed=2')).body.variants;
+  expect((await post(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'do=advise&seed=2')).body).toMatchObject({
     meets: false,
     metrics,
   });

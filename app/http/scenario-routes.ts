@@ -16,7 +16,7 @@ import { Trials } from '../tools/advise/trials.ts';
 import { diagram } from '../tools/briefing/diagram.ts';
 import { caseScenario } from '../tools/case-scenario.ts';
 import { caseDescription } from '../tools/runs/case-description.ts';
-import { fileOptions } from '../tools/scenario-plan.ts';
+import { fileOptions, mainVariantOf } from '../tools/scenario-plan.ts';
 import { type Route, route } from './route.ts';
 import type { RunQueue } from './run-queue.ts';
 
@@ -40,19 +40,33 @@ export function scenarioRoutes(runs: RunQueue): Route[] {
       methods: ['POST'],
       summary: 'Runs, checks or advises on the scenario in the body.',
       body: { description: 'A scenario, in YAML or JSON.', maxBytes: MAX_SCENARIO_BYTES },
-      params: fileOptions.extend({ do: choice('What to do with it.', ['run', 'advise', 'check']), ...labParams.shape }),
+      params: fileOptions.extend({
+        do: choice('What to do with it.', ['run', 'advise', 'check']),
+        defences: choice('Which defences get a whole run in advice on a big scenario.', ['best', 'all']),
+        ...labParams.shape,
+      }),
       reply: z.union([report, z.array(report).describe('A sweep gives one report per value.'), advice, checked]),
       async handle(params, request, response) {
-        const { lab: _lab, do: _do, ...options } = request.query;
+        const { lab: _lab, do: _do, defences: _defences, ...options } = request.query;
         const { plan, description, diagram } = await runs.read({ source: request.body, options }, request, response);
         if (params.do === 'check') return { description, diagram };
         if (params.do === 'advise') {
           if (plan.swept || plan.clock === 'live' || params.interval || params.variant?.includes(','))
             throw new InputError('do', 'can be advise only for one variant, with no sweep, interval or live clock.');
-          const advised = { ...plan, variants: plan.variants.slice(0, 1) };
-          return runs.submit(advised, request, response, (run, show) => advise(new Trials(advised, run, show)));
+          return runs.submit({ ...plan, variants: [mainVariantOf(plan)] }, request, response, (run, tell) => {
+            let answers = {};
+            return advise(new Trials(plan, run, (progress) => tell({ progress })), {
+              all: params.defences === 'all',
+              onAnswer(question, answer) {
+                answers = { ...answers, [question]: answer };
+                tell({ answers });
+              },
+            });
+          });
         }
-        const reports = await runs.submit(plan, request, response, (run, onProgress) => run(plan, onProgress));
+        const reports = await runs.submit(plan, request, response, (run, tell) =>
+          run(plan, (progress) => tell({ progress })),
+        );
         return asAsked(plan, reports);
       },
     }),

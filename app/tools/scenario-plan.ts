@@ -58,6 +58,14 @@ export function planScenario(source: string, raw: RawParams, sets: string[] = []
   return { declared, plan, notes, scenario: { content, source } };
 }
 
+/** What a case has only for scale, and a file that was printed from that case therefore has too. */
+export const REFERENCE_VARIANTS = ['no-cache'];
+
+/** The variant that stands for the user's system, in advice and in a diagram. */
+export function mainVariantOf({ variants }: Pick<Plan, 'variants'>): string {
+  return variants.find((name) => !REFERENCE_VARIANTS.includes(name)) ?? (variants[0] as string);
+}
+
 /** Variants are merged last, so one that speaks of a key keeps its own value. If they all do, the flag is a mistake. */
 function overruled(change: Change, content: unknown, variants: string[]): string[] {
   const keeping = variants.filter((name) => valueAt(content, ['variants', name, ...pathOf(change)]) !== undefined);

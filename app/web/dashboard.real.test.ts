@@ -120,6 +120,7 @@ test('your system: an error at its line, advice, a link, and a report in which n
     expect.stringMatching(/^No\./),
     expect.any(String),
     expect.any(String),
+    expect.any(String),
   ]);
   const answers = await page.locator('.answers p').allTextContents();
   await sees((await visit(page.url())).locator('.answers p')).toEqual(answers);

@@ -3,7 +3,8 @@
 import { createServer } from 'node:http';
 import pg from 'pg';
 import { createClient } from 'redis';
-import { FlightGroup } from 'stampede-lab';
+import { createCache, FlightGroup } from 'stampede-lab';
+import { RedisStore } from 'stampede-lab/redis';
 
 const {
   redisUrls,
@@ -12,6 +13,7 @@ const {
   pool: max,
   statementTimeoutMs,
   coalesces,
+  advised,
   workers = Infinity,
 } = JSON.parse(process.argv[2]);
 // While a server is down its commands fail at once, and the application goes on without it.
@@ -35,16 +37,33 @@ const pool = new pg.Pool({ ...postgres, max, idleTimeoutMillis: 0, statement_tim
 await Promise.all(Array.from({ length: max }, () => pool.query('SELECT 1')));
 const flights = new FlightGroup();
 
-async function load(key) {
+async function query() {
   // pool.query would close the connection after a timeout, and opening the next costs the database CPU too.
   const connection = await pool.connect();
   await connection.query(sql).finally(() => connection.release());
-  await redis.set(key, 'value');
   return 'value';
 }
 
+async function load(key) {
+  const value = await query();
+  await redis.set(key, value);
+  return value;
+}
+
 const onMiss = coalesces ? (key) => flights.run(key, async () => (await redis.get(key)) ?? load(key)) : load;
-const pageOf = async (key) => (key === '/about' ? 'about' : ((await redis.get(key)) ?? onMiss(key)));
+const cacheAside = async (key) => (await redis.get(key)) ?? onMiss(key);
+
+/** Reads as the advice says to, with its two lines pasted in. */
+function asAdvised({ createCache: setUp, 'For each read': read, ...others }) {
+  if (Object.keys(others).length > 0) throw new Error(`The application has no place for ${Object.keys(others)}`);
+  const names = { createCache, RedisStore, redis: shards[0], load: query };
+  return new Function(...Object.keys(names), `${setUp} return async (key) => { return ${read} };`)(
+    ...Object.values(names),
+  );
+}
+
+const read = advised ? asAdvised(advised) : cacheAside;
+const pageOf = async (key) => (key === '/about' ? 'about' : read(key));
 
 // As a threaded server does, it takes only so many requests at once, in the order in which they came.
 const queue = [];

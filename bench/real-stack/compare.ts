@@ -1,9 +1,10 @@
 import { formatNumber } from '../../shared/stats/format.ts';
 import { percentile } from '../../shared/stats/numbers.ts';
 import type { Bench, Figure } from '../bench.ts';
+import { followAdvice } from './follow-advice.ts';
 import { predict } from './predict.ts';
 import { realRun } from './real-run.ts';
-import { type Counts, SET_UPS } from './set-ups.ts';
+import { type Counts, SET_UPS, TO_ADVISE } from './set-ups.ts';
 
 /** Sleeping queries have no scheduler and no drifting cost, so more is asked of them. */
 const TOLERANCE = { cpu: 0.2, sleep: 0.1 };
@@ -47,5 +48,5 @@ export const run: Bench = async () => {
       });
     }
   }
-  return figures;
+  return [...figures, ...(await followAdvice(TO_ADVISE))];
 };

@@ -27,6 +27,8 @@ export interface SetUp {
   shards?: { count: number; downMs: number };
   /** For a while, requests beyond this rate are refused. */
   throttle?: { fromMs: number; untilMs: number; rps: number };
+  /** Lines of code from the lab's advice, by where they go. The application runs them as they are written. */
+  advised?: Record<string, string>;
 }
 
 const CPU = { query: 'cpu', durationMs: 25_000 } as const;
@@ -43,10 +45,13 @@ const SLEEPING = {
   pool: 5,
 } as const;
 
+/** It collapses as it is, so there is something to advise. */
+export const TO_ADVISE: SetUp = { name: 'one key, pools of 20', ...ONE_KEY, pool: 20 };
+
 export const SET_UPS: SetUp[] = [
   { name: 'one key, pools of 1', ...ONE_KEY, pool: 1 },
   { name: 'one key, pools of 8', ...ONE_KEY, pool: 8 },
-  { name: 'one key, pools of 20', ...ONE_KEY, pool: 20 },
+  TO_ADVISE,
   { name: 'one key, pools of 20, single-flight', ...ONE_KEY, pool: 20, coalesces: true },
   { name: 'one key, pools of 20, 12 workers', ...ONE_KEY, pool: 20, workers: 12, bystanderRps: 50 },
   { name: 'many keys, pools of 2', ...MANY_KEYS, pool: 2 },

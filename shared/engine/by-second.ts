@@ -1,3 +1,7 @@
+import { rate, sum } from '../stats/numbers.ts';
+
+export const MINUTE_SECONDS = 60;
+
 /** Counts requests, and those of them that went well, by the second in which they arrived. */
 export class BySecond {
   readonly all: number[] = [];
@@ -17,4 +21,17 @@ export class BySecond {
   badIn(second: number): number {
     return (this.all[second] ?? 0) - (this.good[second] ?? 0);
   }
+}
+
+/** The lowest share that went well, of the requests that arrived in any 60 seconds of a run, or in all of a shorter one. */
+export function worstMinuteOf(counts: BySecond[], durationMs: number): number | null {
+  const seconds = Math.ceil(durationMs / 1000);
+  const totalOf = (kind: 'all' | 'good', second: number) => sum(counts.map((each) => each[kind][second] ?? 0));
+  let [all, good, worst] = [0, 0, Infinity];
+  for (let last = 0; last < seconds; last++) {
+    all += totalOf('all', last) - totalOf('all', last - MINUTE_SECONDS);
+    good += totalOf('good', last) - totalOf('good', last - MINUTE_SECONDS);
+    if (last + 1 >= Math.min(MINUTE_SECONDS, seconds)) worst = Math.min(worst, rate(good, all) ?? Infinity);
+  }
+  return worst < Infinity ? worst : null;
 }

@@ -1,4 +1,4 @@
-import { formatMs, formatNumber, plural } from '../stats/format.ts';
+import { formatMs, plural } from '../stats/format.ts';
 import type { Experiment } from './experiment.ts';
 
 /** What a reader must know before trusting a variant's figures, or undefined if there is nothing. */
@@ -11,10 +11,9 @@ export function caveatOf({ collapse, stop, cutOff, recorder }: Experiment): stri
       `Counted as failed: whoever was waiting, and ${plural(recorder.tally.unplayed, 'request')} still to come. ` +
       'Some might have succeeded. Other figures cover only the time until then.';
   const cut =
-    !collapse &&
     !stop &&
-    cutOff > 0 &&
-    `Of its failures, ${formatNumber(cutOff)} had not timed out: the run ended while they waited.`;
+    cutOff > (collapse ? recorder.tally.endings.failed / 2 : 0) &&
+    `${plural(cutOff, 'request')} ${cutOff === 1 ? 'was' : 'were'} still waiting when the run ended. Such requests count as failed, though they had not timed out.`;
   const tooShort = recorder.recovery?.caveat ?? recorder.recoveryAfterChange?.caveat;
   return [collapsed, stopped, cut, tooShort].filter(Boolean).join(' ') || undefined;
 }

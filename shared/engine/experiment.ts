@@ -37,10 +37,14 @@ export class Experiment {
   collapse: { at: number; how: string } | undefined;
   /** Set if the run was ended early. */
   stop: { at: number; reason: string } | undefined;
+  /** The metric that can no longer meet its bound, where a run watches for that. */
+  certainMiss: string | undefined;
   readonly #marksToCome: [label: string, time: number][] = [];
   /** Requests that the end of the run found still waiting. */
   cutOff = 0;
   mostOpenRequests = RUN_LIMITS.pile;
+  /** Requests that are being served, or that something still holds on to. It is there once the traffic plays. */
+  unfinished: Pile | undefined;
   #players: Player[] = [];
   #endPlay = () => {};
   readonly #cleanUps: (() => unknown)[] = [];
@@ -109,13 +113,15 @@ export class Experiment {
     const { clock, recorder } = this;
     const { size, onProgress } = this.options;
     for (const [label, time] of this.#marksToCome) clock.at(time, () => this.mark(label));
+    const unfinished = this.pile('requests', this.mostOpenRequests);
+    this.unfinished = unfinished;
     await new Promise<void>((resolve, onFault) => {
       const onIdle = () => this.#players.every((player) => player.isIdle) && resolve();
       const stage = {
         timeout: size.timeout,
         clock,
         recorder,
-        unfinished: this.pile('requests', this.mostOpenRequests),
+        unfinished,
         onIdle,
         onFault,
       };
@@ -129,7 +135,7 @@ export class Experiment {
       const span = size.duration || size.timeout;
       every(clock, Math.max(span / 200, size.timeout / 10_000), () => onProgress(Math.min(1, clock.now() / span)));
     });
-    this.#countUnplayed();
+    if (!this.certainMiss) this.#countUnplayed();
   }
 
   /** In order of time, as the recorder needs them. */

@@ -14,7 +14,15 @@ export interface Size {
   interval?: number;
 }
 
-export interface Inputs {
+/** Ways to learn sooner that a scenario misses its `expect`. The figures of such a run are not to be shown. */
+export interface Shortcuts {
+  /** Play only the requests of this stretch, from caches that are warm for its first rate. */
+  excerpt?: { from: number; until: number };
+  /** End the run once a miss is certain; or only if the origin is then behind too, so that it is also hopeless. */
+  endWhen?: 'missed' | 'hopeless';
+}
+
+export interface Inputs extends Shortcuts {
   /** The user's own Redis. It never appears in a report. */
   redisUrl?: string;
   /** Recorded requests, with each key replaced by a number. */

@@ -66,14 +66,16 @@ export function planRun(declared: Case, raw: RawParams, inputs: Inputs = {}): Pl
   const swept = sweep && sweptParameter(declared, sweep.name);
 
   const hasDuration = swept === 'duration' || typed.some(([name]) => name === 'duration');
-  const choiceOf = (written: RawParams) => {
-    const params = parseParams(declared.params, written);
-    const overAt = hasDuration ? 0 : (declared.awaited?.(params).overAt ?? 0);
-    if (overAt > Number(params.duration)) params.duration = Math.ceil(overAt / 1000) * 1000;
-    return { params, written: asWritten(declared.params, params) };
-  };
   try {
-    const choices = (sweep?.values.map((value) => ({ ...base, [swept as string]: value })) ?? [base]).map(choiceOf);
+    const all = (sweep?.values.map((value) => ({ ...base, [swept as string]: value })) ?? [base]).map((written) =>
+      parseParams(declared.params, written),
+    );
+    // Every point of a sweep runs for the same time. Otherwise its counts would grow with the value that is swept.
+    const overAt = hasDuration ? 0 : Math.max(...all.map((params) => declared.awaited?.(params).overAt ?? 0));
+    const choices = all.map((params) => {
+      if (overAt > Number(params.duration)) params.duration = Math.ceil(overAt / 1000) * 1000;
+      return { params, written: asWritten(declared.params, params) };
+    });
     return planChoices(declared, choices, { ...options, swept }, inputs);
   } catch (error) {
     // That parameter's value was typed in the sweep, so that is where to mend it.

@@ -48,6 +48,10 @@ export const variantResult = z.object({
   collapsed_at_ms: z.number().optional().describe('When it collapsed, if it did and stayed so.'),
   collapsed_seeds: z.int().optional().describe('With several seeds, with how many it collapsed.'),
   stopped_at_ms: z.number().optional().describe('When it was ended early. Later requests count as failed.'),
+  certain_miss: z
+    .string()
+    .optional()
+    .describe('In a trial of `advise`, the metric that could no longer meet its bound.'),
   caveat: z.string().optional().describe('Why a metric may mislead.'),
   timeline: z.array(timelinePoint),
 });
@@ -66,6 +70,7 @@ export const report = z.object({
   seed: z.int(),
   seeds: z.int().optional().describe('How many seeds were run, from `seed` on, if more than one.'),
   params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
+  duration_ms: z.number().describe('How long requests kept arriving.'),
   interval_ms: z.number(),
   assumptions: z.array(z.string()).optional().describe('What the figures rest on, as sentences.'),
   expectations: z.array(expectation).optional().describe("How each variant did against a scenario's `expect`."),

@@ -41,6 +41,7 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
       ...(experiment.chart && { chart: experiment.chart }),
       ...(collapse && { collapsed_at_ms: Math.round(collapse.at) }),
       ...(stop && { stopped_at_ms: Math.round(stop.at) }),
+      ...(experiment.certainMiss && { certain_miss: experiment.certainMiss }),
       ...(caveat && { caveat }),
       timeline: recorder.finishTimeline(),
     };
@@ -63,6 +64,7 @@ export function runPlan(declared: Case, plan: Plan, execute: (job: Job) => Promi
       seed,
       ...(seeds > 1 && { seeds }),
       params: setting.written,
+      duration_ms: setting.size.duration,
       interval_ms: setting.intervalMs,
       ...notes,
       verdict: verdict(declared, setting.params, variants, notes?.expectations),

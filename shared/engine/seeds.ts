@@ -33,6 +33,7 @@ export function overSeeds(runs: VariantResult[]): VariantResult {
     ),
     collapsed_seeds: collapses,
     stopped_at_ms,
+    certain_miss: runs.find((run) => run.certain_miss)?.certain_miss,
     caveat: caveats.join(' ') || undefined,
   };
 }

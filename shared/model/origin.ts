@@ -103,7 +103,7 @@ export class Origin {
     costMs: number,
     query: () => T,
     watcher?: OriginWatcher,
-    known?: Partial<Pick<Work, 'askedAt' | 'workMs'>>,
+    known?: Partial<Pick<Work, 'askedAt' | 'workMs'>> & { onNever?(): void },
   ): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       const admittedAt = this.options.clock.now();
@@ -124,7 +124,7 @@ export class Origin {
       };
       this.#unfinishedMs += computation.workMs;
       if (this.#isFree(admittedAt)) this.#start(computation, admittedAt);
-      else this.#queue.push(computation, admittedAt);
+      else if (!this.#queue.push(computation, admittedAt)) known?.onNever?.();
     });
   }
 

@@ -45,7 +45,8 @@ export class WorkQueue<Work extends { workMs: number }> {
     this.#keptMs = 0;
   }
 
-  push(work: Work, now: number): void {
+  /** Answers whether it was kept. */
+  push(work: Work, now: number): boolean {
     const { pool, cores = Infinity, endsAt = Infinity, pile, waiting } = this.options;
     waiting?.(1);
     // Everything ahead must have started, and all but a poolful of it must have finished.
@@ -53,12 +54,13 @@ export class WorkQueue<Work extends { workMs: number }> {
     const earliestTurn = now + this.#keptMs / Math.min(pool, cores) - this.#longestMs * callsPerCore;
     if (this.#tooLate > 0 || earliestTurn > endsAt) {
       this.#tooLate++;
-      return;
+      return false;
     }
     this.#kept.push(work);
     this.#keptMs += work.workMs;
     this.#longestMs = Math.max(this.#longestMs, work.workMs);
     pile?.add();
+    return true;
   }
 
   shift(): Work | undefined {

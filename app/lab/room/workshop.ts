@@ -184,7 +184,7 @@ export const steps: Step[] = [
     notes:
       'Open the link under the result. Ask someone for their own request rate and pool size, type them in, and press Advise.',
     terminal: {
-      command: 'npx --no stampede advise examples/redis-restart.yaml',
+      command: 'npx --no stampede advise examples/redis-restart.yaml --all',
       see: '`standby yes 99.89%` and `single-flight no 87.92%`.',
     },
   },

@@ -1,39 +1,100 @@
 import { formatMetric } from '../../../shared/engine/metrics.ts';
-import { plural } from '../../../shared/stats/format.ts';
-import type { Advice, Outcome } from './advice.ts';
+import { and, formatDuration, formatNumber, plural } from '../../../shared/stats/format.ts';
+import type { Advice, AdvisedDefence, Answers, Outcome } from './advice.ts';
 
 // What the terminal and the pages both show.
 
-const QUESTIONS: Advice['answers'] = {
+export const QUESTIONS: Answers = {
   survival: 'Does it survive?',
+  confidence: 'How sure is that?',
   headroom: 'How much traffic can it take?',
   defence: 'What should ship first?',
 };
 
-export function questionsAndAnswers({ answers }: Advice): [string, string][] {
-  return Object.entries(QUESTIONS).map(([key, question]) => [question, answers[key as keyof typeof QUESTIONS]]);
+export const LEAVES_OUT = [
+  "the replicas' own CPU and memory",
+  'the network',
+  'locks and disks in the database',
+  'autoscalers',
+  'what users do when a page fails',
+];
+
+const SHOWN_DEFENCES = 3;
+
+/** Those of the answers that are known, in order. */
+export function questionsAndAnswers(answers: Partial<Answers>): [string, string][] {
+  return Object.entries(QUESTIONS).flatMap(([key, question]) => {
+    const answer = answers[key as keyof Answers];
+    return answer ? [[question, answer]] : [];
+  });
 }
 
-/** The variant as it is, and then each defence. Any metric that one of them missed has a column. */
-export function adviceTable(advice: Advice): { head: string[]; rows: string[][] } {
-  const missed = [advice, ...advice.defences].flatMap(({ misses }) => misses.map(({ metric }) => metric));
-  const columns = [...new Set(['success_rate', 'p99_wait_ms', 'rejected', ...missed])];
-  const rows = advice.defences.map((each) => row(each.names.join(' + '), each, columns));
-  return { head: ['', 'meets', ...columns], rows: [row(advice.variant, advice, columns), ...rows] };
+/** The defence to build, if any helps. */
+export const bestDefenceOf = ({ defences: [best] }: Advice) => (best?.helps ? best : undefined);
+
+/** The defences that get a row: the best few that help, or all that have figures. */
+export function listedDefences({ defences }: Advice, all: boolean): AdvisedDefence[] {
+  return all
+    ? defences.filter(({ dropped }) => !dropped)
+    : defences.filter(({ helps }) => helps).slice(0, SHOWN_DEFENCES);
 }
 
-function row(name: string, { meets, metrics, stopped_at_ms }: Outcome, columns: string[]): string[] {
-  const verdict = meets === null ? 'unknown' : meets ? 'yes' : 'no';
-  // Its figures would count the rest of the run as failed, and make it look worse than doing nothing.
-  if (stopped_at_ms !== null) return [name, `${verdict}, stopped`, ...columns.map(() => '-')];
-  const figureOf = (metric: string) =>
-    typeof metrics[metric] === 'number' ? formatMetric(metric, metrics[metric]) : '-';
-  return [name, verdict, ...columns.map(figureOf)];
+/** The others, with a sentence for each reason to leave them out. */
+export function unlistedDefences(advice: Advice, listed: AdvisedDefence[]): string {
+  const reasonOf = ({ dropped, meets, helps }: AdvisedDefence) => {
+    if (dropped)
+      return meets === false ? 'A short run showed that these are not enough' : 'These did less well in a short run';
+    if (meets === null) return 'For these, the runs could not tell';
+    return meets ? 'These are enough too' : helps ? 'These help less' : 'These change little, or make it worse';
+  };
+  const others = advice.defences.filter((defence) => !listed.includes(defence));
+  return Array.from(new Set(others.map(reasonOf)), (reason) => {
+    const names = others.filter((defence) => reasonOf(defence) === reason).map((defence) => defence.names.join(' + '));
+    return `${reason}: ${and.format(names)}.`;
+  }).join(' ');
 }
 
-export function basisOf({ runs, report: { seed, seeds } }: Advice): string {
-  const from = `From ${plural(runs, 'run')}`;
-  return seeds
-    ? `${from}, at ${seeds} seeds from ${seed}. To meet is to do so at every seed.`
-    : `${from}, all at seed ${seed}. Near the edge chance decides, so run a patch with --seeds 5 before you rely on it.`;
+const isByMinute = (metric: string) => metric.includes('worst_minute');
+
+/** The variant as it is, and then each defence. Any other metric that one of them missed has a column. */
+export function adviceTable(advice: Advice, defences: AdvisedDefence[]): { head: string[]; rows: string[][] } {
+  const usual = { success_rate: 'success rate', worst: 'worst minute', p99_wait_ms: 'p99 wait', rejected: 'refused' };
+  const missed = [advice, ...defences].flatMap(({ misses }) => misses.map(({ metric }) => metric));
+  const others = [...new Set(missed)].filter((metric) => !(metric in usual) && !isByMinute(metric));
+  const bounded = advice.report.expectations?.map(({ metric }) => metric).filter(isByMinute) ?? [];
+
+  function row(name: string, { meets, metrics, stopped_at_ms }: Outcome): string[] {
+    const verdict = meets === null ? 'unknown' : meets ? 'yes' : 'no';
+    const worst = Math.min(...['worst_minute_success_rate', ...bounded].map((metric) => metrics[metric] ?? 1));
+    const figureOf = (metric: string) =>
+      metric === 'worst' ? formatMetric('success_rate', worst) : formatMetric(metric, metrics[metric] ?? undefined);
+    const columns = [...Object.keys(usual), ...others];
+    // Its figures would count the rest of the run as failed, and make it look worse than doing nothing.
+    return stopped_at_ms === null
+      ? [name, verdict, ...columns.map(figureOf)]
+      : [name, `${verdict}, stopped`, ...columns.map(() => '-')];
+  }
+  const isScaled = advice.defences_at !== 1;
+  return {
+    head: [
+      isScaled ? `at ${formatNumber(advice.defences_at)} times the traffic` : '',
+      'meets',
+      ...Object.values(usual),
+      ...others,
+    ],
+    rows: [...(isScaled ? [] : [row(advice.variant, advice)]), ...defences.map((each) => row(each.label, each))],
+  };
+}
+
+export function basisOf({ runs, assumed, leaves_out, duration_ms, report: { seed, seeds } }: Advice): string[] {
+  const which = seeds
+    ? `at ${seeds} seeds from ${seed}, and a run must meet its targets at every one`
+    : `at seed ${seed}`;
+  return [
+    [
+      ...assumed,
+      `The advice comes from ${plural(runs, 'run')} of up to ${formatDuration(duration_ms)}, ${which}.`,
+    ].join(' '),
+    `The model leaves out these things: ${leaves_out.join('; ')}. A real outage can therefore be worse.`,
+  ];
 }

@@ -1,37 +1,66 @@
 import { z } from 'zod';
 import { expectation, report, variantResult } from '../../../shared/engine/report.ts';
 
+const meets = z.boolean().nullable().describe('null if the runs cannot tell.');
+const patch = z.record(z.string(), z.unknown()).describe("Under the file's variants, it gives the same run.");
+
 const outcome = z.object({
-  meets: z.boolean().nullable().describe('null if the run cannot tell.'),
+  meets,
   misses: z.array(expectation.omit({ variant: true, met: true })),
   metrics: variantResult.shape.metrics,
   collapsed_at_ms: z.number().nullable(),
   stopped_at_ms: z.number().nullable().describe('From then on, requests count as failed.'),
 });
 
-const patch = z.record(z.string(), z.unknown()).describe("Under the file's variants, it gives the same run.");
+const variation = z.object({
+  input: z.enum(['cost', 'traffic', 'keys', 'skew', 'refusals', 'cores', 'seed']),
+  change: z.string().describe('Such as "queries are 10% slower".'),
+  meets,
+  patch,
+  seed: z.int(),
+});
+
+const sureness = z.object({
+  sensitivity: z.array(variation).describe('The uncertain inputs, each varied so that it could flip the answer.'),
+  fragile: z.boolean().describe('One of those does flip it.'),
+});
+
+const defence = z.object({
+  names: z.array(z.string()),
+  label: z.string().describe('Its names, with the settings that the search found.'),
+  variant: z.string().describe('A name for it that the file does not have.'),
+  ...outcome.shape,
+  dropped: z.boolean().describe('It had only a short run, and so has no metrics and no misses.'),
+  helps: z.boolean().describe('It meets what was missed, or comes clearly closer.'),
+  cost: z.string(),
+  steps: z.array(z.string()).describe('What to build, and all that the result relies on.'),
+  settings: z.array(z.object({ where: z.string(), code: z.string() })).describe('How to turn it on.'),
+  patch,
+  ...sureness.partial().shape,
+});
+
+const answers = z.object({ survival: z.string(), confidence: z.string(), headroom: z.string(), defence: z.string() });
 
 export const advice = z.object({
   variant: z.string(),
   runs: z.int(),
-  answers: z.object({ survival: z.string(), headroom: z.string(), defence: z.string() }),
+  answers: answers.describe('As sentences. Those that depend on a first answer which cannot be given are empty.'),
   ...outcome.shape,
+  ...sureness.shape,
+  duration_ms: z.number().describe("How long each run lasted, which may be more than the file's duration."),
   headroom: z.number().nullable().describe('The largest multiple of the traffic that was found to meet `expect`.'),
+  headroom_rps: z.number().nullable().describe('The same as requests a second, at the peak.'),
   headroom_patch: patch.nullable(),
-  defences: z
-    .array(
-      z.object({
-        names: z.array(z.string()),
-        variant: z.string().describe('A name for it that the file does not have.'),
-        ...outcome.shape,
-        helps: z.boolean().describe('It meets what was missed, or comes clearly closer.'),
-        cost: z.string(),
-        patch,
-      }),
-    )
-    .describe('The best comes first.'),
+  defences_at: z.number().describe('The multiple of the traffic at which the defences were tried.'),
+  defences: z.array(defence).describe('The best comes first. Only a recommended one has a sensitivity.'),
+  assumed: z.array(z.string()).describe('What the advice assumed, beside what the file says.'),
+  leaves_out: z.array(z.string()).describe('What the model does not simulate.'),
   report: report.describe('The variant as it is, beside the best defence if it needs one.'),
 });
 
 export type Advice = z.output<typeof advice>;
+export type Answers = z.output<typeof answers>;
 export type Outcome = z.output<typeof outcome>;
+export type Sureness = z.output<typeof sureness>;
+export type Variation = z.output<typeof variation>;
+export type AdvisedDefence = z.output<typeof defence>;

@@ -1,70 +1,95 @@
 import type { Report } from '../../../shared/engine/report.ts';
-import { costsOf } from '../../../shared/engine/verdict/wording.ts';
-import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
-import { untestedExpiry } from '../../../shared/model/stages/cache/assumptions.ts';
-import { unknownCores } from '../../../shared/model/stages/origin/stage.ts';
-import { and } from '../../../shared/stats/format.ts';
-import type { Advice, Outcome } from './advice.ts';
-import { defenceAnswer, headroomAnswer, survivalAnswer } from './answers.ts';
+import type { Advice, Answers } from './advice.ts';
+import { LEAVES_OUT } from './advice-text.ts';
+import { confidenceAnswer } from './answers/confidence.ts';
+import { defenceAnswer } from './answers/defence.ts';
+import { headroomAnswer, rpsAt } from './answers/headroom.ts';
+import { survivalAnswer } from './answers/survival.ts';
 import { findHeadroom } from './headroom.ts';
+import { outcomeOf, type Recommendation, recommend, unusedName } from './recommendation.ts';
+import { sensitivityOf } from './sensitivity.ts';
+import { judgeSurvival, type Survival } from './survival.ts';
 import type { Trial, Trials } from './trials.ts';
-import { type Tried, tryDefences } from './try-defences.ts';
 
-/** Does it survive, how much more can it take, and what should ship first? Every figure comes from a run. */
-export async function advise(trials: Trials): Promise<Advice> {
-  const asIs = (await trials.run({})) as Trial;
-  const { expectations, seeds = 1 } = asIs.report;
-  if (!asIs.result.metrics.requests)
-    throw new ScenarioTextError('No request arrived, so there is nothing to advise on.');
-  if (!expectations?.length) throw new ScenarioTextError(`${trials.variant} has none of the metrics under expect.`);
+export interface AdviceOptions {
+  /** Gives every defence a whole run, even in a big scenario. */
+  all?: boolean;
+  /** Told each answer as soon as it and those before it are known. */
+  onAnswer?(question: keyof Answers, answer: string): void;
+}
 
-  const [headroom, tried] = await Promise.all([findHeadroom(trials, asIs), tryDefences(trials, asIs)]);
-  const defences = tried.map((trial) => {
-    const prices = [...trial.defences.map(({ price }) => price), costsOf(trial.result, asIs.result, trials.declared)];
-    const cost = and.format(prices.flatMap((price) => price || []));
-    const names = trial.defences.map(({ name }) => name);
-    const variant = unusedName(names.join('+'), trials.variantsInFile);
-    return { names, variant, ...outcomeOf(trial), helps: trial.helps, cost, patch: trial.patch };
-  });
-  const { cores } = trials.scenario.origin;
-  const answers = {
-    survival: survivalAnswer(asIs, [untestedExpiry(trials.scenario), unknownCores(trials.scenario)]),
-    headroom: headroomAnswer(headroom),
-    defence: defenceAnswer(asIs, tried, defences[0]?.cost, (cores ?? Infinity) < Infinity),
+/** Does it survive, how sure is that, how much more can it take, and what should ship first? */
+export async function advise(trials: Trials, { all = false, onAnswer }: AdviceOptions = {}): Promise<Advice> {
+  const answers: Answers = { survival: '', confidence: '', headroom: '', defence: '' };
+  function answer(question: keyof Answers, sentences: string): void {
+    answers[question] = sentences;
+    onAnswer?.(question, sentences);
+  }
+
+  const survival = await judgeSurvival(trials);
+  const { asIs, meets } = survival;
+  answer('survival', survivalAnswer(survival, trials));
+  if (survival.isFileInDoubt) return withoutEvidence(trials, survival, answers);
+
+  // The search for headroom runs one trial at a time, so the others go on beside it.
+  const searching = findHeadroom(trials, asIs);
+  const varying =
+    meets === null ? Promise.resolve(undefined) : sensitivityOf(trials, asIs, { all, variesCores: false });
+  const [sureness, { met }, recommendation] = await Promise.all([
+    varying,
+    searching,
+    varying.then(() => recommend(trials, asIs, searching, { all })),
+    varying.then(async (found) => {
+      if (found) answer('confidence', confidenceAnswer(Boolean(meets), found));
+      answer('headroom', headroomAnswer(await searching, asIs));
+    }),
+  ]);
+  answer('defence', defenceAnswer(asIs, recommendation, trials));
+  return {
+    ...withoutEvidence(trials, survival, answers),
+    ...sureness,
+    headroom: met?.multiple ?? null,
+    headroom_rps: (met && rpsAt(asIs, met.multiple)) || null,
+    headroom_patch: met?.trial.patch ?? null,
+    defences_at: recommendation?.multiple ?? 1,
+    defences: recommendation?.defences ?? [],
+    report: sideBySide(asIs, meets ? undefined : recommendation, answers.defence),
   };
+}
+
+function withoutEvidence(trials: Trials, { asIs, meets, lengthened }: Survival, answers: Answers): Advice {
   return {
     variant: trials.variant,
-    runs: trials.started * seeds,
+    runs: trials.runs,
     answers,
     ...outcomeOf(asIs),
-    headroom: headroom.met?.multiple ?? null,
-    headroom_patch: headroom.met?.patch ?? null,
-    defences,
-    report: sideBySide(asIs, tried[0], answers.defence),
+    meets,
+    sensitivity: [],
+    fragile: false,
+    duration_ms: asIs.scenario.duration,
+    headroom: null,
+    headroom_rps: null,
+    headroom_patch: null,
+    defences_at: 1,
+    defences: [],
+    assumed: [...trials.targets.assumed, ...(lengthened ? [lengthened] : [])],
+    leaves_out: LEAVES_OUT,
+    report: sideBySide(asIs, undefined, answers.survival),
   };
 }
 
-function outcomeOf(trial: Trial): Outcome {
-  const { metrics, collapsed_at_ms = null, stopped_at_ms = null } = trial.result;
-  const misses = trial.misses.map(({ metric, bound, figure }) => ({ metric, bound, figure }));
-  return { meets: trial.meets, misses, metrics, collapsed_at_ms, stopped_at_ms };
-}
-
-function sideBySide({ report }: Trial, best: Tried | undefined, sentence: string): Report {
-  if (!best?.helps) return { ...report, verdict: { best: [], sentence } };
+function sideBySide({ report }: Trial, recommendation: Recommendation | undefined, sentence: string): Report {
+  const [best, described] = [recommendation?.tried[0], recommendation?.defences[0]];
+  if (!best || !described?.helps) return { ...report, verdict: { best: [], sentence } };
   const variant = unusedName(
-    best.defences.map(({ name }) => name).join(' + '),
+    described.names.join(' + '),
     report.variants.map((each) => each.variant),
   );
   const judged = best.report.expectations?.map((each) => ({ ...each, variant })) ?? [];
-  const variants = [...report.variants, { ...best.result, variant }];
   return {
     ...report,
     expectations: [...(report.expectations ?? []), ...judged],
     verdict: { best: best.meets ? [variant] : [], sentence },
-    variants,
+    variants: [...report.variants, { ...best.result, variant }],
   };
 }
-
-const unusedName = (name: string, taken: string[]): string =>
-  taken.includes(name) ? unusedName(`${name}-2`, taken) : name;

@@ -1,20 +1,60 @@
 import type { VariantResult } from '../../../shared/engine/report.ts';
-import { unservedOf } from '../../../shared/engine/verdict/ranking.ts';
+import { unservedOf, works } from '../../../shared/engine/verdict/ranking.ts';
+import type { Bound } from '../../../shared/model/scenario/expectations.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
-import { formatMs } from '../../../shared/stats/format.ts';
+import { formatDuration, formatMs } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
+import { neededLengthOf } from './run-length.ts';
 
 /** Why a run neither meets nor misses, whatever its figures say. */
-export function doubtOf(result: VariantResult, hasMisses: boolean, scenario: Scenario): string | undefined {
-  if (!result.metrics.requests) return 'no request arrived';
-  if (result.collapsed_at_ms !== undefined) {
-    return hasMisses
-      ? undefined
-      : `it collapses at ${formatMs(result.collapsed_at_ms)}, and the run ends too soon to show it`;
-  }
-  if (result.stopped_at_ms !== undefined) return 'it had more under way at once than a run can follow';
-  if (hasMisses || !endsBehind(result, scenario)) return undefined;
-  return 'it is still falling behind at the end, and only catches up because requests stop. Run it for longer, or give clients a timeout if they have none';
+export interface Doubt {
+  /** The end of a sentence that starts with "because". */
+  reason: string;
+  /** A run of this length might settle it. */
+  tryMs?: number;
+  /** Another way to settle it, as a sentence. */
+  remedy?: string;
+}
+
+interface Judged {
+  scenario: Scenario;
+  bounds: Bound[];
+  writtenDuration: number;
+  /** When the run's timeline begins, in the scenario's own time. */
+  from: number;
+}
+
+export function doubtOf(
+  result: VariantResult,
+  hasMisses: boolean,
+  { scenario, bounds, writtenDuration, from }: Judged,
+): Doubt | undefined {
+  const { metrics, collapsed_at_ms, stopped_at_ms } = result;
+  if (!metrics.requests) return { reason: 'no request arrived' };
+  if (stopped_at_ms !== undefined && collapsed_at_ms === undefined)
+    return { reason: 'it had more requests under way at once than a run can follow' };
+  if (hasMisses) return undefined;
+  if (!works(result))
+    return {
+      reason: 'it serves less than a fifth of its requests, which no target rules out',
+      remedy: 'Add a bound on worst_minute_success_rate to expect.',
+    };
+
+  const needed = neededLengthOf(scenario, bounds, writtenDuration);
+  if (scenario.duration < needed.ms)
+    return {
+      reason: `a run of ${formatDuration(scenario.duration)} is too short to show ${needed.what}`,
+      tryMs: needed.ms,
+      remedy: needed.remedy,
+    };
+  const played = { ...scenario, duration: scenario.duration - from };
+  const reason =
+    (collapsed_at_ms !== undefined &&
+      `it collapses at ${formatMs(collapsed_at_ms)}, and keeps its targets only because the run ends`) ||
+    (endsBehind(result, played) &&
+      'it is still falling behind at the end, and catches up only because requests stop') ||
+    (endsFailing(result, played, bounds) && 'it has not recovered when the run ends');
+  return reason ? { reason, tryMs: 2 * scenario.duration } : undefined;
 }
 
 /** The backlog grew in the last quarter, not by chance, and was served after the last arrival. */
@@ -24,8 +64,16 @@ function endsBehind(result: VariantResult, { duration, traffic }: Scenario): boo
   if (!Object.values(traffic).some(({ rps }) => rps)) return false;
   const lastQuarter = timeline.filter(({ t_ms }) => t_ms >= 0.75 * duration && t_ms < duration);
   const arrivals = sum(lastQuarter.map((point) => point.arrivals));
-  const growth = arrivals - sum(lastQuarter.map((point) => point.successes));
+  const growth = arrivals - sum(lastQuarter.map((point) => point.successes + point.unserved));
   const servedAfter = sum(timeline.filter(({ t_ms }) => t_ms >= duration).map((point) => point.successes));
   const isOverloaded = unservedOf(result) === 0 && (demand?.calm ?? 0) > (capacity ?? Infinity);
   return Math.min(growth, servedAfter) > (isOverloaded ? 0 : 3 * Math.sqrt(arrivals));
+}
+
+/** In its last 10 s it fails clearly more than a bound on the whole run allows, so a longer run might miss that. */
+function endsFailing({ timeline }: VariantResult, { duration }: Scenario, bounds: Bound[]): boolean {
+  const target = bounds.find(({ metric, written }) => metric === 'success_rate' && written.startsWith('>'));
+  const end = timeline.filter(({ t_ms }) => t_ms >= duration - 10_000 && t_ms < duration);
+  const allowed = (1 - (target?.limit ?? 0)) * sum(end.map(({ arrivals }) => arrivals));
+  return sum(end.map(({ unserved }) => unserved)) > allowed + 3 * Math.sqrt(allowed) + 3;
 }

@@ -1,105 +1,165 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Case } from '../../../shared/engine/case.ts';
+import type { Shortcuts } from '../../../shared/engine/givens.ts';
 import { RUN_LIMITS } from '../../../shared/engine/limits.ts';
 import { type Plan, planChoices } from '../../../shared/engine/plan.ts';
 import type { Expectation, Report, VariantResult } from '../../../shared/engine/report.ts';
 import { readDocument } from '../../../shared/model/scenario/document.ts';
+import type { Bound } from '../../../shared/model/scenario/expectations.ts';
 import { fileCase } from '../../../shared/model/scenario/file-case.ts';
 import { combined, isGroup, patched, withValue } from '../../../shared/model/scenario/patch.ts';
-import { ScenarioError, valueAt } from '../../../shared/model/scenario/scenario-error.ts';
+import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
 import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
 import { InputError } from '../../../shared/params/input-error.ts';
-import { formatNumber } from '../../../shared/stats/format.ts';
+import { formatDuration, formatNumber } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import type { RunPlan } from '../runs/runner.ts';
-import { doubtOf } from './doubts.ts';
+import { mainVariantOf } from '../scenario-plan.ts';
+import { type Doubt, doubtOf } from './doubts.ts';
+import { type Targets, targetsOf } from './targets.ts';
 
-const DEFAULT_EXPECT = { success_rate: '>= 99%' };
-/** About as many as one piece of advice takes. */
-const TRIALS = 25;
+/** About as many whole runs as the work of one piece of advice comes to, for a big scenario. */
+const WHOLE_RUNS = 25;
+/** About as many trials as it makes, of any length. */
+const USUAL_TRIALS = 60;
+/** A run may be lengthened to so many times its requests, or to this many in any case. */
+const LONGEST = { times: 3, requests: 400_000 };
 
 export interface Trial {
+  /** What was changed in the variant. */
+  changes: object;
   /** Complete: under the file's `variants`, it gives this run. */
   patch: Record<string, unknown>;
+  /** Its system, in the file's own words. */
+  written: unknown;
+  scenario: Scenario;
   report: Report;
   result: VariantResult;
+  /** It took no shortcut. Only then do its figures and its misses mean anything. */
+  isWhole: boolean;
   misses: Expectation[];
-  /** null if there is a doubt. */
+  /** null if there is a doubt, or if it was an excerpt that did not miss. */
   meets: boolean | null;
-  doubt: string | undefined;
+  doubt: Doubt | undefined;
+}
+
+export interface TrialOptions extends Shortcuts {
+  /** In place of the plan's own seeds. */
+  seed?: number;
 }
 
 /** Runs one variant of a scenario file again and again, each time with some changes. */
 export class Trials {
   readonly declared: Case;
   readonly variant: string;
-  readonly scenario: Scenario;
-  /** The variant's system in the file's own words. */
-  readonly written: unknown;
   readonly variantsInFile: string[];
+  readonly writtenDuration: number;
+  readonly targets: Targets;
+  /** The file's own, and the targets. */
+  readonly bounds: Bound[];
+  readonly #ownPatch: object;
   /** How far each trial has come. */
   readonly #progress: number[] = [];
-  readonly #onProgress: (done: number) => void;
-  /** What the limit leaves for trials with more traffic than the file's. */
+  /** What the limit leaves for trials with more requests than the file's. */
   #spareRequests: number;
-  readonly #plan: Plan;
-  readonly #run: RunPlan;
-  readonly #file: unknown;
-  readonly #ownPatch: object;
+  #file: object;
   #turn: Promise<void> = Promise.resolve();
 
-  /** The plan is that of the file, and its first variant is the one to try. */
-  constructor(plan: Plan, run: RunPlan, onProgress: (done: number) => void) {
+  constructor(
+    readonly plan: Plan,
+    private readonly runPlan: RunPlan,
+    private readonly onProgress: (done: number) => void,
+  ) {
     this.#spareRequests = spareRequestsOf(plan);
-    const file = plan.settings[0]?.params;
+    const file = plan.settings[0]?.params as object;
     const { variants, bounds } = readDocument(file);
-    this.declared = fileCase(file as object);
-    this.variant = plan.variants[0] as string;
+    this.declared = fileCase(file);
+    this.variant = mainVariantOf(plan);
     this.variantsInFile = [...variants.keys()];
-    this.scenario = variants.get(this.variant) as Scenario;
+    const scenario = variants.get(this.variant) as Scenario;
     const ownPatch = valueAt(file, ['variants', this.variant]);
     this.#ownPatch = isGroup(ownPatch) ? ownPatch : {};
-    this.#file = bounds.length > 0 ? file : withValue(file, ['expect'], DEFAULT_EXPECT);
-    this.written = patched(file, this.#ownPatch);
-    this.#plan = plan;
-    this.#run = run;
-    this.#onProgress = onProgress;
+    this.writtenDuration = scenario.duration;
+    this.targets = targetsOf(scenario, bounds);
+    this.#file = combined(file, { expect: this.targets.added });
+    this.bounds = readDocument(this.#file).bounds;
   }
 
-  get started(): number {
-    return this.#progress.length;
+  /** The variant as it is, at the length that the trials now have. */
+  get scenario(): Scenario {
+    return readDocument(this.#file).variants.get(this.variant) as Scenario;
+  }
+
+  get runs(): number {
+    return this.#progress.length * this.plan.seeds;
+  }
+
+  /** Makes all later trials this long, unless they would then take too much work. */
+  lengthen(durationMs: number): boolean {
+    const file = combined(this.#file, { duration: formatDuration(durationMs) });
+    const plan = this.#planOf(file, {});
+    const most = Math.max(LONGEST.times * requestsOf(this.plan), LONGEST.requests * this.plan.seeds);
+    if (!plan || requestsOf(plan) > Math.min(most, RUN_LIMITS.requestsInAll / WHOLE_RUNS)) return false;
+    this.#file = file;
+    return true;
   }
 
   /** Undefined if the changes break a rule of the format, or make the run too big. */
-  async run(changes: object): Promise<Trial | undefined> {
+  async run(changes: object, options: TrialOptions = {}): Promise<Trial | undefined> {
     // Each is planned in a turn of its own, so that a server answers others in between.
     this.#turn = this.#turn.then(() => nextTurn());
     await this.#turn;
     const patch = combined(this.#ownPatch, changes);
-    const plan = this.#planFor(patch);
-    const extra = plan ? Math.max(0, requestsOf(plan) - requestsOf(this.#plan)) : 0;
+    const file = withValue(this.#file, ['variants', this.variant], patch) as object;
+    const plan = this.#planOf(file, options);
+    const extra = plan ? Math.max(0, requestsOf(plan) - requestsOf(this.plan)) : 0;
     if (!plan || extra > this.#spareRequests) return undefined;
     this.#spareRequests -= extra;
+
     const slot = this.#progress.push(0) - 1;
-    const [report] = (await this.#run(plan, (done) => {
+    const [report] = (await this.runPlan(plan, (done) => {
       this.#progress[slot] = done;
-      this.#onProgress(Math.min(1, sum(this.#progress) / TRIALS));
+      // It slows towards 1, since nobody knows how many trials the searches will take.
+      this.onProgress(Math.tanh(sum(this.#progress) / (0.6 * USUAL_TRIALS)));
     })) as [Report];
-    const misses = (report.expectations ?? []).filter(({ met }) => !met);
-    const result = report.variants[0] as VariantResult;
-    const doubt = doubtOf(result, misses.length > 0, this.scenario);
-    return { patch, report, result, misses, meets: doubt ? null : misses.length === 0, doubt };
+    const scenario = readDocument(file).variants.get(this.variant) as Scenario;
+    return {
+      changes,
+      patch,
+      written: patched(this.#file, patch),
+      scenario,
+      report,
+      ...this.#judge(report, scenario, options),
+    };
   }
 
-  #planFor(patch: object): Plan | undefined {
-    const params = withValue(this.#file, ['variants', this.variant], patch) as Record<string, unknown>;
-    const { seed, seeds, clock } = this.#plan;
-    const options = { variant: this.variant, seed, seeds, clock, interval: 0, preset: undefined, sweep: undefined };
+  #judge(report: Report, scenario: Scenario, { excerpt }: Shortcuts) {
+    const result = report.variants[0] as VariantResult;
+    const misses = (report.expectations ?? []).filter(({ met }) => !met);
+    const isWhole = !excerpt && !(result.certain_miss && result.stopped_at_ms !== undefined);
+    if (!isWhole && result.certain_miss) return { result, isWhole, misses, meets: false, doubt: undefined };
+    const judged = { scenario, bounds: this.bounds, writtenDuration: this.writtenDuration, from: excerpt?.from ?? 0 };
+    // An excerpt's misses may be none over the whole run, so they do not settle a doubt.
+    const doubt = doubtOf(result, isWhole && misses.length > 0, judged);
+    return { result, isWhole, misses, meets: doubt || !isWhole ? null : misses.length === 0, doubt };
+  }
+
+  #planOf(file: object, { seed, ...shortcuts }: TrialOptions): Plan | undefined {
+    const seeds = seed === undefined ? { seed: this.plan.seed, seeds: this.plan.seeds } : { seed, seeds: 1 };
+    const options = {
+      ...seeds,
+      variant: this.variant,
+      clock: this.plan.clock,
+      interval: 0,
+      preset: undefined,
+      sweep: undefined,
+    };
+    const choice = { params: file as Record<string, unknown>, written: this.plan.settings[0]?.written ?? {} };
     try {
-      return planChoices(fileCase(params), [{ params, written: this.#plan.settings[0]?.written ?? {} }], options);
+      return planChoices(fileCase(file), [choice], options, shortcuts);
     } catch (error) {
-      if (error instanceof ScenarioError || error instanceof InputError) return undefined;
+      if (error instanceof InputError) return undefined;
       throw error;
     }
   }
@@ -108,7 +168,7 @@ export class Trials {
 const requestsOf = ({ settings, seeds }: Plan) => seeds * sum(settings.map(({ size }) => size.requests));
 
 function spareRequestsOf(plan: Plan): number {
-  const requests = TRIALS * requestsOf(plan);
+  const requests = WHOLE_RUNS * requestsOf(plan);
   if (requests <= RUN_LIMITS.requestsInAll) return RUN_LIMITS.requestsInAll - requests;
   const problem = `would make about ${formatNumber(requests)} requests in all, and the limit is ${formatNumber(RUN_LIMITS.requestsInAll)}.`;
   throw plan.seeds > 1

@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import { formatMetric, formatResult, isShare, metricLabel } from '../../../shared/engine/metrics.ts';
 import type { Report, VariantResult } from '../../../shared/engine/report.ts';
+import { sweepLengthOf } from '../../../shared/engine/sweep-length.ts';
 import { times } from '../../../shared/stats/numbers.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { Scrolls } from '../controls/scrolls.tsx';
@@ -135,7 +136,7 @@ export function Sweep({ description, reports, sweep, focus }: SweepProps) {
           </tbody>
         </table>
       </Scrolls>
-      <small>✓ marks the best variant at that value, by all of its results.</small>
+      <small>✓ marks the best variant at that value, by all of its results. {sweepLengthOf(reports)}</small>
     </section>
   );
 }

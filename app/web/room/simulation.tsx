@@ -8,7 +8,7 @@ import { Scores } from '../cases/scoreboard.tsx';
 import { Timelines } from '../cases/timelines.tsx';
 import { ErrorNote } from '../controls/error-note.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
-import { Answers, Defences } from '../system/advice-view.tsx';
+import { Answers, DefenceTable } from '../system/advice-view.tsx';
 import { linkTo } from '../use-place.ts';
 import { type Task, useTask } from '../use-task.ts';
 
@@ -49,13 +49,15 @@ export function AdviceRun({ activity }: { activity: Extract<Activity, { kind: 'a
     return { text, advice: await askWithProgress<Advice>('scenarios', { do: 'advise' }, signal, onProgress, text) };
   });
   if (!run.result) return <Waiting run={run} />;
+  const { advice } = run.result;
+  const { survival, headroom, defence } = advice.answers;
   return (
     <>
-      <Answers advice={run.result.advice} />
+      <Answers answers={{ survival, headroom, defence }} />
       <p>
         <a href={linkTo('system', { text: run.result.text })}>Put in your own numbers</a>
       </p>
-      <Defences advice={run.result.advice} isBrief />
+      <DefenceTable advice={advice} defences={advice.defences.filter(({ names }) => names.length === 1)} />
     </>
   );
 }

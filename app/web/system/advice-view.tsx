@@ -1,12 +1,19 @@
 import { variantYaml } from '../../../shared/model/scenario/scenario-text.ts';
-import type { Advice } from '../../tools/advise/advice.ts';
-import { adviceTable, basisOf, questionsAndAnswers } from '../../tools/advise/advice-text.ts';
+import type { Advice, AdvisedDefence, Answers as AnswerTexts } from '../../tools/advise/advice.ts';
+import {
+  adviceTable,
+  basisOf,
+  bestDefenceOf,
+  listedDefences,
+  questionsAndAnswers,
+  unlistedDefences,
+} from '../../tools/advise/advice-text.ts';
 import { Scrolls } from '../controls/scrolls.tsx';
 
-export function Answers({ advice }: { advice: Advice }) {
+export function Answers({ answers }: { answers: Partial<AnswerTexts> }) {
   return (
     <section class="answers" role="status">
-      {questionsAndAnswers(advice).map(([question, answer]) => (
+      {questionsAndAnswers(answers).map(([question, answer]) => (
         <div key={question} class="panel">
           <h2>{question}</h2>
           <p>{answer}</p>
@@ -16,46 +23,91 @@ export function Answers({ advice }: { advice: Advice }) {
   );
 }
 
-/** In brief, it has each defence on its own, and no patches. */
-export function Defences({ advice, isBrief }: { advice: Advice; isBrief?: boolean }) {
-  const { head, rows } = adviceTable(advice);
+function HowToBuild({ defence: { steps, settings, variant, patch } }: { defence: AdvisedDefence }) {
   return (
-    <section class={isBrief ? undefined : 'defences'}>
+    <div class="how-to">
+      {steps.map((step) => (
+        <p key={step}>{step}</p>
+      ))}
+      <dl>
+        {[...settings, { where: "Under the file's variants", code: variantYaml(variant, patch).trim() }].map(
+          ({ where, code }) => (
+            <div key={code}>
+              <dt>{where}</dt>
+              <dd>
+                <pre>{code}</pre>
+              </dd>
+            </div>
+          ),
+        )}
+      </dl>
+    </div>
+  );
+}
+
+export function DefenceTable({ advice, defences }: { advice: Advice; defences: AdvisedDefence[] }) {
+  const { head, rows } = adviceTable(advice, defences);
+  return (
+    <Scrolls label="Defences">
+      <table class="numbers">
+        <thead>
+          <tr>
+            {head.map((title) => (
+              <th key={title}>{title || 'defence'}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(([name, ...cells]) => (
+            <tr key={name}>
+              <th scope="row">{name}</th>
+              {cells.map((cell, column) => (
+                <td key={column}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scrolls>
+  );
+}
+
+/** The best few, with the rest folded away. */
+export function Defences({ advice }: { advice: Advice }) {
+  const [best, listed] = [bestDefenceOf(advice), listedDefences(advice, false)];
+  if (advice.defences.length === 0) return null;
+  return (
+    <section class="defences">
+      {best && (
+        <>
+          <h2>How to build {best.label}</h2>
+          <HowToBuild defence={best} />
+        </>
+      )}
       <h2>
         Defences <small>the best first</small>
       </h2>
-      <Scrolls label="Defences">
-        <table class="numbers">
-          <thead>
-            <tr>
-              {(isBrief ? head : [...head, 'its cost, and its patch for variants']).map((title) => (
-                <th key={title}>{title || 'defence'}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map(([name, ...cells], at) => {
-              const defence = advice.defences[at - 1];
-              if (isBrief && name?.includes(' + ')) return null;
-              return (
-                <tr key={at}>
-                  <th scope="row">{name}</th>
-                  {cells.map((cell, column) => (
-                    <td key={column}>{cell}</td>
-                  ))}
-                  {!isBrief && (
-                    <td class="prose">
-                      {defence?.cost}
-                      {defence && <pre>{variantYaml(defence.variant, defence.patch)}</pre>}
-                    </td>
-                  )}
-                </tr>
-              );
-            })}
-          </tbody>
-        </table>
-      </Scrolls>
-      <p class="muted">{basisOf(advice)}</p>
+      <DefenceTable advice={advice} defences={listed} />
+      <p>{unlistedDefences(advice, listed)}</p>
+      <details>
+        <summary>Every defence, and how to build it</summary>
+        <DefenceTable advice={advice} defences={listedDefences(advice, true)} />
+        {advice.defences.map((defence) => (
+          <div key={defence.label}>
+            <h3>{defence.label}</h3>
+            {defence.cost && <p>It costs {defence.cost}.</p>}
+            <HowToBuild defence={defence} />
+          </div>
+        ))}
+      </details>
     </section>
+  );
+}
+
+export function Basis({ advice }: { advice: Advice }) {
+  return (
+    <p class="muted">
+      This advice is for the variant {advice.variant}. {basisOf(advice).join(' ')}
+    </p>
   );
 }

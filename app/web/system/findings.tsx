@@ -4,7 +4,7 @@ import { Results } from '../cases/results.tsx';
 import { AllMetrics, Notes } from '../cases/scoreboard.tsx';
 import { Sweep } from '../cases/sweep.tsx';
 import { Timelines } from '../cases/timelines.tsx';
-import { Answers, Defences } from './advice-view.tsx';
+import { Answers, Basis, Defences } from './advice-view.tsx';
 
 type FindingsProps = Pick<Briefing, 'description' | 'result' | 'swept'> & {
   /** They follow the verdict. */
@@ -39,11 +39,12 @@ export function Findings({ description, result, swept = '', children }: Findings
   }
   return (
     <>
-      <Answers advice={result} />
+      <Answers answers={result.answers} />
+      <Basis advice={result} />
+      <Defences advice={result} />
       {children}
       <Timelines report={result.report} />
       <Notes report={result.report} />
-      <Defences advice={result} />
       <AllMetrics description={description} report={result.report} />
     </>
   );

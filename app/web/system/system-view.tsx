@@ -10,6 +10,7 @@ import { download, Reproduce } from '../controls/reproduce.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
 import { type Place, visit } from '../use-place.ts';
 import { useTask } from '../use-task.ts';
+import { Answers } from './advice-view.tsx';
 import { Editor } from './editor.tsx';
 import { Findings } from './findings.tsx';
 import { SystemDiagram } from './system-diagram.tsx';
@@ -90,6 +91,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
       </div>
       <Editor text={text} error={checked.error ?? (text === visited ? run.error : undefined)} onInput={setText} />
       {diagram && !checked.error && <SystemDiagram diagram={diagram} />}
+      {run.answers && <Answers answers={run.answers} />}
       {briefing && (
         <>
           <Findings {...briefing} />

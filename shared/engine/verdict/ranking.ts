@@ -6,6 +6,12 @@ const TIE = 0.005;
 /** A variant that serves less than this share of its requests has failed, however the others did. */
 const LEAST_THAT_WORKS = 0.2;
 
+/** A difference in waiting that no user notices. */
+export const UNNOTICED_MS = 25;
+const SEVERAL_TIMES = 2;
+/** So few calls are no load, whatever their ratio. */
+const FEW_CALLS = 10;
+
 const requestsOf = ({ metrics }: VariantResult) => metrics.requests ?? 0;
 
 /**
@@ -48,19 +54,37 @@ export function works(result: VariantResult): boolean {
   return requestsOf(result) > 0 && 1 - unservedShareOf(result) >= LEAST_THAT_WORKS;
 }
 
-/** Those that may win: they ran to the end, work, shut nobody out, and serve about as many as any other. */
+/** Over several seeds, the typical one decides. */
+export const hasCollapsed = ({ collapsed_at_ms }: VariantResult) => collapsed_at_ms !== undefined;
+
+/**
+ * Those that may win: they ran to the end, work, shut nobody out, and serve about as many as any other. A variant that
+ * has collapsed owes its figures to the length of the run, so it neither wins nor keeps another from winning.
+ */
 export function contenders(results: VariantResult[]): VariantResult[] {
-  return results.filter(
+  const standing = results.filter((result) => !hasCollapsed(result));
+  return standing.filter(
     (result) =>
       result.stopped_at_ms === undefined &&
       works(result) &&
       starvedBy(result, results).length === 0 &&
-      !results.some((other) => servesClearlyFewer(result, other)),
+      !standing.some((other) => servesClearlyFewer(result, other)),
   );
 }
 
+/** The other loads the origin far less, and is no worse in anything that decides, but for a wait that nobody notices. */
+export function isWasteful(result: VariantResult, other: VariantResult, headline: Headline): boolean {
+  const callsOf = ({ metrics }: VariantResult) => metrics.origin_computations ?? 0;
+  const isAsGood = Object.entries(headline).every(([metric, better]) => {
+    const [mine, theirs] = [scoresOf(result, metric, better).middle, scoresOf(other, metric, better).middle];
+    return theirs <= mine + (metric.endsWith('wait_ms') ? UNNOTICED_MS : Math.abs(mine) * TIE);
+  });
+  const judgesWaits = Object.keys(headline).some((metric) => metric.endsWith('wait_ms'));
+  return judgesWaits && isAsGood && callsOf(result) >= SEVERAL_TIMES * Math.max(callsOf(other), FEW_CALLS);
+}
+
 /** Keeps the variants that lead on the first metric, then those of them that lead on the next, and so on. */
-export function leaders(results: VariantResult[], headline: Headline): VariantResult[] {
+export function leadersBy(headline: Headline, results: VariantResult[]): VariantResult[] {
   return Object.entries(headline).reduce((remaining, [metric, better]) => {
     const scored = remaining.map((result) => ({ result, ...scoresOf(result, metric, better) }));
     const lead = scored.reduce((a, b) => (b.middle < a.middle ? b : a));
@@ -68,4 +92,12 @@ export function leaders(results: VariantResult[], headline: Headline): VariantRe
       best <= lead.worst || middle - lead.middle < Math.abs(lead.middle) * TIE;
     return scored.filter(isLevel).map(({ result }) => result);
   }, results);
+}
+
+/** The winners, once a few milliseconds can no longer outweigh several times the origin's load. */
+export function leaders(results: VariantResult[], headline: Headline): VariantResult[] {
+  return leadersBy(
+    headline,
+    results.filter((result) => !results.some((other) => isWasteful(result, other, headline))),
+  );
 }

@@ -1,7 +1,17 @@
-import { and, formatMs } from '../../stats/format.ts';
+import { and, formatMs, formatNumber } from '../../stats/format.ts';
 import type { Case } from '../case.ts';
 import type { Expectation, Report, VariantResult } from '../report.ts';
-import { contenders, leaders, servingMost, starvedBy, unservedOf } from './ranking.ts';
+import {
+  contenders,
+  hasCollapsed,
+  isWasteful,
+  leaders,
+  leadersBy,
+  servingMost,
+  starvedBy,
+  unservedOf,
+  works,
+} from './ranking.ts';
 import { costsOf, deedsOf, served } from './wording.ts';
 
 type Verdict = Report['verdict'];
@@ -51,13 +61,25 @@ export function verdict(
   const sentences = [
     `${baseline.variant} ${deeds(baseline)}.`,
     `${won} ${deeds(winner)}.`,
+    savings(winner, baseline, declared),
     price(declared, winners, baseline),
   ];
-  return { best, sentence: [...sentences, ...unjudged(results)].join(' ') };
+  return { best, sentence: [...sentences, ...unjudged(results)].filter(Boolean).join(' ') };
+}
+
+/** Where the headline does not show why the winner won. */
+function savings(winner: VariantResult, baseline: VariantResult, { headline }: Case): string | undefined {
+  if (!leadersBy(headline, [winner, baseline]).includes(baseline) || !isWasteful(baseline, winner, headline))
+    return undefined;
+  const [fewer, more] = [winner, baseline].map(({ metrics }) => formatNumber(metrics.origin_computations ?? 0));
+  return `It made ${fewer} calls to the origin, against ${more}.`;
 }
 
 function price(declared: Case, winners: VariantResult[], baseline: VariantResult): string {
-  const costs = winners.map((winner) => ({ name: winner.variant, cost: costsOf(winner, baseline, declared) }));
+  const costs = winners.map((winner) => ({
+    name: winner.variant,
+    cost: and.format(costsOf(winner, baseline, declared)),
+  }));
   const paid = costs
     .filter(({ cost }) => cost)
     .map(({ name, cost }) => `${winners.length === 1 ? 'That' : name} cost ${cost}.`);
@@ -85,5 +107,6 @@ function failure(results: VariantResult[]): string {
   const did = starved.length > 0 ? `all but shut out ${and.format(starved)}` : served(leader);
   const who = results.length > 1 ? `${leader.variant} comes closest, and it` : leader.variant;
   const stopped = leader.stopped_at_ms === undefined ? '' : ' before it had to be stopped';
-  return `Nothing works here. ${who} ${did}${stopped}${because}.`;
+  const collapsed = hasCollapsed(leader) && works(leader) && !stopped ? ' and did not recover' : '';
+  return `Nothing works here. ${who} ${did}${stopped}${collapsed}${because}.`;
 }

@@ -2,7 +2,7 @@ import { and, formatMs, formatNumber, plural } from '../../stats/format.ts';
 import type { Case, Wording } from '../case.ts';
 import { formatMetric, metricLabel } from '../metrics.ts';
 import type { VariantResult } from '../report.ts';
-import { unservedOf, works } from './ranking.ts';
+import { UNNOTICED_MS, unservedOf, works } from './ranking.ts';
 
 const DEEDS: Wording = {
   stampede_depth: ['peaked at {call} at the origin', 'never called the origin'],
@@ -18,6 +18,7 @@ const COSTS: Record<string, string> = {
   rejected: '{refusal}',
   degraded: '{degraded answer}',
   origin_computations: '{call} to the origin (up from {before})',
+  p50_wait_ms: 'a median wait of {} (up from {before})',
   p99_wait_ms: 'a p99 wait of {} (up from {before})',
 };
 const CLEARLY_MORE = 1.2;
@@ -53,10 +54,12 @@ export function deedsOf(result: VariantResult, { headline, wording }: Case, tell
   );
 }
 
-export function costsOf(winner: VariantResult, baseline: VariantResult, { headline, costs }: Case): string {
-  const paid = Object.entries({ ...COSTS, ...costs }).flatMap(([metric, template]) => {
+export function costsOf(winner: VariantResult, baseline: VariantResult, { headline, costs }: Case): string[] {
+  return Object.entries({ ...COSTS, ...costs }).flatMap(([metric, template]) => {
     const [figure, before] = [winner.metrics[metric] ?? 0, baseline.metrics[metric] ?? 0];
-    return metric in headline || figure <= CLEARLY_MORE * before ? [] : filled(template, metric, figure, before);
+    const isUnnoticed = metric === 'p50_wait_ms' && figure - before <= UNNOTICED_MS;
+    return metric in headline || isUnnoticed || figure <= CLEARLY_MORE * before
+      ? []
+      : filled(template, metric, figure, before);
   });
-  return and.format(paid);
 }

@@ -5,6 +5,7 @@ import { lastCacheOf } from '../stages/cache/config.ts';
 import { peakRps } from '../stages/clients/rates.ts';
 import { clients } from '../stages/clients/stage.ts';
 import { stagesIn } from '../stages/index.ts';
+import { mayRefuse } from '../stages/refusals.ts';
 import type { Fact } from '../stages/stage.ts';
 import { keysSetBy, valueText } from './change-text.ts';
 import { nounOf, remedyOf, triggerOf } from './events.ts';
@@ -24,16 +25,11 @@ function changeSentences(scenario: Scenario): Fact[] {
   ];
 }
 
-function refusalSentence({ phases }: Scenario): Fact {
-  const traffics = phases.flatMap(({ traffic }) => Object.entries(traffic));
-  const refuses =
-    traffics.some(([, { max_rps }]) => max_rps < Infinity) ||
-    phases.some(
-      ({ app, origin }) =>
-        app.max_loads < Infinity || app.breaker || origin.queue < Infinity || origin.reserve || origin.deadline,
-    );
-  const retrying = traffics.filter(([, { retry }]) => retry?.times);
-  if (!refuses || retrying.length === 0) return undefined;
+function refusalSentence(scenario: Scenario): Fact {
+  const retrying = scenario.phases
+    .flatMap(({ traffic }) => Object.entries(traffic))
+    .filter(([, { retry }]) => retry?.times);
+  if (!mayRefuse(scenario) || retrying.length === 0) return undefined;
   const names = new Set(retrying.flatMap(([name, { retry }]) => (retry?.refusals ? name : [])));
   if (names.size === 0) return 'Clients do not retry a refusal.';
   const isAll = retrying.every(([name]) => names.has(name));

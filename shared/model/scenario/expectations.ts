@@ -15,6 +15,8 @@ const COMPARISONS = {
 export interface Bound {
   metric: string;
   written: string;
+  /** The figure that it compares with. */
+  limit: number;
   holds(figure: number): boolean;
 }
 
@@ -42,18 +44,23 @@ export function readBound(metric: string, written: unknown, knownMetrics: Map<st
   return {
     metric,
     written: `${sign} ${amount}`,
+    limit: exact,
     holds: (figure) => COMPARISONS[sign as keyof typeof COMPARISONS](figure, exact),
   };
 }
 
-/** A variant that lacks a metric, such as the hit rate of a cache that it removed, is not judged on it. */
+/**
+ * A variant that lacks a metric, such as the hit rate of a cache that it removed, is not judged on it. Nor is a
+ * traffic that sent nothing judged on its worst minute.
+ */
 export function judge(bounds: Bound[], results: VariantResult[]): Expectation[] {
   return results.flatMap(({ variant, metrics, ranges, stopped_at_ms }) =>
     bounds.flatMap(({ metric, written, holds }) => {
-      if (metrics[metric] === undefined) return [];
+      const hasNoRequests = metrics[metric] === null && metric.includes('worst_minute');
+      if (metrics[metric] === undefined || hasNoRequests) return [];
       // It must hold at every seed, and the figure that is shown is one at which it does not.
       const figures = [metrics[metric], ...(ranges?.[metric] ?? [])];
-      const miss = figures.find((figure) => figure === null || !holds(figure));
+      const miss = figures.find((figure) => (figure === null ? !metric.includes('worst_minute') : !holds(figure)));
       // The figures of a run that was stopped early can promise nothing.
       const met = miss === undefined && stopped_at_ms === undefined;
       return { variant, metric, bound: written, figure: miss === undefined ? metrics[metric] : miss, met };

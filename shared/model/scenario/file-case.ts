@@ -26,7 +26,7 @@ export function fileCase(written: object): Case {
     costs: CACHE_COSTS,
     startsProcesses: (params) =>
       [...readDocument(params).variants.values()].some(({ shared_cache }) => shared_cache?.server === 'redis'),
-    size: (params, live) => sizeOfAll(readDocument(params), live),
+    size: (params, live, inputs) => sizeOfAll(readDocument(params), live, inputs),
     annotate(params, results) {
       const { variants, bounds } = readDocument(params);
       return {
@@ -38,7 +38,8 @@ export function fileCase(written: object): Case {
       };
     },
     async run(experiment, params, { name }) {
-      const system = await runVariant(experiment, readDocument(params).variants.get(name) as Scenario);
+      const { variants, bounds } = readDocument(params);
+      const system = await runVariant(experiment, variants.get(name) as Scenario, undefined, bounds);
       return { ...stageMetrics(system), ...trafficMetrics(system) };
     },
   });

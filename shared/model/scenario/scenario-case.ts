@@ -1,17 +1,20 @@
 import type { z } from 'zod';
 import { type Case, defineCase, type Variant } from '../../engine/case.ts';
 import type { Experiment } from '../../engine/experiment.ts';
-import type { Size } from '../../engine/givens.ts';
+import type { Shortcuts, Size } from '../../engine/givens.ts';
 import type { Metrics } from '../../engine/report.ts';
 import { InputError } from '../../params/input-error.ts';
 import { CACHE_COSTS } from '../common-metrics.ts';
 import { READ_METRICS } from '../stages/cache/stage.ts';
 import type { Observer } from '../stages/observer.ts';
+import { watchForCertainMiss } from '../system/certain-miss.ts';
 import { stageMetrics } from '../system/metrics.ts';
 import { runSystem, type System } from '../system/system.ts';
 import { starvedFlows, troubleOf } from '../system/trouble.ts';
 import { assumptionsOf } from './assumptions.ts';
 import { FORMAT_VERSION, inVariant, readDocument, type ScenarioDocument } from './document.ts';
+import { excerptOf } from './excerpt.ts';
+import type { Bound } from './expectations.ts';
 import { type Patch, patched } from './patch.ts';
 import { ScenarioError } from './scenario-error.ts';
 import type { Scenario, WrittenScenario } from './schema.ts';
@@ -53,12 +56,20 @@ export interface ScenarioCase<Schema extends z.ZodObject, Counts extends Observe
   measure?(system: System, params: Params, counts: Counts): Metrics;
 }
 
-export function sizeOfAll({ variants }: ScenarioDocument, live: boolean): Size {
-  return largest(Array.from(variants, ([name, scenario]) => inVariant(name, () => sizeOf(scenario, live))));
+export function sizeOfAll({ variants }: ScenarioDocument, live: boolean, { excerpt }: Shortcuts = {}): Size {
+  return largest(
+    Array.from(variants, ([name, scenario]) => inVariant(name, () => sizeOf(excerptOf(scenario, excerpt), live))),
+  );
 }
 
-export async function runVariant(experiment: Experiment, scenario: Scenario, observer?: Observer): Promise<System> {
-  const system = await runSystem(experiment, scenario, observer);
+export async function runVariant(
+  experiment: Experiment,
+  whole: Scenario,
+  observer?: Observer,
+  bounds: Bound[] = [],
+): Promise<System> {
+  const scenario = excerptOf(whole, experiment.inputs.excerpt);
+  const system = await runSystem(experiment, scenario, observer, (built) => watchForCertainMiss(built, whole, bounds));
   const [trouble, starved] = [troubleOf(system), starvedFlows(system)];
   experiment.shortfall = { ...(trouble && { trouble }), ...(starved.length > 0 && { starved }) };
   return system;

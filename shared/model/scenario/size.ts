@@ -4,6 +4,7 @@ import { sum } from '../../stats/numbers.ts';
 import { MAX_ENTRIES } from '../stages/cache/footprint.ts';
 import { finiteKeysOf, requestsOf } from '../stages/clients/rates.ts';
 import { stagesOf } from '../stages/index.ts';
+import { parallelismOf } from '../stages/origin/capacity.ts';
 import type { Footprint } from '../stages/stage.ts';
 import { demand, ScenarioError } from './scenario-error.ts';
 import type { Scenario } from './schema.ts';
@@ -11,6 +12,7 @@ import type { Scenario } from './schema.ts';
 const MAX_KEYS_IN_ALL = 1_000_000;
 /** How long a run waits, at its end, for requests that have no timeout. */
 const GRACE_MS = 60_000;
+const HOUR_MS = 3_600_000;
 
 export const footprintsOf = (scenario: Scenario, live: boolean): Footprint[] =>
   stagesOf(scenario).flatMap((stage) => stage.footprint?.(scenario, live) ?? []);
@@ -38,10 +40,18 @@ export function sizeOf(scenario: Scenario, live: boolean): Size {
   );
   return {
     duration,
-    timeout: patience || GRACE_MS,
+    timeout: patience || (live ? GRACE_MS : Math.max(GRACE_MS, crowdsTakeMs(scenario))),
     requests: requests + stepsOf('byTimers'),
     scaledBy: stepsOf('byTimers') > requests ? 'duration' : 'rps',
   };
+}
+
+/** Time enough for the origin to work off crowds that wait for as long as it takes, up to an hour. */
+function crowdsTakeMs(scenario: Scenario): number {
+  const workMs = sum(
+    Object.values(scenario.traffic).map(({ crowd, reads, cost }) => (crowd?.size ?? 0) * reads * cost.mean),
+  );
+  return Math.min(HOUR_MS, Math.ceil((2 * workMs) / parallelismOf(scenario)));
 }
 
 function checkEntries(footprints: Footprint[]): void {

@@ -2,7 +2,7 @@ import { BySecond } from '../../engine/by-second.ts';
 import type { Experiment } from '../../engine/experiment.ts';
 import { Tally } from '../../engine/tally.ts';
 import { below, exponential, normal, type Random } from '../../library/time/random.ts';
-import { sum } from '../../stats/numbers.ts';
+import { sum, times } from '../../stats/numbers.ts';
 import { popularity } from '../popularity.ts';
 import { ReadCounts } from '../read-counts.ts';
 import type { TrafficSettings } from './clients/keys.ts';
@@ -11,7 +11,25 @@ import { keysOf } from './clients/rates.ts';
 /** What the origin answers: the number of the call that read or wrote it, or null for a key that does not exist. */
 export type Value = number | null;
 
-const MOST_COPIES = 64;
+export const MOST_COPIES = 64;
+
+// A run makes and reads millions of keys, and String and Number took a tenth of its time to do that.
+
+const LAST_DIGITS = times(1000, (digits) => String(digits).padStart(3, '0'));
+const ZERO = '0'.charCodeAt(0);
+
+const keyOfNumber = (number: number) =>
+  number < 1000 ? String(number) : String(Math.floor(number / 1000)) + LAST_DIGITS[number % 1000];
+
+export function numberOfKey(key: string): number {
+  let number = 0;
+  for (let index = 0; index < key.length; index++) {
+    const digit = key.charCodeAt(index) - ZERO;
+    if (digit < 0) return Number(key);
+    number = 10 * number + digit;
+  }
+  return number;
+}
 
 /** Keys are whole numbers, and a key's nth copy in the shared cache is told by a fraction. */
 export const copyOf = (key: string, copy: number) => (copy === 0 ? key : String(Number(key) + copy / MOST_COPIES));
@@ -25,6 +43,10 @@ export function originalOf(key: string): [key: string, copy: number] {
 export class Flow {
   readonly tally = new Tally();
   readonly successes = new BySecond();
+  /** Of its writes alone. */
+  readonly writeSuccesses = new BySecond();
+  /** Where it has no timeout, this counts only the successes that came within its assumed patience. */
+  readonly timelySuccesses = new BySecond();
   /** Its attempts that could use a cache, and how the caches answered them. */
   readonly cached = new ReadCounts();
   attempts = 0;
@@ -62,7 +84,7 @@ export class Flow {
   }
 
   keyOf(id: number): string {
-    return String(this.firstKey + id);
+    return keyOfNumber(this.firstKey + id);
   }
 
   anyCopyOf(key: string): string {

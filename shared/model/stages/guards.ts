@@ -31,7 +31,12 @@ const behind =
 const within =
   (timeoutMs: number, clock: Clock, next: Handler): Handler =>
   (request) =>
-    withDeadline(clock, timeoutMs, next(request), () => TIMED_OUT);
+    withDeadline(
+      clock,
+      timeoutMs,
+      next(request.onNever ? { ...request, onNever: undefined } : request),
+      () => TIMED_OUT,
+    );
 
 /** With no deadline a call never fails. So the breaker counts one that outlasts its client, and the call goes on. */
 function countingSlowCalls(breaks: Guard, clock: Clock, next: Handler): Handler {

@@ -8,19 +8,30 @@ export const COLLAPSE_LASTS_MS = 10_000;
 /** Follows a measure of overload, such as how long a queue makes its callers wait. */
 export class Overload {
   #startedAt: number | undefined;
+  #level = 0;
 
-  constructor(public limit: number) {}
+  constructor(
+    public limit: number,
+    private readonly duration: number,
+  ) {}
+
+  /** The level when the traffic ended. A queue that empties only because requests have stopped has not recovered. */
+  get lastLevel(): number {
+    return this.#level;
+  }
 
   /** It must fall to half the limit to count as over. Otherwise a queue that wobbles would seem to start anew. */
   update(now: number, level: number): void {
+    if (now > this.duration) return;
+    this.#level = level;
     if (level > this.limit) this.#startedAt ??= now;
     else if (level < this.limit / 2) this.#startedAt = undefined;
   }
 
-  /** When it began, if the run has ended in an overload that lasted. */
-  collapsedAt(lastLevel: number, duration: number, { stop }: Experiment): number | undefined {
-    const hasLasted = this.#startedAt !== undefined && (stop || duration - this.#startedAt >= COLLAPSE_LASTS_MS);
-    return hasLasted && lastLevel > this.limit ? this.#startedAt : undefined;
+  /** When it began, if the traffic has ended in an overload that lasted. */
+  collapsedAt({ stop }: Experiment): number | undefined {
+    const hasLasted = this.#startedAt !== undefined && (stop || this.duration - this.#startedAt >= COLLAPSE_LASTS_MS);
+    return hasLasted && this.#level > this.limit ? this.#startedAt : undefined;
   }
 }
 

@@ -45,15 +45,16 @@ export const pool: Stage<OriginScenario> = {
         };
         // What waited for the connections of a killed replica will never reach the origin.
         host.onStop.push(({ isKilled }) => isKilled && addWork(-queuedMs));
-        return ({ flow, key, workerWaitMs }) => {
+        return ({ flow, key, workerWaitMs, onNever }) => {
           const call = { costMs: flow.nextCostMs(), askedAt: host.clock.now() };
           const workMs = backlog.leastWorkMs(call.costMs);
           addWork(workMs);
-          return slots.run(workMs, () => {
-            const answer = next({ flow, key, workerWaitMs, call });
+          const start = () => {
+            const answer = next({ flow, key, workerWaitMs, call, onNever });
             addWork(-workMs);
             return answer;
-          });
+          };
+          return slots.run(workMs, start, onNever);
         };
       },
       bottleneck({ app, origin: { pool, cores = Infinity } }) {

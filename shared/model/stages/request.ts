@@ -20,6 +20,8 @@ export interface Request {
   readonly isGuarded?: boolean;
   /** How much of its client's timeout went on waiting for a worker. */
   readonly workerWaitMs?: number;
+  /** Told if it will get no answer before the run ends, so that whoever holds on to it can let it go. */
+  readonly onNever?: () => void;
   /** Set once it has queued for a connection. */
   readonly call?: { costMs: number; askedAt: number };
 }

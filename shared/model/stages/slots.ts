@@ -21,13 +21,13 @@ export class Slots {
     return now - (this.#queue.oldest?.since ?? now);
   }
 
-  /** `workMs` is the least work that the call will need. */
-  run<T>(workMs: number, call: () => Promise<T>): Promise<T> {
+  /** `workMs` is the least work that the call will need. `onNever` is told if its turn cannot come before the run ends. */
+  run<T>(workMs: number, call: () => Promise<T>, onNever?: () => void): Promise<T> {
     if (this.#busy >= this.#pool) {
       const since = this.clock.now();
-      return new Promise((resolve) =>
-        this.#queue.push({ workMs, since, start: () => resolve(this.#hold(call)) }, since),
-      );
+      return new Promise((resolve) => {
+        if (!this.#queue.push({ workMs, since, start: () => resolve(this.#hold(call)) }, since)) onNever?.();
+      });
     }
     return this.#hold(call);
   }

@@ -50,6 +50,8 @@ export interface Stage<Scenario extends BaseScenario, P extends Part<Scenario> =
 export interface Part<Scenario = BaseScenario> {
   /** Makes its handler on one host. `next` makes that of the stage behind it. */
   connect(host: Host, next: Connect): Handler;
+  /** Called when the last request has been sent. */
+  trafficEnded?(): void;
   /** Tells the experiment what only the end of the run can show. */
   finish?(): void;
   /** What ran out here, if anything did, as the end of a sentence that starts with "because". */

@@ -1,4 +1,3 @@
-import type { Experiment } from '../../engine/experiment.ts';
 import { WAIT_PLACES, waitPlaces } from '../../engine/wait-places.ts';
 import { formatMs, plural } from '../../stats/format.ts';
 import { times } from '../../stats/numbers.ts';
@@ -27,10 +26,11 @@ const EVENT_VERBS: Record<string, string> = { stall: 'stalled', slow: 'slowed do
 /** The queues of one of the fleet's places: its replica's, and those of predecessors that are still finishing theirs. */
 class Place {
   readonly queues = new Set<Slots>();
-  readonly #overload = new Overload(Infinity);
-  #waitAtEndMs: number | undefined;
+  readonly overload: Overload;
 
-  constructor(private readonly duration: number) {}
+  constructor(duration: number) {
+    this.overload = new Overload(Infinity, duration);
+  }
 
   get longestWaitMs(): number {
     let longest = 0;
@@ -39,14 +39,8 @@ class Place {
   }
 
   update(now: number, patienceMs: number): void {
-    this.#overload.limit = patienceMs;
-    // A queue that empties only because requests have stopped has not recovered.
-    if (now >= this.duration) this.#waitAtEndMs ??= this.longestWaitMs;
-    else this.#overload.update(now, this.longestWaitMs);
-  }
-
-  collapsedAt(experiment: Experiment): number | undefined {
-    return this.#overload.collapsedAt(this.#waitAtEndMs ?? this.longestWaitMs, this.duration, experiment);
+    this.overload.limit = patienceMs;
+    this.overload.update(now, this.longestWaitMs);
   }
 }
 
@@ -71,6 +65,11 @@ class Workers implements Part<Scenario> {
       (all) => ({ main: patienceOf(main), least: Math.min(...all) }),
     );
     this.#places = times(Math.max(...phases.map(({ app }) => app.replicas)), () => new Place(duration));
+  }
+
+  /** A queue in which nothing moves tells nobody that it has grown older. */
+  trafficEnded(): void {
+    for (const place of this.#places) this.#update(place);
   }
 
   connect(host: Host, connectNext: Connect): Handler {
@@ -103,7 +102,7 @@ class Workers implements Part<Scenario> {
     const { experiment, settings } = this.run;
     const places = this.#places.slice(0, settings.current.app.replicas);
     for (const place of places) this.#update(place);
-    const starts = places.flatMap((place) => place.collapsedAt(experiment) ?? []);
+    const starts = places.flatMap((place) => place.overload.collapsedAt(experiment) ?? []);
     // It is the system's collapse from when it has reached most of the replicas.
     const at = starts.sort((a, b) => a - b)[Math.floor(places.length / 2)];
     if (at !== undefined)

@@ -96,3 +96,19 @@ test.each([100, 101])('a deadline sees that the origin is slow, with 100 cores a
   const result = await one(api({ rps: 20 }), { origin: { cores: 100, pool, deadline: '900ms' }, events });
   expect([result.failed, result.rejected > 50]).toEqual([0, true]);
 });
+
+test.each(['30s', '60s', '120s'])('a collapse with a bounded queue is one in a run of %s', async (duration) => {
+  const { 'as-is': result } = await runScenario({
+    duration,
+    traffic: { api: { rps: 40, cost: '150ms', retry: { times: 3, backoff: 'full-jitter' } } },
+    app: { timeout: '200ms' },
+    origin: { pool: 1, deadline: '1s' },
+  });
+  expect(result.collapsed_at_ms).toBeLessThan(2000);
+});
+
+test('a crowd with no timeout is served, though that takes longer than the run', async () => {
+  const traffic = { api: { crowd: { size: 500 }, cost: { p50: '1500ms', p99: '7500ms' } } };
+  const { 'as-is': result } = await runScenario({ duration: '5m', traffic, origin: { pool: 2 } });
+  expect([result.success_rate, result.max_wait_ms > 360_000]).toEqual([1, true]);
+});

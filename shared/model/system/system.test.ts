@@ -271,7 +271,7 @@ test('a write voids the load that is under way in its replica', async () => {
 test('a run waits for a delay, and says when its end has cut requests off', async () => {
   expect(await one(api({ delay: '30s', timeout: '1s' }))).toMatchObject({ failed: 0 });
   expect((await one(api({ rps: 200, workers: 1, timeout: '1s' }))).caveat).toMatch(
-    /^Of its failures, 90\d had not timed out/,
+    /^90\d requests were still waiting when the run ended/,
   );
 });
 

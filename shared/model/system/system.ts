@@ -27,7 +27,12 @@ const NOTHING_BEHIND: Connect = () => {
 };
 
 /** Builds the stages that a scenario has, from the origin outwards, and plays its traffic and its events. */
-export async function runSystem(experiment: Experiment, scenario: Scenario, observer: Observer = {}): Promise<System> {
+export async function runSystem(
+  experiment: Experiment,
+  scenario: Scenario,
+  observer: Observer = {},
+  onBuilt?: (system: System) => void,
+): Promise<System> {
   const { traffic, duration, events, phases } = scenario;
   const settings = new Settings(scenario);
   const footprints = footprintsOf(scenario, experiment.live);
@@ -62,12 +67,17 @@ export async function runSystem(experiment: Experiment, scenario: Scenario, obse
   }
   const handler = connect({ clock: experiment.clock, place: 0, isNew: false, onStop: [] });
 
+  onBuilt?.(system);
+
   const trigger = triggerOf(scenario);
   if (trigger)
     experiment.measureRecoveryFrom(endOf(trigger, phaseAt(scenario, trigger.at).app.replicas), remedyOf(scenario)?.at);
   // The events first, so that one at the same moment as a request comes before it. They end when the traffic does.
   const happened = Promise.all(events.map((event) => deliver(event, system)));
   const played = (system.partOf(clients) as Clients).play(handler);
+  experiment.clock.at(duration, () => {
+    for (const part of parts.values()) part.trafficEnded?.();
+  });
   await Promise.race([played, happened.then(() => played)]);
   for (const part of parts.values()) part.finish?.();
   return system;

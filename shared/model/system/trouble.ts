@@ -1,4 +1,5 @@
 import { formatMs } from '../../stats/format.ts';
+import { sum } from '../../stats/numbers.ts';
 import { phaseAt } from '../scenario/events.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import type { TrafficSettings } from '../stages/clients/keys.ts';
@@ -11,7 +12,10 @@ import type { System } from './system.ts';
 const STARVED = 0.05;
 
 export function starvedFlows({ flows }: System): string[] {
-  return flows.filter(({ tally }) => (tally.successRate ?? 1) < STARVED).map(({ name }) => name);
+  return flows.flatMap(({ name, tally, writeSuccesses: { all, good } }) => {
+    if ((tally.successRate ?? 1) < STARVED) return name;
+    return sum(good) < STARVED * sum(all) ? `the writes of ${name}` : [];
+  });
 }
 
 /** The phase in which most of a flow's unserved requests arrived. Its settings are the ones to blame. */

@@ -6,6 +6,7 @@ import { sum } from '../../../../shared/stats/numbers.ts';
 import { caseOf } from '../../runs/case-of.ts';
 import { planScenario } from '../../scenario-plan.ts';
 import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
+import { DISAGREES } from './disagreement.ts';
 import type { ImpliedScenario } from './implied-scenario.ts';
 
 /** A right scenario falls outside the range of n seeds 2 times in n + 1, so a small one gets 39. */
@@ -78,7 +79,7 @@ export async function compare(
   const sentence =
     apart.length === 0
       ? `The simulation agrees with the log: each figure is within ${TOLERANCE * 100}%, or within what ${seeds} seeds gave. Still check the file's guesses.`
-      : `The simulation DISAGREES with the log: ${apart.join('; ')}. Do not rely on advice from this scenario until you have corrected it.`;
+      : `The simulation ${DISAGREES} with the log: ${apart.join('; ')}. Do not rely on advice from this scenario until you have corrected it.`;
   return { seeds, figures, agrees: apart.length === 0, sentence };
 }
 

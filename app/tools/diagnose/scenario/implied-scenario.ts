@@ -83,7 +83,9 @@ export function impliedScenario({ scene, incidents }: Diagnosis): ImpliedScenari
         ]
       : []),
     '\nexpect:',
-    ...lines('  ', { success_rate: plain('">= 99.9%"', guess('say what you need')) }),
+    ...[...traffics.keys()].flatMap((name) =>
+      lines('  ', { [`${name}.worst_minute_success_rate`]: plain('">= 99%"', guess('say what you need')) }),
+    ),
   ];
   return { text: `${text.join('\n')}\n`, window, traffics };
 }

@@ -6,7 +6,7 @@ import type { Stretch } from '../incident/trouble.ts';
 import { type Row, runsOf } from '../log/access-log.ts';
 import type { Figure } from './figure.ts';
 
-/** Advice runs a scenario some 25 times, and should take a minute or so. */
+/** Advice runs a scenario dozens of times, and should take a minute or so. */
 const MOST_REQUESTS = 150_000;
 const MOST_MS = 600_000;
 const LEAD_MS = 20_000;

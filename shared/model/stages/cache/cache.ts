@@ -8,8 +8,9 @@ import type { Part, Run } from '../stage.ts';
 import { type CacheConfig, copiesOf } from './config.ts';
 import { Connections } from './connections.ts';
 import { KeyRing } from './key-ring.ts';
-import type { CachePolicy, RequestRead } from './policy.ts';
+import type { CachePolicy } from './policy.ts';
 import { startRefreshes } from './refreshes.ts';
+import type { RequestRead } from './request-read.ts';
 import type { Storage } from './storage.ts';
 
 /** A cache during a run. It answers a read, or passes it on and stores the answer. A write invalidates on its way back. */
@@ -58,9 +59,8 @@ export class Cache implements Part {
     const isGuarded = config.settings.create_cache;
     const load: Reader<Value> = (read) => {
       const { request, background } = read as RequestRead;
-      return next(
-        background || isGuarded ? { ...request, isBackground: background || request.isBackground, isGuarded } : request,
-      );
+      const isBackground = background || request.isBackground;
+      return next(background || isGuarded ? { ...request, isBackground, isGuarded } : request);
     };
     const store = this.storage.storeFor(host);
     // A new policy means a new client, as when a configuration is reloaded.

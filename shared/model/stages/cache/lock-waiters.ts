@@ -13,6 +13,7 @@ export function countingWaiters(
   lookUp?: { clock: Clock; ms: number },
 ): Reader<Value> {
   return (read) => {
+    if (read.background) return next(read);
     let isWaiting = false;
     const begin = () => {
       isWaiting = true;

@@ -1,19 +1,23 @@
 import { LeaseTable } from '../../../library/stores/lease-table.ts';
 import type { Entry, Store } from '../../../library/stores/store.ts';
 import type { Clock } from '../../../library/time/clock.ts';
-import type { Value } from '../flow.ts';
+import { MOST_COPIES, numberOfKey, type Value } from '../flow.ts';
 
-// A slot is a row of numbers. Slot 0 is the head of the list by last use, and stands for "none" in a bucket's chain.
+// A slot is a row of four in each of two arrays. The links lie apart from the entries, so that following them touches
+// little memory. Slot 0 is the head of the list by last use, and stands for "none" in a bucket's chain.
+const ROW = 4;
 const KEY = 0;
-const VALUE = 1;
-const STORED_AT = 2;
-const STALE_AT = 3;
-const EXPIRES_AT = 4;
-const OLDER = 5;
-const NEWER = 6;
-const NEXT_IN_BUCKET = 7;
-const ROW = 8;
+const OLDER = 1;
+const NEWER = 2;
+const NEXT_IN_BUCKET = 3;
+const VALUE = 0;
+const STORED_AT = 1;
+const STALE_AT = 2;
+const EXPIRES_AT = 3;
 const NOT_FOUND = -1;
+
+/** A key, and which copy of it, as one whole number. */
+const packed = (key: string) => (numberOfKey(key) * MOST_COPIES) | 0;
 
 /**
  * An LRU store that behaves as MemoryStore does, for keys and values that are numbers. A run holds up to millions of
@@ -21,6 +25,7 @@ const NOT_FOUND = -1;
  */
 export class PackedStore implements Store<Value> {
   size = 0;
+  readonly #links: Int32Array;
   readonly #rows: Float64Array;
   readonly #buckets: Int32Array;
   readonly #leases: LeaseTable<Value>;
@@ -35,13 +40,14 @@ export class PackedStore implements Store<Value> {
     private readonly clock: Clock,
     private readonly onEvict: (value: Value, expiresAt: number) => void,
   ) {
+    this.#links = new Int32Array((room + 1) * ROW);
     this.#rows = new Float64Array((room + 1) * ROW);
     this.#buckets = new Int32Array(2 ** Math.ceil(Math.log2(2 * room)));
-    this.#leases = new LeaseTable(clock, (key, entry) => this.#put(Number(key), entry));
+    this.#leases = new LeaseTable(clock, (key, entry) => this.#put(packed(key), entry));
   }
 
   get(key: string): Entry<Value> | undefined {
-    const slot = this.#find(Number(key));
+    const slot = this.#find(packed(key));
     if (slot === 0) return undefined;
     if (this.isLru) {
       this.#unlink(slot);
@@ -59,20 +65,20 @@ export class PackedStore implements Store<Value> {
 
   set(key: string, entry: Entry<Value>): void {
     this.#leases.void(key);
-    this.#put(Number(key), entry);
+    this.#put(packed(key), entry);
   }
 
   delete(key: string): void {
     this.#leases.void(key);
-    const slot = this.#find(Number(key));
+    const slot = this.#find(packed(key));
     if (slot !== 0) this.#remove(slot);
   }
 
   deleteAll(matches: (key: string) => boolean): void {
     this.#leases.voidAll(matches);
-    for (let slot = this.#whole(NEWER); slot !== 0; ) {
-      const newer = this.#whole(slot + NEWER);
-      if (matches(String(this.#read(slot + KEY)))) this.#remove(slot);
+    for (let slot = this.#link(NEWER); slot !== 0; ) {
+      const newer = this.#link(slot + NEWER);
+      if (matches(String(this.#link(slot + KEY) / MOST_COPIES))) this.#remove(slot);
       slot = newer;
     }
   }
@@ -99,15 +105,15 @@ export class PackedStore implements Store<Value> {
 
   #add(key: number): number {
     if (this.size === this.room) {
-      const oldest = this.isLru ? this.#whole(NEWER) : this.#firstExpired();
+      const oldest = this.isLru ? this.#link(NEWER) : this.#firstExpired();
       this.onEvict(this.#valueIn(oldest), this.#read(oldest + EXPIRES_AT));
       this.#remove(oldest);
     }
     this.size++;
     const slot = this.#free.pop() ?? this.size * ROW;
     const bucket = this.#bucketOf(key);
-    this.#rows[slot + KEY] = key;
-    this.#rows[slot + NEXT_IN_BUCKET] = this.#buckets[bucket] as number;
+    this.#links[slot + KEY] = key;
+    this.#links[slot + NEXT_IN_BUCKET] = this.#buckets[bucket] as number;
     this.#buckets[bucket] = slot;
     return slot;
   }
@@ -116,7 +122,7 @@ export class PackedStore implements Store<Value> {
   #firstExpired(): number {
     const now = this.clock.now();
     for (let left = now < this.#allValidUntil ? 0 : this.size, soonest = Infinity; left > 0; left--) {
-      const slot = this.#whole(NEWER);
+      const slot = this.#link(NEWER);
       const expiresAt = this.#read(slot + EXPIRES_AT);
       if (expiresAt <= now) break;
       this.#unlink(slot);
@@ -124,17 +130,17 @@ export class PackedStore implements Store<Value> {
       soonest = Math.min(soonest, expiresAt);
       if (left === 1) this.#allValidUntil = soonest;
     }
-    return this.#whole(NEWER);
+    return this.#link(NEWER);
   }
 
   #remove(slot: number): void {
-    const bucket = this.#bucketOf(this.#read(slot + KEY));
-    const next = this.#whole(slot + NEXT_IN_BUCKET);
+    const bucket = this.#bucketOf(this.#link(slot + KEY));
+    const next = this.#link(slot + NEXT_IN_BUCKET);
     let before = this.#buckets[bucket] as number;
     if (before === slot) this.#buckets[bucket] = next;
     else {
-      while (this.#whole(before + NEXT_IN_BUCKET) !== slot) before = this.#whole(before + NEXT_IN_BUCKET);
-      this.#rows[before + NEXT_IN_BUCKET] = next;
+      while (this.#link(before + NEXT_IN_BUCKET) !== slot) before = this.#link(before + NEXT_IN_BUCKET);
+      this.#links[before + NEXT_IN_BUCKET] = next;
     }
     this.#unlink(slot);
     this.#free.push(slot);
@@ -143,32 +149,32 @@ export class PackedStore implements Store<Value> {
 
   #find(key: number): number {
     let slot = this.#buckets[this.#bucketOf(key)] as number;
-    while (slot !== 0 && this.#read(slot + KEY) !== key) slot = this.#whole(slot + NEXT_IN_BUCKET);
+    while (slot !== 0 && this.#link(slot + KEY) !== key) slot = this.#link(slot + NEXT_IN_BUCKET);
     return slot;
   }
 
   /** Keys are numbered in a row, so they spread evenly as they are, and the popular ones lie together. */
   #bucketOf(key: number): number {
-    return key & (this.#buckets.length - 1);
+    return (key / MOST_COPIES) & (this.#buckets.length - 1);
   }
 
   #unlink(slot: number): void {
-    const older = this.#whole(slot + OLDER);
-    const newer = this.#whole(slot + NEWER);
-    this.#rows[older + NEWER] = newer;
-    this.#rows[newer + OLDER] = older;
+    const older = this.#link(slot + OLDER);
+    const newer = this.#link(slot + NEWER);
+    this.#links[older + NEWER] = newer;
+    this.#links[newer + OLDER] = older;
   }
 
   #linkAsNewest(slot: number): void {
-    const newest = this.#whole(OLDER);
-    this.#rows[slot + OLDER] = newest;
-    this.#rows[slot + NEWER] = 0;
-    this.#rows[newest + NEWER] = slot;
-    this.#rows[OLDER] = slot;
+    const newest = this.#link(OLDER);
+    this.#links[slot + OLDER] = newest;
+    this.#links[slot + NEWER] = 0;
+    this.#links[newest + NEWER] = slot;
+    this.#links[OLDER] = slot;
   }
 
   #valueIn(slot: number): Value {
-    const value = this.#whole(slot + VALUE);
+    const value = this.#read(slot + VALUE) | 0;
     return value === NOT_FOUND ? null : value;
   }
 
@@ -176,7 +182,7 @@ export class PackedStore implements Store<Value> {
     return this.#rows[index] as number;
   }
 
-  #whole(index: number): number {
-    return this.#read(index) | 0;
+  #link(index: number): number {
+    return this.#links[index] as number;
   }
 }

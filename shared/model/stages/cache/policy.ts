@@ -3,8 +3,10 @@ import { type CacheContext, cacheContext, type EntryRule } from '../../../librar
 import { createCache } from '../../../library/cache/create-cache.ts';
 import { loadAndStore } from '../../../library/cache/load-and-store.ts';
 import { lock } from '../../../library/cache/lock.ts';
+import { secondRead } from '../../../library/cache/look-up.ts';
 import { negativeCache } from '../../../library/cache/negative-cache.ts';
-import type { Read, Reader } from '../../../library/cache/reader.ts';
+import type { Reader } from '../../../library/cache/reader.ts';
+import type { SingleFlight } from '../../../library/cache/single-flight.ts';
 import { fixedTtl, jitterAdded, jitterAround, jitterBelow, type Ttl } from '../../../library/cache/ttl.ts';
 import { xfetch } from '../../../library/cache/xfetch.ts';
 import { failOpen } from '../../../library/stores/fail-open.ts';
@@ -14,15 +16,12 @@ import type { Random } from '../../../library/time/random.ts';
 import { lockNoRecheck } from '../../mistakes/lock-no-recheck.ts';
 import type { Flow, Value } from '../flow.ts';
 import type { GuardSettings } from '../guards.ts';
-import { gaugeIn, type Host, type Request } from '../request.ts';
+import { gaugeIn, type Host } from '../request.ts';
 import type { Run } from '../stage.ts';
 import { type CacheConfig, lifeOf, uses } from './config.ts';
+import { countedFlights } from './flights.ts';
 import { countingWaiters } from './lock-waiters.ts';
-
-/** A read that knows whose it is. */
-export interface RequestRead extends Read<Value> {
-  readonly request: Request;
-}
+import { type RequestRead, withoutOnNever } from './request-read.ts';
 
 /** One host's own client of a cache, with its flights and its locks. */
 export type CacheClient = Pick<Assembly<Value>, 'read' | 'invalidate'>;
@@ -66,28 +65,29 @@ export class CachePolicy {
     const gauge = gaugeIn(host, this.run.experiment.gauge(owner === 'location' ? 'edge' : 'lock'));
     if (settings.create_cache) {
       const { read, invalidate } = this.#createCache(clock, store);
-      return { invalidate, read: countingWaiters(read, gauge, { clock, ms: settings.latency ?? 0 }) };
+      return { invalidate, read: countingWaiters(withoutOnNever(read), gauge, { clock, ms: settings.latency ?? 0 }) };
     }
     const cache = this.context(clock, store);
     const { lease: leaseMs = Infinity } = settings;
     const leased = { leaseMs, maxWaitMs: leaseMs + (this.guards.timeout ?? Infinity) };
     // As in createCache, loads into a host's own memory take a lease, so that an invalidation can void them.
     const isInvalidated = owner !== 'fleet' && [...this.ttls.keys()].some((flow) => flow.settings.writes);
-    const inHost = () => (isInvalidated ? leased : ('flights' as const));
-    const sharing = {
+    const locked = (loads: Reader<Value> & Partial<SingleFlight<Value>>) =>
+      Object.assign(countingWaiters(withoutOnNever(loads), gauge), { forget: loads.forget });
+    const underLease = () => locked(sharedLoads(cache, leased));
+    const inHost = isInvalidated ? underLease : () => countedFlights(secondRead(cache, loadAndStore(cache)), gauge);
+    const onMiss: Reader<Value> & Partial<SingleFlight<Value>> = {
       none: () => loadAndStore(cache),
-      lock: () => lock(cache, loadAndStore(cache)),
-      'lock-no-recheck': () => lockNoRecheck(loadAndStore(cache)),
+      lock: () => locked(lock(cache, loadAndStore(cache))),
+      'lock-no-recheck': () => locked(lockNoRecheck(loadAndStore(cache))),
       location: inHost,
       replica: inHost,
-      fleet: owner === 'fleet' ? () => leased : inHost,
+      fleet: owner === 'fleet' ? underLease : inHost,
     }[coalesce]();
-    const loads = sharedLoads(cache, sharing);
-    const onMiss = coalesce === 'none' ? loads : countingWaiters(loads, gauge);
     // However misses are shared, an entry that a write has marked is refreshed by one replica, as in memcached.
-    const onRefresh = settings.on_write === 'stale' ? sharedLoads(cache, leased) : loads;
+    const onRefresh = withoutOnNever(settings.on_write === 'stale' ? underLease() : onMiss);
     const reader: Reader<Value> = (read) => (read.background ? onRefresh(read) : onMiss(read));
-    return assemble(cache, { sharing: Object.assign(reader, { forget: loads.forget }), onError: ignore });
+    return assemble(cache, { sharing: Object.assign(reader, { forget: onMiss.forget }), onError: ignore });
   }
 
   #createCache(clock: Clock, store: Store<Value>): CacheClient {

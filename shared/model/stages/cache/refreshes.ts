@@ -6,7 +6,8 @@ import { times } from '../../../stats/numbers.ts';
 import { copyOf, type Flow, type Value } from '../flow.ts';
 import type { Host, Request } from '../request.ts';
 import { type CacheConfig, copiesOf } from './config.ts';
-import type { CachePolicy, RequestRead } from './policy.ts';
+import type { CachePolicy } from './policy.ts';
+import type { RequestRead } from './request-read.ts';
 
 /** The edge refreshes a whole page. No client has chosen its other keys, so they are the next in popularity. */
 function requestFor(flow: Flow, id: number, { owner }: CacheConfig): Request {

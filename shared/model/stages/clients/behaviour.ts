@@ -20,6 +20,10 @@ interface Client {
   guard: Guard | undefined;
 }
 
+/** Stands for the attempt that has just failed. A new rejection for each retry would cost more than the retry. */
+const FIRST_ATTEMPT = Promise.reject(TIMED_OUT);
+FIRST_ATTEMPT.catch(() => {});
+
 interface Link {
   send: Handler;
   /** Told of each retry, even of one that the client's own breaker then refuses. */
@@ -32,7 +36,7 @@ export function behaviourOf(
   flow: Flow,
   run: Run,
   { send, onRetry, abandoned }: Link,
-): Omit<Traffic<Request>, 'schedule'> {
+): Omit<Traffic<Request>, 'schedule'> & Pick<Request, 'onNever'> {
   const { experiment, settings } = run;
   const { clock } = experiment;
   const own = ({ traffic }: BaseScenario) => traffic[flow.name] as TrafficSettings;
@@ -45,9 +49,12 @@ export function behaviourOf(
     (phase) => own(phase).timeout ?? Infinity,
     (ms) => deadlines(clock, ms, abandoned),
   );
+  // An attempt that can never be answered is let go, so it leaves the pile that it will be put on when it times out.
+  const onNever = abandoned && (() => abandoned.remove());
   const attempt = (request: Request, failures: number, guard?: Guard) => {
     if (failures > 0) onRetry();
-    return guard ? guard(() => inTime.current(send(request))) : inTime.current(send(request));
+    const start = () => inTime.current(send(onNever ? { ...request, onNever } : request));
+    return guard ? guard(start) : start();
   };
 
   // Most requests never fail, and clients that keep no state and never change have no use for `retry` until one does.
@@ -58,11 +65,12 @@ export function behaviourOf(
   if (!keepsState && !varies(phases, (each) => [each.timeout, each.retry])) {
     const options = { ...policy.current, clock };
     const tryAgain = (request: Request) =>
-      retry(options, (failures) => (failures === 0 ? Promise.reject(TIMED_OUT) : attempt(request, failures)));
+      retry(options, (failures) => (failures === 0 ? FIRST_ATTEMPT : attempt(request, failures)));
     return {
       serve: send,
       timeout: flow.settings.timeout ?? Infinity,
       pilesUpElsewhere: !abandoned,
+      onNever: abandoned && flow.settings.timeout ? () => experiment.unfinished?.remove() : undefined,
       ...(options.retries && { tryAgain, retriesRefusals: flow.settings.retry?.refusals }),
     };
   }

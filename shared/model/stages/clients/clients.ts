@@ -1,6 +1,6 @@
 import { RUN_LIMITS } from '../../../engine/limits.ts';
 import type { Pile } from '../../../engine/pile.ts';
-import type { Ending } from '../../../engine/tally.ts';
+import type { Traffic } from '../../../engine/player.ts';
 import { LoadFailedElsewhereError } from '../../../library/cache/distributed-lock.ts';
 import { formatNumber } from '../../../stats/format.ts';
 import { times } from '../../../stats/numbers.ts';
@@ -9,7 +9,9 @@ import type { Connect, Handler, Host, Request } from '../request.ts';
 import type { Part, Run } from '../stage.ts';
 import { schedulesOf } from './arrivals.ts';
 import { behaviourOf } from './behaviour.ts';
+import type { TrafficSettings } from './keys.ts';
 import { requestsOf } from './rates.ts';
+import { assumedPatienceMs } from './worst-minute.ts';
 
 /** Everyone who sends requests. */
 export class Clients implements Part {
@@ -19,7 +21,7 @@ export class Clients implements Part {
   #retries = 0;
 
   constructor(
-    private readonly duration: number,
+    readonly duration: number,
     private readonly run: Run,
   ) {
     this.#abandoned = run.footprint.holdsRequests ? run.experiment.pile('attempts') : undefined;
@@ -42,13 +44,14 @@ export class Clients implements Part {
     };
     return experiment.play(
       ...flows.flatMap((flow) => {
+        const link = { send, onRetry: this.#onRetry, abandoned: this.#abandoned };
+        const { onNever, ...behaviour } = behaviourOf(flow, this.run, link);
         const traffic = {
-          ...behaviourOf(flow, this.run, { send, onRetry: this.#onRetry, abandoned: this.#abandoned }),
-          nextRequest: this.#requestsOf(flow),
+          ...behaviour,
+          nextRequest: this.#requestsOf(flow, onNever),
           isFailure: (error: unknown) => error instanceof LoadFailedElsewhereError,
           tally: flow.tally,
-          onEnd: (_request: unknown, ending: Ending, arrivedAt: number) =>
-            flow.successes.record(arrivedAt, ending === 'succeeded'),
+          onEnd: this.#counterOf(flow),
         };
         return schedulesOf(flow, this.duration, experiment).map((schedule) => ({ ...traffic, schedule }));
       }),
@@ -56,14 +59,28 @@ export class Clients implements Part {
   }
 
   /** A request's keys are chosen once, so its retries ask for the same. */
-  #requestsOf(flow: Flow): () => Request {
+  #requestsOf(flow: Flow, onNever: Request['onNever']): () => Request {
     const { writes = 0, reads } = flow.settings;
     const draw = this.run.experiment.random(`writes of ${flow.name}`);
     const nextKey = () => flow.keyOf(flow.nextId());
     return () => {
       const key = nextKey();
       const isWrite = writes > 0 && draw() < writes;
-      return reads === 1 || isWrite ? { flow, key, isWrite } : { flow, key, otherKeys: times(reads - 1, nextKey) };
+      return reads === 1 || isWrite
+        ? { flow, key, isWrite, onNever }
+        : { flow, key, otherKeys: times(reads - 1, nextKey) };
+    };
+  }
+
+  #counterOf({ name, successes, writeSuccesses, timelySuccesses }: Flow): Traffic<Request>['onEnd'] {
+    const { experiment, settings } = this.run;
+    const patienceMs = settings.derive(({ traffic }) => traffic[name] as TrafficSettings, assumedPatienceMs);
+    return (request, ending, arrivedAt) => {
+      const isSuccess = ending === 'succeeded';
+      successes.record(arrivedAt, isSuccess);
+      if (request?.isWrite) writeSuccesses.record(arrivedAt, isSuccess);
+      if (patienceMs.current < Infinity)
+        timelySuccesses.record(arrivedAt, isSuccess && experiment.clock.now() - arrivedAt <= patienceMs.current);
     };
   }
 

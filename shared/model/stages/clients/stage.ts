@@ -6,6 +6,7 @@ import { Clients } from './clients.ts';
 import type { TrafficSettings } from './keys.ts';
 import { peakRps } from './rates.ts';
 import { checkTraffic } from './rules.ts';
+import { WORST_MINUTE_METRICS } from './worst-minute.ts';
 
 export const clients: Stage<BaseScenario, Clients> = {
   name: 'clients',
@@ -31,6 +32,7 @@ export const clients: Stage<BaseScenario, Clients> = {
       facts: factsOf(settings, duration),
     })),
   metrics: {
+    ...WORST_MINUTE_METRICS,
     attempts: {
       unit: 'count',
       meaning: 'Calls that clients made, retries included.',

@@ -1,7 +1,7 @@
 import { formatMs } from '../../../stats/format.ts';
 import { leastWorkMs, type Origin, type Work } from '../../origin.ts';
 import type { Flow } from '../flow.ts';
-import { boundedPatienceMs, mainFlowOf, Overload } from '../overload.ts';
+import { boundedPatienceMs, COLLAPSE_LASTS_MS, mainFlowOf, Overload } from '../overload.ts';
 import type { Run } from '../stage.ts';
 import { type OriginScenario, parallelismOf, sharesCores, usablePoolOf } from './capacity.ts';
 
@@ -40,7 +40,7 @@ export class Backlog {
     private readonly run: Run<OriginScenario>,
   ) {
     this.#yardsticks = yardsticksOf(run.settings.current, run);
-    this.#overload = new Overload(this.#yardsticks.usualPatienceMs);
+    this.#overload = new Overload(this.#yardsticks.usualPatienceMs, run.settings.current.duration);
     run.settings.onChange((phase) => {
       this.#yardsticks = yardsticksOf(phase, run);
       this.#overload.limit = this.#yardsticks.usualPatienceMs;
@@ -71,11 +71,24 @@ export class Backlog {
     this.addWork(-workMs);
   }
 
+  /** Whether a usual call that came now would be answered too late. */
+  get isBehind(): boolean {
+    return this.#behindMs > this.#overload.limit;
+  }
+
+  /** How long a queue that is served in order will hold up a new call. It is 0 where calls share the cores instead. */
+  get queueMs(): number {
+    return this.#yardsticks.sharesCores ? 0 : this.#behindMs;
+  }
+
   finish(): void {
     const { experiment, settings } = this.run;
-    const at = this.#overload.collapsedAt(this.#behindMs, settings.current.duration, experiment);
-    const [limit, behind] = [this.#overload.limit, this.#behindMs].map((ms) => formatMs(Math.round(ms)));
-    if (at !== undefined && !this.#isOnlyDraining)
+    const at = this.#overload.collapsedAt(experiment);
+    // Clients that wait for as long as it takes may all have been served once the traffic had ended.
+    const hasCaughtUp =
+      !this.isBehind && experiment.recorder.lastUnservedAt < settings.current.duration - COLLAPSE_LASTS_MS;
+    const [limit, behind] = [this.#overload.limit, this.#overload.lastLevel].map((ms) => formatMs(Math.round(ms)));
+    if (at !== undefined && !hasCaughtUp && !this.#isOnlyDraining)
       experiment.collapsed(at, `the origin fell ${limit} behind, did not catch up, and ended ${behind} behind`);
   }
 

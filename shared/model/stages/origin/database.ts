@@ -139,11 +139,11 @@ export class Database implements Part<OriginScenario> {
     return this.#admit({ costMs, priority: flow.settings.priority }, () => this.#compute(request, costMs));
   }
 
-  #compute({ flow, call, workerWaitMs }: Request, costMs: number): Promise<Value> {
+  #compute({ flow, call, workerWaitMs, onNever }: Request, costMs: number): Promise<Value> {
     const query = flow.settings.absent ? this.#notFound : this.#found;
     const watcher = workerWaitMs ? this.#watcherOf(flow, workerWaitMs) : this.#watchers.get(flow);
     const workMs = this.backlog.leastWorkMs(costMs);
-    const answer = this.origin.compute(costMs, query, watcher, { askedAt: call?.askedAt, workMs });
+    const answer = this.origin.compute(costMs, query, watcher, { askedAt: call?.askedAt, workMs, onNever });
     this.backlog.addWork(workMs);
     return answer;
   }

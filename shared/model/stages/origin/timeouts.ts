@@ -14,17 +14,17 @@ export class Timeouts {
   fromContention = 0;
   /** Counts in which older calls weigh less and less. */
   #recent = { ended: 0, timedOut: 0, at: 0 };
-  readonly #overload = new Overload(0.5);
+  readonly #overload: Overload;
 
-  constructor(private readonly run: Run<OriginScenario>) {}
+  constructor(private readonly run: Run<OriginScenario>) {
+    this.#overload = new Overload(0.5, run.settings.current.duration);
+  }
 
   record({ hasTimedOut, costMs, heldMs }: Work, slowdown: number): void {
     if (hasTimedOut) this.count++;
     if (hasTimedOut && costMs * slowdown >= heldMs) return;
     if (hasTimedOut) this.fromContention++;
     const now = this.run.experiment.clock.now();
-    // Once requests stop, the last calls have the cores to themselves, which is no recovery.
-    if (now >= this.run.settings.current.duration) return;
     const { ended, timedOut, at } = this.#recent;
     const kept = Math.max(1 - 1 / RECENT.calls, Math.exp((at - now) / RECENT.ms));
     this.#recent = { ended: kept * ended + 1, timedOut: kept * timedOut + Number(hasTimedOut), at: now };
@@ -37,7 +37,7 @@ export class Timeouts {
     // Where calls have stopped, as behind a block, the share is left as it was and says nothing of the end.
     const isCurrent = (experiment.stop?.at ?? duration) - this.#recent.at < COLLAPSE_LASTS_MS + (origin.timeout ?? 0);
     if (!origin.timeout || !isCurrent) return;
-    const at = this.#overload.collapsedAt(this.#recentShare, duration, experiment);
+    const at = this.#overload.collapsedAt(experiment);
     const limit = formatMs(origin.timeout);
     if (at !== undefined)
       experiment.collapsed(

@@ -1,0 +1,53 @@
+import { and } from '../../../../shared/stats/format.ts';
+import type { Sureness, Variation } from '../advice.ts';
+import { flips } from '../sensitivity.ts';
+import { paragraph } from './figures.ts';
+
+const or = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+const NAMES = { cost: 'the cost of queries', traffic: 'the traffic', keys: 'the number of keys', skew: 'the skew' };
+
+const FIRST_STEPS: Record<Variation['input'], string> = {
+  cost: 'Measure the cost of your queries first.',
+  traffic: 'Check your peak traffic first.',
+  keys: 'Count your keys first.',
+  skew: 'Measure how popular your top keys are first.',
+  refusals: 'Find out first what your clients do with a 503.',
+  cores: 'Set origin.cores first.',
+  seed: 'Chance decides, so run it with --seeds 5.',
+};
+
+/** The changes that flip a verdict, as "if … or …", and what to do. For each input the smallest counts, and comes first. */
+export function flipsOf(
+  meets: boolean,
+  { sensitivity }: Sureness,
+): { conditions: string; firstStep: string } | undefined {
+  const sizeOf = ({ input, change }: Variation) => (input === 'seed' ? 0 : Number(/(\d+)%/.exec(change)?.[1] ?? 15));
+  const flipping = sensitivity.filter((variation) => flips(meets, variation)).sort((a, b) => sizeOf(a) - sizeOf(b));
+  const least = flipping.filter((variation) => variation === flipping.find(({ input }) => input === variation.input));
+  return (
+    least[0] && {
+      conditions: or.format(least.map(({ change }) => `if ${change}`)),
+      firstStep: FIRST_STEPS[least[0].input],
+    }
+  );
+}
+
+/** What a verdict held up against, as sentences that start with "It". */
+export function heldAgainst({ sensitivity }: Sureness): string {
+  const inputs = new Set(sensitivity.map(({ input }) => input));
+  const scaled = Object.entries(NAMES).flatMap(([input, name]) =>
+    inputs.has(input as Variation['input']) ? name : [],
+  );
+  const others = sensitivity.flatMap(({ input, change }) =>
+    input === 'refusals' || input === 'cores' ? `if ${change}` : [],
+  );
+  return `It holds if any one of these is wrong by 30%: ${or.format(scaled)}. It also holds ${and.format([...others, 'at another seed'])}.`;
+}
+
+export function confidenceAnswer(meets: boolean, sureness: Sureness): string {
+  const flipped = flipsOf(meets, sureness);
+  if (!flipped) return `The answer is solid. ${heldAgainst(sureness)}`;
+  const verdict = meets ? 'It survives, but not' : 'It does not survive, but it would';
+  return paragraph('The answer is fragile.', `${verdict} ${flipped.conditions}.`, flipped.firstStep);
+}

@@ -1,0 +1,53 @@
+import { plural } from '../../../../shared/stats/format.ts';
+import type { Sureness } from '../advice.ts';
+import type { Recommendation } from '../recommendation.ts';
+import { isCapacity } from '../search.ts';
+import type { Trial, Trials } from '../trials.ts';
+import { flipsOf, heldAgainst } from './confidence.ts';
+import { causeOf, missesOf, paragraph, servedOf } from './figures.ts';
+import { trafficAt } from './headroom.ts';
+
+function surenessOf({ sensitivity, fragile = false }: Partial<Sureness>): string | undefined {
+  if (!sensitivity) return undefined;
+  const flipped = flipsOf(true, { sensitivity, fragile });
+  return flipped
+    ? `That is fragile: it is not enough ${flipped.conditions}. ${flipped.firstStep}`
+    : `That result is solid. ${heldAgainst({ sensitivity, fragile })}`;
+}
+
+function bestOf({ tried, defences, multiple }: Recommendation, { bounds }: Trials): string {
+  const then = multiple === 1 ? '' : ' at that traffic';
+  const [[best], [described]] = [tried, defences];
+  if (!best || !described) return 'None of the known defences applies.';
+  const unknown = defences.filter(({ meets }) => meets === null).length;
+  const nothing = `Nothing that was tried is enough${then}${unknown > 0 ? `, though the runs of ${plural(unknown, 'defence')} could not tell` : ''}.`;
+  if (!described.helps) return `${nothing} None clearly helps.`;
+  const price = described.cost && `The price is ${described.cost}.`;
+  if (!best.meets)
+    return paragraph(
+      nothing,
+      `${described.label} comes closest.`,
+      best.doubt ? `It keeps its targets, but ${best.doubt.reason}.` : missesOf(best, bounds),
+      price,
+    );
+  return paragraph(
+    isCapacity(best) && 'No defence, alone or in a pair, is enough without more capacity.',
+    `${described.label} is enough${then}.`,
+    servedOf(best),
+    price,
+    surenessOf(described),
+  );
+}
+
+export function defenceAnswer(asIs: Trial, recommendation: Recommendation | undefined, trials: Trials): string {
+  if (!recommendation) return 'Nothing is needed at this traffic.';
+  if (!asIs.meets) return bestOf(recommendation, trials);
+  const { baseline, multiple } = recommendation;
+  const breaks = baseline.doubt ? `${baseline.doubt.reason}.` : 'it misses its targets.';
+  return paragraph(
+    'Nothing is needed at this traffic.',
+    `At ${trafficAt(asIs, multiple)}, ${breaks}`,
+    causeOf(baseline) || (baseline.meets === false && missesOf(baseline, trials.bounds)),
+    bestOf(recommendation, trials),
+  );
+}

@@ -1,0 +1,37 @@
+import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
+import { parallelismOf, usablePoolOf } from '../../../../shared/model/stages/origin/capacity.ts';
+import { and, formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { type Offer, offer } from './defence.ts';
+
+/** Twice as many calls at full speed, by whatever that takes (connections, cores or both), or twice the workers. */
+export function capacityOffers(scenario: Scenario): Offer[] {
+  const { app, origin } = scenario;
+  const { cores = Infinity } = origin;
+  const needed = 2 * parallelismOf(scenario);
+  const doubled = (pool: number) => (pool < Infinity && usablePoolOf(scenario) < needed ? 2 * pool : undefined);
+  const [appPool, originPool, moreCores] = [doubled(app.pool), doubled(origin.pool), cores < needed && needed];
+  const parts = [
+    moreCores && `the origin ${formatNumber(moreCores)} cores`,
+    originPool && `the origin ${plural(originPool, 'connection')}`,
+    appPool && `each replica ${plural(appPool, 'connection')}`,
+  ].flatMap((part) => part || []);
+  const offers = [
+    ...offer(needed < Infinity, moreCores ? 'more-cores' : 'bigger-pool', () => ({
+      changes: {
+        ...(appPool && { app: { pool: appPool } }),
+        ...((originPool || moreCores) && {
+          origin: { ...(moreCores && { cores: moreCores }), ...(originPool && { pool: originPool }) },
+        }),
+      },
+      step: `Give ${and.format(parts)}.${cores < Infinity ? '' : ' This holds only if no call then gets slower, which is rare in a real database.'}`,
+      ...(appPool && { code: { pg: `const pool = new Pool({ max: ${appPool} });` } }),
+      price: `twice the ${moreCores ? 'cores' : 'connections'} at the origin`,
+    })),
+    ...offer(app.workers < Infinity, 'more-workers', () => ({
+      changes: { app: { workers: 2 * app.workers } },
+      step: `Give each replica ${plural(2 * app.workers, 'worker')}. It must have the memory and the CPU for them.`,
+      price: 'twice the workers',
+    })),
+  ];
+  return offers.map((each) => ({ ...each, isCapacity: true }));
+}

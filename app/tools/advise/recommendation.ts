@@ -1,0 +1,82 @@
+import { costsOf } from '../../../shared/engine/verdict/wording.ts';
+import { and } from '../../../shared/stats/format.ts';
+import type { AdvisedDefence, Outcome } from './advice.ts';
+import { settingsOf } from './defences/settings.ts';
+import { atMultiple, type Headroom } from './headroom.ts';
+import { isClearlyBetter } from './merit.ts';
+import { DefenceSearch, type Tried } from './search.ts';
+import { sensitivityOf } from './sensitivity.ts';
+import type { Trial, Trials } from './trials.ts';
+
+/** Right at the limit chance decides, and almost any change would seem to be enough. */
+const BEYOND_THE_LIMIT = 1.2;
+
+export interface Recommendation {
+  /** The run that the defences are to mend: the variant as it is, or if that survives, with more traffic. */
+  baseline: Trial;
+  multiple: number;
+  /** The best comes first in both. */
+  tried: Tried[];
+  defences: AdvisedDefence[];
+}
+
+export function outcomeOf({ meets, isWhole, result, misses }: Trial): Outcome {
+  if (!isWhole) return { meets, misses: [], metrics: {}, collapsed_at_ms: null, stopped_at_ms: null };
+  const { metrics, collapsed_at_ms = null, stopped_at_ms = null } = result;
+  return {
+    meets,
+    misses: misses.map(({ metric, bound, figure }) => ({ metric, bound, figure })),
+    metrics,
+    collapsed_at_ms,
+    stopped_at_ms,
+  };
+}
+
+export const unusedName = (name: string, taken: string[]): string =>
+  taken.includes(name) ? unusedName(`${name}-2`, taken) : name;
+
+function describe(tried: Tried, baseline: Trial, { declared, bounds, variantsInFile }: Trials): AdvisedDefence {
+  const { choices, defences, isWhole, result } = tried;
+  const names = choices.map(({ offer }) => offer.name);
+  const shutOut = result.starved?.filter((traffic) => !baseline.result.starved?.includes(traffic)) ?? [];
+  const shown = isWhole
+    ? [
+        ...costsOf(result, baseline.result, declared),
+        ...shutOut.map((traffic) => `the loss of nearly all of ${traffic}`),
+      ]
+    : [];
+  return {
+    names,
+    label: names
+      .map((name, index) => (defences[index]?.setting ? `${name} (${defences[index].setting})` : name))
+      .join(' + '),
+    variant: unusedName(names.join('+'), variantsInFile),
+    ...outcomeOf(tried),
+    dropped: !isWhole,
+    helps: isWhole && isClearlyBetter(tried, baseline, bounds),
+    cost: and.format([...defences.map(({ price }) => price), ...shown].flatMap((price) => price || [])),
+    steps: defences.map(({ step }) => step),
+    settings: settingsOf(defences, tried.scenario),
+    patch: tried.patch,
+  };
+}
+
+/** Undefined if the variant survives and nothing that could be run breaks it. */
+export async function recommend(
+  trials: Trials,
+  asIs: Trial,
+  headroom: Promise<Headroom>,
+  options: { all: boolean },
+): Promise<Recommendation | undefined> {
+  const limit = asIs.meets ? (await headroom).unmet?.multiple : undefined;
+  const multiple = limit ? Number((BEYOND_THE_LIMIT * limit).toPrecision(2)) : 1;
+  const baseline = limit ? await trials.run(atMultiple(asIs, multiple)) : asIs;
+  if (!baseline || baseline.meets) return undefined;
+
+  const tried = await new DefenceSearch(trials, baseline).run(options);
+  const defences = tried.map((each) => describe(each, baseline, trials));
+  const [best] = tried;
+  if (best?.meets && !asIs.meets)
+    Object.assign(defences[0] as object, await sensitivityOf(trials, best, { ...options, variesCores: true }));
+  return { baseline, multiple, tried, defences };
+}

@@ -1,0 +1,95 @@
+import { endOf, nounOf, phaseAt } from '../../../shared/model/scenario/events.ts';
+import type { Bound } from '../../../shared/model/scenario/expectations.ts';
+import type { Scenario } from '../../../shared/model/scenario/schema.ts';
+import { cachesOf, lifeOf, uses } from '../../../shared/model/stages/cache/config.ts';
+import { crowdEndOf, peakRps } from '../../../shared/model/stages/clients/rates.ts';
+import { parallelismOf } from '../../../shared/model/stages/origin/capacity.ts';
+import { formatDuration } from '../../../shared/stats/format.ts';
+import { sum, times } from '../../../shared/stats/numbers.ts';
+
+const MINUTE_MS = 60_000;
+/** A recovery must hold for 10 s to count. */
+const RECOVERY_MS = 15_000;
+
+/** Something that a run must last long enough to show. */
+export interface Episode {
+  /** As a noun phrase. */
+  what: string;
+  endsAt: number;
+  /** How to bring it into a shorter run, as a sentence. */
+  remedy?: string;
+}
+
+/** The share of a traffic's requests that its most popular key gets. A thousand keys carry enough of the sum. */
+const hottestShareOf = ({ keys, skew }: { keys: number; skew: number }) =>
+  skew === 0 ? 1 / keys : 1 / sum(times(Math.min(keys, 1000), (rank) => (rank + 1) ** -skew));
+
+/** An expiry is an event that no file lists. It matters if all keys expire together, or if one key's herd fills the origin. */
+function expiriesOf(scenario: Scenario): Episode[] {
+  const caches = cachesOf(scenario);
+  const last = caches.at(-1);
+  if (!last) return [];
+  const isEmptied = scenario.events.some(
+    (event) => event.target === last.name && event.do !== 'stall' && !event.share && !last.settings.standby,
+  );
+  const { soft_ttl, xfetch, refresh_ahead } = last.settings;
+  const hasHerds = last.coalesce === 'none' && !soft_ttl && !xfetch && !refresh_ahead;
+  return Object.entries(scenario.traffic).flatMap(([name, traffic]) => {
+    const { ttlMs } = lifeOf(traffic, last);
+    if (!uses(traffic, last) || traffic.absent || traffic.keys === Infinity || ttlMs === Infinity || isEmptied)
+      return [];
+    // Of each cache in front, only the instances whose own entry has expired join the herd.
+    const shield = caches.slice(0, -1).reduce((all, front) => all * (uses(traffic, front) ? front.instances : 1), 1);
+    const hottestRps = (traffic.reads * peakRps([traffic], scenario.duration) * hottestShareOf(traffic)) / shield;
+    const isHerd = hasHerds && (hottestRps * traffic.cost.mean) / 1000 > parallelismOf(scenario);
+    const whose = last.start === 'together' ? 'the keys' : 'the hottest key';
+    return last.start === 'together' || isHerd
+      ? {
+          what: `the expiry of ${whose} of ${name} at ${formatDuration(ttlMs)}`,
+          endsAt: ttlMs,
+          remedy: 'Or give the file a shorter ttl, so that the expiry comes sooner.',
+        }
+      : [];
+  });
+}
+
+function episodesOf(scenario: Scenario, writtenDuration: number): Episode[] {
+  const events = scenario.events.map((event) => ({
+    what: `the ${nounOf(event)} at ${formatDuration(event.at)}`,
+    endsAt: endOf(event, phaseAt(scenario, event.at).app.replicas),
+  }));
+  const ofTraffic = Object.entries(scenario.traffic).flatMap(([name, { crowd, rps = [] }]) => [
+    ...(crowd ? [{ what: `the crowd of ${name}`, endsAt: crowdEndOf(crowd) }] : []),
+    ...rps
+      .slice(1)
+      .flatMap(({ at }) =>
+        at <= writtenDuration ? { what: `the last change in the rate of ${name}`, endsAt: at } : [],
+      ),
+  ]);
+  return [...events, ...ofTraffic, ...expiriesOf(scenario)];
+}
+
+/**
+ * How long a run must be for its verdict to be that of the system, and what needs that long. A worst minute needs a
+ * whole minute after the last trouble. A bound on the whole run is diluted by every calm second, so it gets the least.
+ */
+export function neededLengthOf(
+  scenario: Scenario,
+  bounds: Bound[],
+  writtenDuration: number,
+): { ms: number } & Omit<Episode, 'endsAt'> {
+  const isByMinute = bounds.every(({ metric }) => metric.includes('worst_minute'));
+  const last = episodesOf(scenario, writtenDuration).reduce<Episode | undefined>(
+    (a, b) => (a && a.endsAt >= b.endsAt ? a : b),
+    undefined,
+  );
+  // Where nothing but crowds comes, a run waits for their answers anyway.
+  const isSteady = Object.values(scenario.traffic).some(({ rps }) => rps);
+  if (!isSteady) return { ms: 0, what: 'nothing' };
+  if (!last) return { ms: isByMinute ? MINUTE_MS : 0, what: 'a whole minute' };
+  return {
+    ms: 1000 * Math.ceil(last.endsAt / 1000) + (isByMinute ? MINUTE_MS : RECOVERY_MS),
+    what: `${last.what} and the recovery from it`,
+    remedy: last.remedy,
+  };
+}

@@ -1,0 +1,96 @@
+import type { Shortcuts } from '../../../shared/engine/givens.ts';
+import type { Expectation } from '../../../shared/engine/report.ts';
+import { unservedOf } from '../../../shared/engine/verdict/ranking.ts';
+import type { Bound } from '../../../shared/model/scenario/expectations.ts';
+import { cachesOf } from '../../../shared/model/stages/cache/config.ts';
+import { peakRps, rateAt, requestsOf } from '../../../shared/model/stages/clients/rates.ts';
+import { sum } from '../../../shared/stats/numbers.ts';
+import type { Trial, Trials } from './trials.ts';
+
+// A big scenario is mostly calm, and it is the same calm in every trial. So a trial that is not to be shown leaves out
+// the minutes before the trouble, and ends as soon as it has missed.
+
+/** Up to this many attempts, a whole run takes about a second. */
+const BIG_ATTEMPTS = 150_000;
+/** Enough for the queues to have their usual length when the first event comes. */
+const LEAD_MS = 2000;
+/** The share of requests that may fail in calm time: a hundredth of what the usual target allows. */
+const STILL_CALM = 0.0001;
+/** How much of the trouble a defence is screened on. */
+const TROUBLE_MS = 12_000;
+/** The figures that calm time can only improve, or leaves as they are. */
+const UNHARMED_BY_CALM = /(success_rate|in_time_rate|wait_ms|failed|rejected)$/;
+
+export const isBig = ({ result }: Trial) => (result.metrics.attempts ?? 0) > BIG_ATTEMPTS;
+
+/** Until when a whole run was calm in a way that a warm start can stand in for, or else 0. */
+function calmUntilOf(whole: Trial): number {
+  const { scenario, result } = whole;
+  const traffics = Object.values(scenario.traffic);
+  const starts = [...scenario.events, ...traffics.flatMap(({ crowd }) => crowd ?? [])].map(({ at }) => at);
+  const until = Math.min(...starts) - LEAD_MS;
+  const before = result.timeline.filter(({ t_ms }) => t_ms < until);
+  const canSkip =
+    isBig(whole) &&
+    until > 0 &&
+    until < Infinity &&
+    cachesOf(scenario).every(({ start }) => start === 'steady') &&
+    // What holds at that moment's rates then held before it too.
+    traffics.every((traffic) => peakRps([traffic], until) <= rateAt(traffic.rps, until)) &&
+    sum(before.map(({ unserved }) => unserved)) <= STILL_CALM * sum(before.map(({ arrivals }) => arrivals));
+  return canSkip ? until : 0;
+}
+
+/** When a run's requests began to fail, or if none did, when they waited longest. */
+function troubleStartOf({ result }: Trial): number {
+  let failuresToGo = unservedOf(result) / 100;
+  const failing = result.timeline.find(({ unserved }) => {
+    failuresToGo -= unserved;
+    return failuresToGo < 0;
+  });
+  return (failing ?? result.timeline.reduce((a, b) => ((b.p99_wait_ms ?? 0) > (a.p99_wait_ms ?? 0) ? b : a))).t_ms;
+}
+
+/** For ranking the defences of a whole run that missed. Such a trial can rule one out, and cannot show that it is enough. */
+export function screeningFor(missed: Trial): Shortcuts {
+  const { duration } = missed.scenario;
+  const excerpt = { from: calmUntilOf(missed), until: Math.min(duration, troubleStartOf(missed) + TROUBLE_MS) };
+  const savesMuch =
+    missed.meets === false &&
+    isBig(missed) &&
+    excerpt.until > excerpt.from &&
+    excerpt.until - excerpt.from < duration / 2;
+  return { endWhen: 'hopeless', ...(savesMuch && { excerpt }) };
+}
+
+/** Whether a miss in a run without its calm start is one over the whole run too. Undefined if only that run can tell. */
+function isStillMissed(
+  { metric, figure }: Expectation,
+  { scenario }: Trial,
+  bounds: Bound[],
+  calmUntil: number,
+): boolean | undefined {
+  const [name = '', traffic] = metric.split('.').reverse();
+  if (/^p\d+_wait_ms$/.test(name)) return undefined;
+  if (name !== 'success_rate' || figure === null) return true;
+  const traffics = Object.entries(scenario.traffic).flatMap(([each, settings]) =>
+    !traffic || each === traffic ? settings : [],
+  );
+  const [calm, all] = [calmUntil, scenario.duration].map((until) =>
+    sum(traffics.map((each) => requestsOf({ ...each, crowd: until === calmUntil ? undefined : each.crowd }, until))),
+  ) as [number, number];
+  return !bounds.find((bound) => bound.metric === metric)?.holds(1 - (1 - figure) * (1 - calm / all));
+}
+
+/** The verdict on a change to a whole run, by the quickest way that gives the same one. Its figures cannot be shown. */
+export async function judged(trials: Trials, whole: Trial, changes: object, seed?: number): Promise<Trial | undefined> {
+  const from = trials.bounds.every(({ metric }) => UNHARMED_BY_CALM.test(metric)) ? calmUntilOf(whole) : 0;
+  const excerpt = { from, until: whole.scenario.duration };
+  const rest = from > 0 ? await trials.run(changes, { excerpt, seed, endWhen: 'missed' }) : undefined;
+  if (rest?.meets === false) return rest;
+  if (rest && rest.result.collapsed_at_ms === undefined && rest.result.stopped_at_ms === undefined && !rest.doubt) {
+    const missed = rest.misses.map((miss) => isStillMissed(miss, rest, trials.bounds, from));
+    if (missed.includes(true) || !missed.includes(undefined)) return { ...rest, meets: !missed.includes(true) };
+  }
+  return trials.run(changes, { seed, endWhen: 'missed' });
+}

@@ -1,0 +1,69 @@
+import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
+import { formatDuration } from '../../../shared/stats/format.ts';
+import { DISAGREES } from '../diagnose/scenario/disagreement.ts';
+import type { Doubt } from './doubts.ts';
+import { neededLengthOf } from './run-length.ts';
+import { withSharedCores } from './shared-cores.ts';
+import { judged } from './shortcuts.ts';
+import type { Trial, Trials } from './trials.ts';
+
+const MOST_DOUBLINGS = 2;
+const STILL_DISAGREES = `This scenario was fitted to a log, and its run disagrees with that log. Correct its figures until the run matches what you saw, and then remove the word ${DISAGREES} from its title.`;
+
+export interface Survival {
+  /** The whole run of the variant as it is. */
+  asIs: Trial;
+  /** That run's verdict, unless something outside the run puts it in doubt. */
+  meets: boolean | null;
+  /** Why there is no verdict, and what to do about it, as sentences. */
+  unknown?: string;
+  /** The doubt is about the file itself, so no other run of it would be worth more. */
+  isFileInDoubt?: boolean;
+  /** Why the runs are longer than the file says, as a sentence. */
+  lengthened?: string;
+}
+
+/** Runs the variant for long enough that its verdict is that of the system, if that can be afforded. */
+async function runLongEnough(trials: Trials): Promise<Pick<Survival, 'asIs' | 'lengthened'>> {
+  const needed = neededLengthOf(trials.scenario, trials.bounds, trials.writtenDuration);
+  let why = needed.ms > trials.writtenDuration && trials.lengthen(needed.ms) && `to show ${needed.what}`;
+  let asIs = (await trials.run({})) as Trial;
+  for (let doublings = 0; doublings < MOST_DOUBLINGS; doublings++) {
+    if (!asIs.doubt?.tryMs || !trials.lengthen(asIs.doubt.tryMs)) break;
+    why = 'because the system had not settled when a shorter run ended';
+    asIs = (await trials.run({})) as Trial;
+  }
+  const [before, after] = [trials.writtenDuration, asIs.scenario.duration].map(formatDuration);
+  return { asIs, lengthened: why ? `The runs last ${after}, and not the file's ${before}, ${why}.` : undefined };
+}
+
+async function dependsOnCores(trials: Trials, asIs: Trial): Promise<string | undefined> {
+  const changes = withSharedCores(asIs.scenario);
+  const shared = changes && (await judged(trials, asIs, changes));
+  if (!shared || Boolean(shared.meets) === asIs.meets) return undefined;
+  const [does, doesNot] = ['survives', 'does not survive'];
+  return (
+    `It ${asIs.meets ? does : doesNot} if queries never slow each other down, as the file assumes. ` +
+    `It ${asIs.meets ? doesNot : does} if they share the CPU, as in most databases. ` +
+    "Set origin.cores to the database's cores, and keep origin.pool only if a pooler really limits its connections."
+  );
+}
+
+function explain({ reason, tryMs, remedy }: Doubt): string {
+  const longer = tryMs && `Run it for longer, with --set duration=${formatDuration(tryMs)}.`;
+  return [`${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`, longer, remedy].filter(Boolean).join(' ');
+}
+
+export async function judgeSurvival(trials: Trials): Promise<Survival> {
+  const run = await runLongEnough(trials);
+  const { result, report, doubt, meets } = run.asIs;
+  if (!result.metrics.requests) throw new ScenarioTextError('No request arrived, so there is nothing to advise on.');
+  if (!report.expectations?.length)
+    throw new ScenarioTextError(`${trials.variant} has none of the metrics under expect.`);
+
+  if (trials.declared.title.includes(DISAGREES))
+    return { ...run, meets: null, unknown: STILL_DISAGREES, isFileInDoubt: true };
+  if (doubt) return { ...run, meets, unknown: explain(doubt) };
+  const unknown = await dependsOnCores(trials, run.asIs);
+  return unknown ? { ...run, meets: null, unknown, isFileInDoubt: true } : { ...run, meets };
+}

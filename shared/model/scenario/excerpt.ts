@@ -1,0 +1,25 @@
+import type { Shortcuts } from '../../engine/givens.ts';
+import { spliced } from '../stages/clients/rates.ts';
+import type { Scenario } from './schema.ts';
+
+/** A stretch of a scenario as a scenario of its own. No event and no crowd may begin before it. */
+export function excerptOf(whole: Scenario, excerpt: Shortcuts['excerpt']): Scenario {
+  if (!excerpt) return whole;
+  const { from, until } = excerpt;
+  const earlier = <T extends { at: number }>(timed: T): T => ({ ...timed, at: timed.at - from });
+  const events = whole.events.filter(({ at }) => at < until).map(earlier);
+  const phases: Scenario[] = [];
+  for (const phase of whole.phases.filter(({ since }) => since < until)) {
+    const traffic = Object.entries(phase.traffic).map(([name, { rps, crowd, ...others }]) => [
+      name,
+      {
+        ...others,
+        rps: rps && spliced([{ since: from, rps }]).map(earlier),
+        crowd: crowd && crowd.at < until ? earlier(crowd) : undefined,
+      },
+    ]);
+    const since = Math.max(0, phase.since - from);
+    phases.push({ ...phase, traffic: Object.fromEntries(traffic), duration: until - from, events, phases, since });
+  }
+  return phases[0] as Scenario;
+}
