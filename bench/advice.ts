@@ -5,7 +5,7 @@ import { temporaryDirectory } from '../shared/system/leave-nothing.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 import { atMost, type Bench, shown } from './bench.ts';
 
-/** Its advice gave every trial a whole run, and made a third as many of them. */
+/** Its advice gave every trial a whole run, and made about half as many of them. */
 const YARDSTICK_COMMIT = '2b5cce3';
 
 /** Loaded into the measured process, whose CPU time includes that of its threads. */

@@ -117,7 +117,7 @@ test("a traffic's own TTL counts, a name in the file is not offered, and the run
   const web = { rps: 100, keys: 200, cost: '200ms', timeout: '1s', ttl: '1m' };
   const advice = await json('advise', plain(web, { shared_cache: {}, start: 'together', variants: { jitter: {} } }));
   expect(advice.defences.map(({ variant }) => variant)).toEqual(expect.arrayContaining(['soft-ttl', 'jitter-2']));
-  expect(advice.assumed.join(' ')).toContain('to show the expiry of the keys of web');
+  expect(advice.assumed.join(' ')).toContain('to show many expiries');
 });
 
 test('run never crowns a variant that misses `expect` over one that meets it', async () => {

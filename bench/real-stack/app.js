@@ -54,8 +54,8 @@ const onMiss = coalesces ? (key) => flights.run(key, async () => (await redis.ge
 const cacheAside = async (key) => (await redis.get(key)) ?? onMiss(key);
 
 /** Reads as the advice says to, with its two lines pasted in. */
-function asAdvised({ createCache: setUp, 'For each read': read, ...others }) {
-  if (Object.keys(others).length > 0) throw new Error(`The application has no place for ${Object.keys(others)}`);
+function asAdvised([setUp, read, ...others]) {
+  if (others.length > 0) throw new Error(`The application has no place for ${others}`);
   const names = { createCache, RedisStore, redis: shards[0], load: query };
   return new Function(...Object.keys(names), `${setUp} return async (key) => { return ${read} };`)(
     ...Object.values(names),

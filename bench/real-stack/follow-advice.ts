@@ -35,9 +35,9 @@ export async function followAdvice(setUp: SetUp): Promise<Figure[]> {
   const advice = await adviceFor(setUp);
   const best = bestDefenceOf(advice);
   if (advice.meets !== false || !best?.meets) throw new Error(`The advice for ${setUp.name} has no fix to try`);
-  console.log(`Advised for ${setUp.name}: ${best.label}\n${best.settings.map(({ code }) => `  ${code}`).join('\n')}`);
+  const advised = best.settings.map(({ code }) => code);
+  console.log([`Advised for ${setUp.name}: ${best.label}`, ...advised].join('\n  '));
 
-  const advised = Object.fromEntries(best.settings.map(({ where, code }) => [where, code]));
   const [before, after] = [await realSuccessRate(setUp), await realSuccessRate({ ...setUp, advised })];
   const compared = (real: number, { metrics }: Pick<typeof advice, 'metrics'>) =>
     `real ${percent(real)}, predicted ${percent(metrics.worst_minute_success_rate ?? undefined)}`;

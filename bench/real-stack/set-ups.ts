@@ -27,8 +27,8 @@ export interface SetUp {
   shards?: { count: number; downMs: number };
   /** For a while, requests beyond this rate are refused. */
   throttle?: { fromMs: number; untilMs: number; rps: number };
-  /** Lines of code from the lab's advice, by where they go. The application runs them as they are written. */
-  advised?: Record<string, string>;
+  /** Lines of code from the lab's advice: one that makes a cache, and one that reads. They are run as written. */
+  advised?: string[];
 }
 
 const CPU = { query: 'cpu', durationMs: 25_000 } as const;

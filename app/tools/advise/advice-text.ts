@@ -1,3 +1,4 @@
+import { isByMinute } from '../../../shared/engine/metric-name.ts';
 import { formatMetric } from '../../../shared/engine/metrics.ts';
 import { and, formatDuration, formatNumber, plural } from '../../../shared/stats/format.ts';
 import type { Advice, AdvisedDefence, Answers, Outcome } from './advice.ts';
@@ -45,7 +46,7 @@ export function unlistedDefences(advice: Advice, listed: AdvisedDefence[]): stri
     if (dropped)
       return meets === false ? 'A short run showed that these are not enough' : 'These did less well in a short run';
     if (meets === null) return 'For these, the runs could not tell';
-    return meets ? 'These are enough too' : helps ? 'These help less' : 'These change little, or make it worse';
+    return meets ? 'The targets are also met by' : helps ? 'These help less' : 'These change little, or make it worse';
   };
   const others = advice.defences.filter((defence) => !listed.includes(defence));
   return Array.from(new Set(others.map(reasonOf)), (reason) => {
@@ -53,8 +54,6 @@ export function unlistedDefences(advice: Advice, listed: AdvisedDefence[]): stri
     return `${reason}: ${and.format(names)}.`;
   }).join(' ');
 }
-
-const isByMinute = (metric: string) => metric.includes('worst_minute');
 
 /** The variant as it is, and then each defence. Any other metric that one of them missed has a column. */
 export function adviceTable(advice: Advice, defences: AdvisedDefence[]): { head: string[]; rows: string[][] } {
@@ -86,13 +85,16 @@ export function adviceTable(advice: Advice, defences: AdvisedDefence[]): { head:
   };
 }
 
-export function basisOf({ runs, assumed, leaves_out, duration_ms, report: { seed, seeds } }: Advice): string[] {
+export function basisOf({ runs, assumed, leaves_out, duration_ms, report }: Advice): string[] {
+  const { seed, seeds, expectations = [] } = report;
+  const hasParts = expectations.some(({ metric }) => isByMinute(metric) && metric !== 'worst_minute_success_rate');
   const which = seeds
     ? `at ${seeds} seeds from ${seed}, and a run must meet its targets at every one`
     : `at seed ${seed}`;
   return [
     [
       ...assumed,
+      ...(hasParts ? ['The table gives the worst minute of whichever traffic, or its writes, did worst.'] : []),
       `The advice comes from ${plural(runs, 'run')} of up to ${formatDuration(duration_ms)}, ${which}.`,
     ].join(' '),
     `The model leaves out these things: ${leaves_out.join('; ')}. A real outage can therefore be worse.`,

@@ -36,6 +36,7 @@ test('far from the edge the answer is solid, and says what breaks first and what
   const advice = await adviceOn(steady(2));
   expect(advice).toMatchObject({ meets: true, fragile: false });
   expect(advice.sensitivity.map(({ input }) => input)).toEqual(['cost', 'seed', 'traffic']);
+  expect(advice.defences[0].sensitivity.length).toBeGreaterThan(0);
   expect(Math.abs(advice.headroom_rps - 1000)).toBeLessThan(60);
   expect(advice.answers.defence).toMatch(
     /Nothing is needed at this traffic\. At 1,2\d0 requests a second.*more-cores is enough/,
@@ -104,4 +105,27 @@ test('the first answer is told after two runs at most, and the others in their o
   await advise(trials, { onAnswer: (question) => told.push([question, trials.runs]) });
   expect(told.map(([question]) => question)).toEqual(['survival', 'confidence', 'headroom', 'defence']);
   expect(told[0][1]).toBeLessThanOrEqual(2);
+});
+
+test('an expiry that only more traffic makes a herd of is waited for, and not counted as a miss', async () => {
+  const advice = await adviceOn({
+    duration: '1m',
+    traffic: { api: { rps: 90, cost: '40ms', timeout: '2s' } },
+    shared_cache: { ttl: '2m' },
+    origin: { cores: 4, pool: 100 },
+  });
+  expect([advice.fragile, advice.headroom > 4]).toEqual([false, true]);
+  expect(advice.answers.defence).toMatch(/it misses its targets.*ask for advice on a file with that traffic/);
+});
+
+test('a defence that makes one traffic pay says so', async () => {
+  const advice = await adviceOn(`duration: 80s
+traffic:
+  browse: { rps: 80, cost: 10ms, keys: 2000, skew: 1, timeout: 2s }
+  checkout: { rps: 5, cost: 40ms, cacheable: false, timeout: 5s }
+app: { replicas: 2, workers: 16, pool: 8 }
+shared_cache: { ttl: 60s }
+origin: { cores: 4 }
+events: [{ at: 10s, do: stall, target: origin, for: 8s }]`);
+  expect(find(advice, 'breaker').cost).toContain('more failures for checkout');
 });

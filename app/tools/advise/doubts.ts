@@ -1,3 +1,4 @@
+import { partsOf } from '../../../shared/engine/metric-name.ts';
 import type { VariantResult } from '../../../shared/engine/report.ts';
 import { unservedOf, works } from '../../../shared/engine/verdict/ranking.ts';
 import type { Bound } from '../../../shared/model/scenario/expectations.ts';
@@ -19,7 +20,6 @@ export interface Doubt {
 interface Judged {
   scenario: Scenario;
   bounds: Bound[];
-  writtenDuration: number;
   /** When the run's timeline begins, in the scenario's own time. */
   from: number;
 }
@@ -27,7 +27,7 @@ interface Judged {
 export function doubtOf(
   result: VariantResult,
   hasMisses: boolean,
-  { scenario, bounds, writtenDuration, from }: Judged,
+  { scenario, bounds, from }: Judged,
 ): Doubt | undefined {
   const { metrics, collapsed_at_ms, stopped_at_ms } = result;
   if (!metrics.requests) return { reason: 'no request arrived' };
@@ -40,7 +40,7 @@ export function doubtOf(
       remedy: 'Add a bound on worst_minute_success_rate to expect.',
     };
 
-  const needed = neededLengthOf(scenario, bounds, writtenDuration);
+  const needed = neededLengthOf(scenario, bounds);
   if (scenario.duration < needed.ms)
     return {
       reason: `a run of ${formatDuration(scenario.duration)} is too short to show ${needed.what}`,
@@ -72,7 +72,9 @@ function endsBehind(result: VariantResult, { duration, traffic }: Scenario): boo
 
 /** In its last 10 s it fails clearly more than a bound on the whole run allows, so a longer run might miss that. */
 function endsFailing({ timeline }: VariantResult, { duration }: Scenario, bounds: Bound[]): boolean {
-  const target = bounds.find(({ metric, written }) => metric === 'success_rate' && written.startsWith('>'));
+  const target = bounds.find(
+    ({ metric, written }) => partsOf(metric).name === 'success_rate' && written.startsWith('>'),
+  );
   const end = timeline.filter(({ t_ms }) => t_ms >= duration - 10_000 && t_ms < duration);
   const allowed = (1 - (target?.limit ?? 0)) * sum(end.map(({ arrivals }) => arrivals));
   return sum(end.map(({ unserved }) => unserved)) > allowed + 3 * Math.sqrt(allowed) + 3;

@@ -33,7 +33,7 @@ async function narrowed(known: Headroom, run: (multiple: number) => Promise<Tria
 /** Assumes that more traffic is never easier. The answer itself is a whole run, so it holds even if that is wrong. */
 export async function findHeadroom(trials: Trials, asIs: Trial): Promise<Headroom> {
   const start: Headroom = { [asIs.meets ? 'met' : 'unmet']: { multiple: 1, trial: asIs } };
-  const inFull = (multiple: number) => trials.run(atMultiple(asIs, multiple), { endWhen: 'missed' });
+  const inFull = (multiple: number) => trials.runLongEnough(atMultiple(asIs, multiple), { endWhen: 'missed' });
   let found = await narrowed(start, (multiple) => judged(trials, asIs, atMultiple(asIs, multiple)));
   if (found.met && !found.met.trial.isWhole) {
     const { multiple } = found.met;

@@ -1,9 +1,11 @@
+import { formatResult } from '../../../shared/engine/metrics.ts';
 import { costsOf } from '../../../shared/engine/verdict/wording.ts';
 import { and } from '../../../shared/stats/format.ts';
 import type { AdvisedDefence, Outcome } from './advice.ts';
 import { settingsOf } from './defences/settings.ts';
 import { atMultiple, type Headroom } from './headroom.ts';
 import { isClearlyBetter } from './merit.ts';
+import { neededLengthOf } from './run-length.ts';
 import { DefenceSearch, type Tried } from './search.ts';
 import { sensitivityOf } from './sensitivity.ts';
 import type { Trial, Trials } from './trials.ts';
@@ -35,16 +37,23 @@ export function outcomeOf({ meets, isWhole, result, misses }: Trial): Outcome {
 export const unusedName = (name: string, taken: string[]): string =>
   taken.includes(name) ? unusedName(`${name}-2`, taken) : name;
 
+/** A fall of this much in a success rate is more than chance. */
+const CLEAR_FALL = 0.02;
+
+/** The traffics that pay for what the others gain. */
+function harmsOf({ scenario, result }: Trial, { result: before }: Trial): string[] {
+  const names = Object.keys(scenario.traffic);
+  return names.flatMap((name) => {
+    const metric = `${name}.worst_minute_success_rate`;
+    if (names.length === 1 || (result.metrics[metric] ?? 1) > (before.metrics[metric] ?? 0) - CLEAR_FALL) return [];
+    return `more failures for ${name} (${formatResult(result, metric)} succeed in the worst minute, down from ${formatResult(before, metric)})`;
+  });
+}
+
 function describe(tried: Tried, baseline: Trial, { declared, bounds, variantsInFile }: Trials): AdvisedDefence {
   const { choices, defences, isWhole, result } = tried;
   const names = choices.map(({ offer }) => offer.name);
-  const shutOut = result.starved?.filter((traffic) => !baseline.result.starved?.includes(traffic)) ?? [];
-  const shown = isWhole
-    ? [
-        ...costsOf(result, baseline.result, declared),
-        ...shutOut.map((traffic) => `the loss of nearly all of ${traffic}`),
-      ]
-    : [];
+  const shown = isWhole ? [...costsOf(result, baseline.result, declared), ...harmsOf(tried, baseline)] : [];
   return {
     names,
     label: names
@@ -70,13 +79,16 @@ export async function recommend(
 ): Promise<Recommendation | undefined> {
   const limit = asIs.meets ? (await headroom).unmet?.multiple : undefined;
   const multiple = limit ? Number((BEYOND_THE_LIMIT * limit).toPrecision(2)) : 1;
-  const baseline = limit ? await trials.run(atMultiple(asIs, multiple)) : asIs;
+  const baseline = limit ? await trials.runLongEnough(atMultiple(asIs, multiple), {}) : asIs;
   if (!baseline || baseline.meets) return undefined;
+  // Trials of the usual length would end before the trouble that this much traffic has.
+  if (limit && neededLengthOf(baseline.scenario, trials.bounds).ms > asIs.scenario.duration)
+    return { baseline, multiple, tried: [], defences: [] };
 
   const tried = await new DefenceSearch(trials, baseline).run(options);
   const defences = tried.map((each) => describe(each, baseline, trials));
   const [best] = tried;
-  if (best?.meets && !asIs.meets)
+  if (best?.meets)
     Object.assign(defences[0] as object, await sensitivityOf(trials, best, { ...options, variesCores: true }));
   return { baseline, multiple, tried, defences };
 }

@@ -13,7 +13,7 @@ const trouble = fc.oneof(
   fc.record({ do: fc.constant('stall'), target: fc.constant('origin'), for: seconds(1, 4) }),
 );
 
-/** Each has had its trouble by 20 s, and a minute to recover. */
+/** Each has had its trouble by 20 s. */
 const scenarios = fc
   .record({
     rps: between(30, 120),
@@ -24,16 +24,31 @@ const scenarios = fc
     retries: between(0, 2),
     coalesce: fc.constantFrom('none', 'replica'),
     at: seconds(2, 12),
+    startShare: fc.constantFrom(0.5, 1),
+    expect: fc.constantFrom(undefined, { worst_minute_success_rate: '>= 98%', max_wait_ms: '<= 5000' }),
+    durationSeconds: fc.constantFrom(30, 80),
     trouble,
   })
-  .map(({ rps, keys, costMs, cores, pool, retries, coalesce, at, trouble }) => ({
-    duration: '80s',
-    traffic: { web: { rps, keys, cost: `${costMs}ms`, timeout: '1s', retry: { times: retries } } },
-    app: { replicas: 2, pool },
-    shared_cache: { ttl: '10m', coalesce },
-    origin: { cores },
-    events: [{ at, ...trouble }],
-  }));
+  .map(({ rps, keys, costMs, cores, pool, retries, coalesce, at, trouble, startShare, expect, durationSeconds }) => [
+    durationSeconds,
+    {
+      duration: '80s',
+      expect,
+      traffic: {
+        web: {
+          rps: { '0s': startShare * rps, '15s': rps },
+          keys,
+          cost: `${costMs}ms`,
+          timeout: '1s',
+          retry: { times: retries },
+        },
+      },
+      app: { replicas: 2, pool },
+      shared_cache: { ttl: '10m', coalesce },
+      origin: { cores },
+      events: [{ at, ...trouble }],
+    },
+  ]);
 
 async function verdictOn(scenario, duration) {
   const trials = trialsOf(scenario, `duration=${duration}`);
@@ -43,8 +58,8 @@ async function verdictOn(scenario, duration) {
 
 test('doubling the duration after the trouble changes neither the verdict nor, by more than 10%, the headroom', async () => {
   const verdicts = new Set();
-  const property = fc.asyncProperty(scenarios, async (scenario) => {
-    const [short, long] = [await verdictOn(scenario, '80s'), await verdictOn(scenario, '160s')];
+  const property = fc.asyncProperty(scenarios, async ([seconds, scenario]) => {
+    const [short, long] = [await verdictOn(scenario, `${seconds}s`), await verdictOn(scenario, `${2 * seconds}s`)];
     verdicts.add(short.meets);
     expect(long.meets).toBe(short.meets);
     expect(Math.abs(long.headroom - short.headroom)).toBeLessThanOrEqual(0.1 * short.headroom);

@@ -1,4 +1,6 @@
+import { MINUTE_SECONDS } from '../../../shared/engine/by-second.ts';
 import type { Shortcuts } from '../../../shared/engine/givens.ts';
+import { isByMinute, partsOf } from '../../../shared/engine/metric-name.ts';
 import type { Expectation } from '../../../shared/engine/report.ts';
 import { unservedOf } from '../../../shared/engine/verdict/ranking.ts';
 import type { Bound } from '../../../shared/model/scenario/expectations.ts';
@@ -35,8 +37,11 @@ function calmUntilOf(whole: Trial): number {
     until > 0 &&
     until < Infinity &&
     cachesOf(scenario).every(({ start }) => start === 'steady') &&
-    // What holds at that moment's rates then held before it too.
-    traffics.every((traffic) => peakRps([traffic], until) <= rateAt(traffic.rps, until)) &&
+    // The system at that moment, and again at the end, is then under at least the strain of any moment before it.
+    !scenario.events.some((event) => event.do === 'change') &&
+    traffics.every((traffic) =>
+      [until, scenario.duration].every((at) => peakRps([traffic], until) <= rateAt(traffic.rps, at)),
+    ) &&
     sum(before.map(({ unserved }) => unserved)) <= STILL_CALM * sum(before.map(({ arrivals }) => arrivals));
   return canSkip ? until : 0;
 }
@@ -70,7 +75,7 @@ function isStillMissed(
   bounds: Bound[],
   calmUntil: number,
 ): boolean | undefined {
-  const [name = '', traffic] = metric.split('.').reverse();
+  const { name, traffic } = partsOf(metric);
   if (/^p\d+_wait_ms$/.test(name)) return undefined;
   if (name !== 'success_rate' || figure === null) return true;
   const traffics = Object.entries(scenario.traffic).flatMap(([each, settings]) =>
@@ -84,7 +89,10 @@ function isStillMissed(
 
 /** The verdict on a change to a whole run, by the quickest way that gives the same one. Its figures cannot be shown. */
 export async function judged(trials: Trials, whole: Trial, changes: object, seed?: number): Promise<Trial | undefined> {
-  const from = trials.bounds.every(({ metric }) => UNHARMED_BY_CALM.test(metric)) ? calmUntilOf(whole) : 0;
+  const metrics = trials.bounds.map(({ metric }) => metric);
+  // A worst minute over less than a minute would be too low.
+  const latest = metrics.some(isByMinute) ? whole.scenario.duration - 1000 * MINUTE_SECONDS : Infinity;
+  const from = metrics.every((metric) => UNHARMED_BY_CALM.test(metric)) ? Math.min(calmUntilOf(whole), latest) : 0;
   const excerpt = { from, until: whole.scenario.duration };
   const rest = from > 0 ? await trials.run(changes, { excerpt, seed, endWhen: 'missed' }) : undefined;
   if (rest?.meets === false) return rest;
@@ -92,5 +100,5 @@ export async function judged(trials: Trials, whole: Trial, changes: object, seed
     const missed = rest.misses.map((miss) => isStillMissed(miss, rest, trials.bounds, from));
     if (missed.includes(true) || !missed.includes(undefined)) return { ...rest, meets: !missed.includes(true) };
   }
-  return trials.run(changes, { seed, endWhen: 'missed' });
+  return trials.runLongEnough(changes, { seed, endWhen: 'missed' });
 }

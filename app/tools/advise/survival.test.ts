@@ -94,3 +94,37 @@ test('the reference variant of a case is passed over', () => {
     .flatMap(({ variants }) => Object.keys(variants).filter((name) => variants[name].reference));
   expect([...new Set(references)]).toEqual(REFERENCE_VARIANTS);
 });
+
+const herd = (rps, cost, ttl) => ({
+  duration: '1m',
+  traffic: { api: { rps, cost, timeout: '1s' } },
+  shared_cache: { ttl },
+  origin: { cores: 2, pool: 100 },
+});
+
+test.each([
+  [
+    'an expiry after a flush at a quiet time',
+    { ...herd({ '0s': 1, '10s': 1, '20s': 100 }, '500ms', '2m'), events: [{ at: '2s', do: 'flush' }] },
+  ],
+  [
+    'a ramp that goes on after the duration',
+    { ...STALL, events: [], traffic: { api: { ...api, rps: { '0s': 50, '5m': 700 } } } },
+  ],
+  [
+    'the one herd in many that is too big',
+    { ...herd(12, '600ms', '30s'), traffic: { api: { rps: 12, cost: '600ms', timeout: '2s' } }, origin: { cores: 4 } },
+  ],
+  [
+    'a whole minute after a change, beside a bound on the whole run',
+    {
+      duration: '45s',
+      traffic: { api: { ...api, rps: 200 } },
+      origin: { cores: 4 },
+      events: [{ at: '30s', do: 'change', set: { traffic: { api: { max_rps: 194 } } } }],
+      expect: { worst_minute_success_rate: '>= 99%', p99_wait_ms: '<= 500' },
+    },
+  ],
+])('a short run is lengthened to show %s', async (_what, scenario) => {
+  expect(await survival(scenario)).toMatchObject({ meets: false, lengthened: expect.any(String) });
+});

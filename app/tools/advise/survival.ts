@@ -2,7 +2,7 @@ import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.
 import { formatDuration } from '../../../shared/stats/format.ts';
 import { DISAGREES } from '../diagnose/scenario/disagreement.ts';
 import type { Doubt } from './doubts.ts';
-import { neededLengthOf } from './run-length.ts';
+import { neededLengthOf, repeatsLengthOf } from './run-length.ts';
 import { withSharedCores } from './shared-cores.ts';
 import { judged } from './shortcuts.ts';
 import type { Trial, Trials } from './trials.ts';
@@ -24,9 +24,12 @@ export interface Survival {
 }
 
 /** Runs the variant for long enough that its verdict is that of the system, if that can be afforded. */
-async function runLongEnough(trials: Trials): Promise<Pick<Survival, 'asIs' | 'lengthened'>> {
-  const needed = neededLengthOf(trials.scenario, trials.bounds, trials.writtenDuration);
+async function runAsIs(trials: Trials): Promise<Pick<Survival, 'asIs' | 'lengthened'>> {
+  const needed = neededLengthOf(trials.scenario, trials.bounds);
   let why = needed.ms > trials.writtenDuration && trials.lengthen(needed.ms) && `to show ${needed.what}`;
+  const repeatsMs = repeatsLengthOf(trials.scenario, trials.bounds);
+  if (repeatsMs > trials.scenario.duration && trials.lengthen(repeatsMs))
+    why = 'to show many expiries, since chance decides how bad each one is';
   let asIs = (await trials.run({})) as Trial;
   for (let doublings = 0; doublings < MOST_DOUBLINGS; doublings++) {
     if (!asIs.doubt?.tryMs || !trials.lengthen(asIs.doubt.tryMs)) break;
@@ -44,7 +47,7 @@ async function dependsOnCores(trials: Trials, asIs: Trial): Promise<string | und
   const [does, doesNot] = ['survives', 'does not survive'];
   return (
     `It ${asIs.meets ? does : doesNot} if queries never slow each other down, as the file assumes. ` +
-    `It ${asIs.meets ? doesNot : does} if they share the CPU, as in most databases. ` +
+    `It ${shared.meets === null ? 'may not survive' : shared.meets ? does : doesNot} if they share the CPU, as in most databases. ` +
     "Set origin.cores to the database's cores, and keep origin.pool only if a pooler really limits its connections."
   );
 }
@@ -55,7 +58,7 @@ function explain({ reason, tryMs, remedy }: Doubt): string {
 }
 
 export async function judgeSurvival(trials: Trials): Promise<Survival> {
-  const run = await runLongEnough(trials);
+  const run = await runAsIs(trials);
   const { result, report, doubt, meets } = run.asIs;
   if (!result.metrics.requests) throw new ScenarioTextError('No request arrived, so there is nothing to advise on.');
   if (!report.expectations?.length)

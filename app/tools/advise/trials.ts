@@ -17,6 +17,7 @@ import { sum } from '../../../shared/stats/numbers.ts';
 import type { RunPlan } from '../runs/runner.ts';
 import { mainVariantOf } from '../scenario-plan.ts';
 import { type Doubt, doubtOf } from './doubts.ts';
+import { neededLengthOf } from './run-length.ts';
 import { type Targets, targetsOf } from './targets.ts';
 
 /** About as many whole runs as the work of one piece of advice comes to, for a big scenario. */
@@ -95,23 +96,40 @@ export class Trials {
     return this.#progress.length * this.plan.seeds;
   }
 
-  /** Makes all later trials this long, unless they would then take too much work. */
-  lengthen(durationMs: number): boolean {
+  /** Undefined if its runs would take too much work. */
+  #lengthened(durationMs: number): object | undefined {
     const file = combined(this.#file, { duration: formatDuration(durationMs) });
     const plan = this.#planOf(file, {});
     const most = Math.max(LONGEST.times * requestsOf(this.plan), LONGEST.requests * this.plan.seeds);
-    if (!plan || requestsOf(plan) > Math.min(most, RUN_LIMITS.requestsInAll / WHOLE_RUNS)) return false;
-    this.#file = file;
-    return true;
+    return plan && requestsOf(plan) <= Math.min(most, RUN_LIMITS.requestsInAll / WHOLE_RUNS) ? file : undefined;
+  }
+
+  /** Makes all later trials this long, if that can be afforded. */
+  lengthen(durationMs: number): boolean {
+    const file = this.#lengthened(durationMs);
+    this.#file = file ?? this.#file;
+    return file !== undefined;
   }
 
   /** Undefined if the changes break a rule of the format, or make the run too big. */
-  async run(changes: object, options: TrialOptions = {}): Promise<Trial | undefined> {
+  run(changes: object, options: TrialOptions = {}): Promise<Trial | undefined> {
+    return this.#run(this.#file, changes, options);
+  }
+
+  /** More traffic or slower queries can make a herd of an expiry that the other trials need not wait for. */
+  async runLongEnough(changes: object, options: TrialOptions): Promise<Trial | undefined> {
+    const trial = await this.run(changes, options);
+    const neededMs = trial?.doubt ? neededLengthOf(trial.scenario, this.bounds).ms : 0;
+    const longer = neededMs > (trial?.scenario.duration ?? 0) && this.#lengthened(neededMs);
+    return (longer && (await this.#run(longer, changes, options))) || trial;
+  }
+
+  async #run(base: object, changes: object, options: TrialOptions): Promise<Trial | undefined> {
     // Each is planned in a turn of its own, so that a server answers others in between.
     this.#turn = this.#turn.then(() => nextTurn());
     await this.#turn;
     const patch = combined(this.#ownPatch, changes);
-    const file = withValue(this.#file, ['variants', this.variant], patch) as object;
+    const file = withValue(base, ['variants', this.variant], patch) as object;
     const plan = this.#planOf(file, options);
     const extra = plan ? Math.max(0, requestsOf(plan) - requestsOf(this.plan)) : 0;
     if (!plan || extra > this.#spareRequests) return undefined;
@@ -139,7 +157,7 @@ export class Trials {
     const misses = (report.expectations ?? []).filter(({ met }) => !met);
     const isWhole = !excerpt && !(result.certain_miss && result.stopped_at_ms !== undefined);
     if (!isWhole && result.certain_miss) return { result, isWhole, misses, meets: false, doubt: undefined };
-    const judged = { scenario, bounds: this.bounds, writtenDuration: this.writtenDuration, from: excerpt?.from ?? 0 };
+    const judged = { scenario, bounds: this.bounds, from: excerpt?.from ?? 0 };
     // An excerpt's misses may be none over the whole run, so they do not settle a doubt.
     const doubt = doubtOf(result, isWhole && misses.length > 0, judged);
     return { result, isWhole, misses, meets: doubt || !isWhole ? null : misses.length === 0, doubt };

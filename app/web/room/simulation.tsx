@@ -48,12 +48,20 @@ export function AdviceRun({ activity }: { activity: Extract<Activity, { kind: 'a
     const { text } = starters.find(({ name }) => name === activity.starter) as Starter;
     return { text, advice: await askWithProgress<Advice>('scenarios', { do: 'advise' }, signal, onProgress, text) };
   });
-  if (!run.result) return <Waiting run={run} />;
+  // Three answers and the table fill a projector.
+  const { survival, headroom, defence } = run.result?.advice.answers ?? run.answers ?? {};
+  const answers = <Answers answers={{ survival, headroom, defence }} />;
+  if (!run.result)
+    return (
+      <>
+        {answers}
+        <Waiting run={run} />
+      </>
+    );
   const { advice } = run.result;
-  const { survival, headroom, defence } = advice.answers;
   return (
     <>
-      <Answers answers={{ survival, headroom, defence }} />
+      {answers}
       <p>
         <a href={linkTo('system', { text: run.result.text })}>Put in your own numbers</a>
       </p>

@@ -30,7 +30,7 @@ function HowToBuild({ defence: { steps, settings, variant, patch } }: { defence:
         <p key={step}>{step}</p>
       ))}
       <dl>
-        {[...settings, { where: "Under the file's variants", code: variantYaml(variant, patch).trim() }].map(
+        {[...settings, { where: "Under the file's variants", code: variantYaml(variant, patch).trimEnd() }].map(
           ({ where, code }) => (
             <div key={code}>
               <dt>{where}</dt>
@@ -45,10 +45,16 @@ function HowToBuild({ defence: { steps, settings, variant, patch } }: { defence:
   );
 }
 
-export function DefenceTable({ advice, defences }: { advice: Advice; defences: AdvisedDefence[] }) {
+interface TableProps {
+  advice: Advice;
+  defences: AdvisedDefence[];
+  label?: string;
+}
+
+export function DefenceTable({ advice, defences, label = 'Defences' }: TableProps) {
   const { head, rows } = adviceTable(advice, defences);
   return (
-    <Scrolls label="Defences">
+    <Scrolls label={label}>
       <table class="numbers">
         <thead>
           <tr>
@@ -91,7 +97,7 @@ export function Defences({ advice }: { advice: Advice }) {
       <p>{unlistedDefences(advice, listed)}</p>
       <details>
         <summary>Every defence, and how to build it</summary>
-        <DefenceTable advice={advice} defences={listedDefences(advice, true)} />
+        <DefenceTable advice={advice} defences={listedDefences(advice, true)} label="Every defence" />
         {advice.defences.map((defence) => (
           <div key={defence.label}>
             <h3>{defence.label}</h3>

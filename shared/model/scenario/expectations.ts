@@ -1,3 +1,4 @@
+import { isByMinute } from '../../engine/metric-name.ts';
 import type { Unit } from '../../engine/metrics.ts';
 import type { Expectation, VariantResult } from '../../engine/report.ts';
 import { quote, suggest } from '../../params/input-error.ts';
@@ -56,11 +57,11 @@ export function readBound(metric: string, written: unknown, knownMetrics: Map<st
 export function judge(bounds: Bound[], results: VariantResult[]): Expectation[] {
   return results.flatMap(({ variant, metrics, ranges, stopped_at_ms }) =>
     bounds.flatMap(({ metric, written, holds }) => {
-      const hasNoRequests = metrics[metric] === null && metric.includes('worst_minute');
+      const hasNoRequests = metrics[metric] === null && isByMinute(metric);
       if (metrics[metric] === undefined || hasNoRequests) return [];
       // It must hold at every seed, and the figure that is shown is one at which it does not.
       const figures = [metrics[metric], ...(ranges?.[metric] ?? [])];
-      const miss = figures.find((figure) => (figure === null ? !metric.includes('worst_minute') : !holds(figure)));
+      const miss = figures.find((figure) => (figure === null ? !isByMinute(metric) : !holds(figure)));
       // The figures of a run that was stopped early can promise nothing.
       const met = miss === undefined && stopped_at_ms === undefined;
       return { variant, metric, bound: written, figure: miss === undefined ? metrics[metric] : miss, met };

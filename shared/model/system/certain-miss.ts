@@ -1,4 +1,5 @@
 import { type BySecond, MINUTE_SECONDS } from '../../engine/by-second.ts';
+import { partsOf } from '../../engine/metric-name.ts';
 import type { Tally } from '../../engine/tally.ts';
 import { every } from '../../library/time/clock.ts';
 import { sum } from '../../stats/numbers.ts';
@@ -68,7 +69,7 @@ function checkOf(
   system: System,
   margin: number,
 ): Check | undefined {
-  const [name = '', traffic] = metric.split('.').reverse();
+  const { name, traffic } = partsOf(metric);
   const flows = system.flows.filter((flow) => !traffic || flow.name === traffic);
   const tally: Tally | undefined = traffic ? flows[0]?.tally : system.experiment.recorder.tally;
   if (!tally) return undefined;

@@ -11,7 +11,7 @@ function surenessOf({ sensitivity, fragile = false }: Partial<Sureness>): string
   if (!sensitivity) return undefined;
   const flipped = flipsOf(true, { sensitivity, fragile });
   return flipped
-    ? `That is fragile: it is not enough ${flipped.conditions}. ${flipped.firstStep}`
+    ? `That is fragile${flipped.conditions && `: it is not enough ${flipped.conditions}`}. ${flipped.rest}`
     : `That result is solid. ${heldAgainst({ sensitivity, fragile })}`;
 }
 
@@ -31,7 +31,7 @@ function bestOf({ tried, defences, multiple }: Recommendation, { bounds }: Trial
       price,
     );
   return paragraph(
-    isCapacity(best) && 'No defence, alone or in a pair, is enough without more capacity.',
+    isCapacity(best) && 'No defence was shown to be enough without more capacity.',
     `${described.label} is enough${then}.`,
     servedOf(best),
     price,
@@ -48,6 +48,8 @@ export function defenceAnswer(asIs: Trial, recommendation: Recommendation | unde
     'Nothing is needed at this traffic.',
     `At ${trafficAt(asIs, multiple)}, ${breaks}`,
     causeOf(baseline) || (baseline.meets === false && missesOf(baseline, trials.bounds)),
-    bestOf(recommendation, trials),
+    recommendation.tried.length > 0
+      ? bestOf(recommendation, trials)
+      : 'To see what would help then, ask for advice on a file with that traffic.',
   );
 }

@@ -1,3 +1,4 @@
+import { partsOf } from '../../../../shared/engine/metric-name.ts';
 import { formatResult } from '../../../../shared/engine/metrics.ts';
 import type { Expectation } from '../../../../shared/engine/report.ts';
 import { worstMinuteBeside } from '../../../../shared/engine/report-judgements.ts';
@@ -15,10 +16,10 @@ const MOST_MISSES = 2;
 export const paragraph = (...sentences: (string | false | undefined)[]) => sentences.filter(Boolean).join(' ');
 
 function missSentence({ result, scenario }: Trial, { metric, bound, figure }: Expectation): string {
-  const [name, traffic] = metric.split('.').reverse();
+  const { name, traffic } = partsOf(metric);
   const shown =
     formatResult(result, metric, figure) + (figure === result.metrics[metric] ? '' : ', at the worst seed,');
-  const only = figure === 0 ? 'none' : `only ${shown}`;
+  const only = figure === 0 ? 'none' : figure === 1 ? 'all' : `only ${shown}`;
   const of = (things: string) => `the ${things}${traffic ? ` of ${traffic}` : ''}`;
   const target = bound.replace(/^>= ?/, '');
   const worst = worstMinuteBeside(result, metric);
@@ -30,7 +31,7 @@ function missSentence({ result, scenario }: Trial, { metric, bound, figure }: Ex
     worst_minute_write_success_rate: `In the worst minute, ${only} of ${of('writes')} succeeded, and the target is ${target}.`,
     worst_minute_in_time_rate: `In the worst minute, ${only} of ${of('requests')} were answered within ${formatMs(patienceMs)}, and the longest wait was ${formatResult(result, traffic ? `${traffic}.max_wait_ms` : 'max_wait_ms')}. The file gives no timeout, so that limit is assumed.`,
   };
-  return (bound.startsWith('>') && sentences[name ?? '']) || `${metric} was ${shown}, and should be ${bound}.`;
+  return (bound.startsWith('>') && sentences[name]) || `${metric} was ${shown}, and should be ${bound}.`;
 }
 
 /** The worst misses, and of each kind only one. */
@@ -38,7 +39,7 @@ export function missesOf(trial: Trial, bounds: Bound[]): string {
   const { misses, result } = trial;
   if (result.stopped_at_ms !== undefined)
     return `The run had to be stopped at ${formatMs(result.stopped_at_ms)}, when too many requests had piled up.`;
-  const kindOf = ({ metric }: Expectation) => metric.split('.').at(-1)?.replace('in_time', 'success');
+  const kindOf = ({ metric }: Expectation) => partsOf(metric).name.replace('in_time', 'success');
   const worstFirst = misses.toSorted((a, b) => distanceOf(b, bounds) - distanceOf(a, bounds));
   const told = worstFirst.filter((miss) => miss === worstFirst.find((other) => kindOf(other) === kindOf(miss)));
   return paragraph(...told.slice(0, MOST_MISSES).map((miss) => missSentence(trial, miss)));
@@ -49,7 +50,7 @@ export function servedOf({ result }: Trial): string {
   const latency = `p99 latency was ${formatResult(result, 'p99_wait_ms')}.`;
   if (unserved === 0) return `All ${plural(requests, 'request')} succeeded, and ${latency}`;
   const worst = formatResult(result, 'worst_minute_success_rate');
-  return `${formatNumber(unserved)} of ${plural(requests, 'request')} failed or were refused. In the worst minute ${worst} succeeded, and over the whole run ${latency}`;
+  return `${formatNumber(unserved)} of ${plural(requests, 'request')} failed or were refused. In the worst minute, ${worst} of all requests succeeded, and over the whole run ${latency}`;
 }
 
 /** What ran out, and when. */
@@ -57,6 +58,7 @@ export function causeOf({ result }: Trial): string {
   const { collapsed_at_ms, collapsed_seeds, caveat, trouble } = result;
   const collapse = collapsed_seeds
     ? caveat
-    : collapsed_at_ms !== undefined && `It collapses at ${formatMs(collapsed_at_ms)} and does not recover.`;
+    : collapsed_at_ms !== undefined &&
+      `It collapses at ${formatMs(collapsed_at_ms)} and has not recovered when the run ends.`;
   return paragraph(trouble && `Requests went unserved because ${trouble}.`, collapse);
 }

@@ -26,12 +26,11 @@ export function headroomAnswer({ met, unmet, needsIdleCores }: Headroom, asIs: T
   if (!met && doubt) return `The lab cannot tell. Even with only ${trafficAt(asIs, unmet.multiple)}, ${doubt}.`;
   if (!met)
     return `It misses its targets even with only ${trafficAt(asIs, unmet?.multiple ?? 1)}, so less traffic is no remedy.`;
+  const ofFile = met.multiple < 1 ? `${Math.round(100 * met.multiple)}% of` : `${rounded(met.multiple)} times`;
   const multiple =
-    met.multiple < 1
-      ? `which is ${Math.round(100 * met.multiple)}% of the file's ${trafficAt(asIs, 1)}`
-      : `which is ${rounded(met.multiple)} times the file's ${trafficAt(asIs, 1)}`;
+    met.multiple === 1 ? 'which is what the file has' : `which is ${ofFile} the file's ${trafficAt(asIs, 1)}`;
   return paragraph(
-    `It survives ${unmet ? 'up to about' : 'at least'} ${trafficAt(asIs, met.multiple)}, ${multiple}.`,
+    `It survives ${unmet && !doubt ? 'up to about' : 'at least'} ${trafficAt(asIs, met.multiple)}, ${multiple}.`,
     !unmet && 'No more could be tried.',
     unmet && doubt && `With ${trafficAt(asIs, unmet.multiple)}, ${doubt}.`,
     needsIdleCores &&

@@ -54,13 +54,12 @@ function ofExpiry(scenario: Scenario, last: CacheConfig): Offer[] {
               nginx: 'proxy_cache_background_update on;',
             },
           }
-        : { cacheOptions: { softTtlMs: softMs } }),
+        : { cacheOptions: {} }),
     })),
     ...offer(ttlMs < Infinity && !jitter, 'jitter', () => ({
       changes: inCache(last, { jitter: '25%' }),
       step: `Give each entry a random TTL from ${formatDuration(0.75 * ttlMs)} to ${formatDuration(1.25 * ttlMs)}, also when you fill the cache in advance.`,
-      // createCache's jitter only shortens.
-      ...(!isEdge && { cacheOptions: { ttlMs: 1.25 * ttlMs, jitter: 0.4 } }),
+      ...(!isEdge && { cacheOptions: {} }),
       price: 'entries that live up to 25% longer',
     })),
   ];
@@ -89,11 +88,12 @@ function ofLocalCache(scenario: Scenario, last: CacheConfig | undefined): Offer[
   const { app, traffic } = scenario;
   const ttlMs = Math.min(LOCAL.ttlMs, last ? shortestTtlOf(last, scenario) : Infinity);
   const hasOneKey = Object.values(traffic).every(({ cacheable, keys }) => !cacheable || keys === 1);
-  return offer(!app.local_cache, 'local-cache', () => ({
+  // A file with no cache has no reason to count its keys, and any cache is a miracle for the default of one.
+  return offer(!app.local_cache && (last || !hasOneKey), 'local-cache', () => ({
     changes: { app: { local_cache: { ttl: formatDuration(ttlMs), capacity: LOCAL.entries, coalesce: 'replica' } } },
     step: `Keep what each replica reads in its own memory for ${formatDuration(ttlMs)}, and let the callers that miss share one load.${hasOneKey ? ' This assumes that all requests are for one key, since the file sets no more.' : ''}`,
     code: { createCache: `const local = createCache({ ttlMs: ${ttlMs}, maxEntries: ${LOCAL.entries} });` },
-    price: `answers that are up to ${formatDuration(ttlMs)} older`,
+    price: `answers that can be ${formatDuration(ttlMs)} older than they are now`,
   }));
 }
 

@@ -10,9 +10,12 @@ export function capacityOffers(scenario: Scenario): Offer[] {
   const needed = 2 * parallelismOf(scenario);
   const doubled = (pool: number) => (pool < Infinity && usablePoolOf(scenario) < needed ? 2 * pool : undefined);
   const [appPool, originPool, moreCores] = [doubled(app.pool), doubled(origin.pool), cores < needed && needed];
+  const atOrigin = [
+    moreCores && `${formatNumber(moreCores)} cores`,
+    originPool && plural(originPool, 'connection'),
+  ].flatMap((part) => part || []);
   const parts = [
-    moreCores && `the origin ${formatNumber(moreCores)} cores`,
-    originPool && `the origin ${plural(originPool, 'connection')}`,
+    atOrigin.length > 0 && `the origin ${and.format(atOrigin)}`,
     appPool && `each replica ${plural(appPool, 'connection')}`,
   ].flatMap((part) => part || []);
   const offers = [
@@ -23,7 +26,7 @@ export function capacityOffers(scenario: Scenario): Offer[] {
           origin: { ...(moreCores && { cores: moreCores }), ...(originPool && { pool: originPool }) },
         }),
       },
-      step: `Give ${and.format(parts)}.${cores < Infinity ? '' : ' This holds only if no call then gets slower, which is rare in a real database.'}`,
+      step: `Give ${parts.join(', and ')}.${cores < Infinity ? '' : ' This holds only if no call then gets slower, which is rare in a real database.'}`,
       ...(appPool && { code: { pg: `const pool = new Pool({ max: ${appPool} });` } }),
       price: `twice the ${moreCores ? 'cores' : 'connections'} at the origin`,
     })),

@@ -12,7 +12,7 @@ export interface Defence {
   step: string;
   /** Its main setting, if that is tuned. */
   setting?: string;
-  /** Options for createCache. They are shown in one line with those of any other defence. */
+  /** It comes with createCache, whose line has these options beside the cache's own settings. */
   cacheOptions?: Record<string, number>;
   /** What takes their place where createCache cannot be used. */
   ownCode?: Record<string, string>;

@@ -66,3 +66,19 @@ test('a soft TTL says that refreshes must be shared, and its createCache line ha
   expect(step).toContain('only one refresh of a key at a time');
   expect(settings[0].code).toContain('ttlMs: 60000, softTtlMs: 36000');
 });
+
+test('a createCache line keeps the soft TTL and the jitter that the cache already has', () => {
+  const file = {
+    traffic: { web },
+    shared_cache: { ttl: '100s', soft_ttl: '50%', jitter: '25%' },
+    origin: { cores: 2 },
+  };
+  const [{ code }] = settingsOf([{ cacheOptions: {} }], scenarioOf(file));
+  expect(code).toContain('ttlMs: 125000, softTtlMs: 62500, jitter: 0.4');
+});
+
+test('a cache is not offered for the one key that a file without a cache has by default', () => {
+  const namesFor = (keys) =>
+    offersFor(scenarioOf({ traffic: { web: { ...web, keys } }, origin: { cores: 1 } })).map(({ name }) => name);
+  expect([1, 100].map((keys) => namesFor(keys).includes('local-cache'))).toEqual([false, true]);
+});
