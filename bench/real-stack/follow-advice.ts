@@ -3,13 +3,13 @@ import { advise } from '../../app/tools/advise/advise.ts';
 import { Trials } from '../../app/tools/advise/trials.ts';
 import { Runner } from '../../app/tools/runs/runner.ts';
 import { planScenario } from '../../app/tools/scenario-plan.ts';
+import { MINUTE_MS } from '../../shared/engine/by-second.ts';
 import { formatNumber } from '../../shared/stats/format.ts';
 import type { Figure } from '../bench.ts';
 import { realRun } from './real-run.ts';
 import { type SetUp, scenarioOf } from './set-ups.ts';
 
 const TARGET = 0.99;
-const MINUTE_MS = 60_000;
 
 const percent = (share = 0) => `${formatNumber(100 * share)}%`;
 

@@ -6,13 +6,12 @@ import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
 import { param, steadySize } from '../../shared/model/case-params.ts';
 import { ReadCounts, readMetrics } from '../../shared/model/read-counts.ts';
 import { recordedOrigin } from '../../shared/model/recorded-origin.ts';
+import { HOUR_MS } from '../../shared/model/scenario/values.ts';
 import { makeTrace, WORKLOADS, WORKLOADS_DESCRIPTION } from '../../shared/model/workloads.ts';
 import { choice, decimal, duration, integer } from '../../shared/params/fields.ts';
 import { redisInfo } from '../../shared/system/redis-info.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
 import { exactLruHitRate, survivalByLastUse } from './survivors.ts';
-
-const HOUR_MS = 3_600_000;
 
 const POLICIES = {
   noeviction: 'Refuse writes when full.',

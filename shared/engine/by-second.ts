@@ -1,6 +1,7 @@
 import { rate, sum } from '../stats/numbers.ts';
 
 export const MINUTE_SECONDS = 60;
+export const MINUTE_MS = 1000 * MINUTE_SECONDS;
 
 /** Counts requests, and those of them that went well, by the second in which they arrived. */
 export class BySecond {

@@ -4,6 +4,7 @@ const TINY = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 1 });
 
 /** Joins words as "a, b and c". */
 export const and = new Intl.ListFormat('en-GB');
+export const or = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 export function formatNumber(value: number): string {
   const size = Math.abs(value);

@@ -20,7 +20,8 @@ export const LEAVES_OUT = [
   'what users do when a page fails',
 ];
 
-const SHOWN_DEFENCES = 3;
+/** So many defences are shown, and so they get a whole run even in a big scenario. */
+export const BEST_FEW = 3;
 
 /** Those of the answers that are known, in order. */
 export function questionsAndAnswers(answers: Partial<Answers>): [string, string][] {
@@ -35,9 +36,7 @@ export const bestDefenceOf = ({ defences: [best] }: Advice) => (best?.helps ? be
 
 /** The defences that get a row: the best few that help, or all that have figures. */
 export function listedDefences({ defences }: Advice, all: boolean): AdvisedDefence[] {
-  return all
-    ? defences.filter(({ dropped }) => !dropped)
-    : defences.filter(({ helps }) => helps).slice(0, SHOWN_DEFENCES);
+  return all ? defences.filter(({ dropped }) => !dropped) : defences.filter(({ helps }) => helps).slice(0, BEST_FEW);
 }
 
 /** The others, with a sentence for each reason to leave them out. */

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../../../shared/engine/by-second.ts';
 import { isByMinute, partsOf } from '../../../shared/engine/metric-name.ts';
 import { endOf, nounOf, phaseAt } from '../../../shared/model/scenario/events.ts';
 import type { Bound } from '../../../shared/model/scenario/expectations.ts';
@@ -8,7 +9,6 @@ import { parallelismOf } from '../../../shared/model/stages/origin/capacity.ts';
 import { formatDuration } from '../../../shared/stats/format.ts';
 import { sum, times } from '../../../shared/stats/numbers.ts';
 
-const MINUTE_MS = 60_000;
 /** In a small system chance decides how big each herd is, so a few quiet expiries prove little. */
 const REPEATS = { times: 30, mostRequests: 20_000 };
 /** A recovery must hold for 10 s to count. */

@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { combined } from '../../../shared/model/scenario/patch.ts';
+import { BEST_FEW } from './advice-text.ts';
 import type { Defence, Offer } from './defences/defence.ts';
 import { offersFor } from './defences/index.ts';
 import { blemishesOf, compareFaults, isClearlyBetter, shortfallOf } from './merit.ts';
 import { isBig, screeningFor } from './shortcuts.ts';
 import type { Trial, TrialOptions, Trials } from './trials.ts';
 
-/** So many defences get a whole run, even in a big scenario. */
-export const BEST_FEW = 3;
 /** How often a setting is halved or doubled, at most. */
 const MOST_STEPS = 3;
 
@@ -38,9 +37,8 @@ export class DefenceSearch {
 
   /** The best comes first. With `all`, or in a small scenario, every single defence has a whole run. */
   async run({ all }: { all: boolean }): Promise<Tried[]> {
-    const guesses = await Promise.all(
-      offersFor(this.baseline.scenario).map((offer) => this.#screen([{ offer, factor: 1 }])),
-    );
+    const offers = offersFor(this.baseline.scenario);
+    const guesses = await Promise.all(offers.map((offer) => this.#screen([{ offer, factor: 1 }])));
     const singles = this.#byPromise(await Promise.all(guesses.flatMap((guess) => (guess ? this.#tune(guess) : []))));
     const mayBeEnough = singles.filter((single) => single.meets !== false && !isCapacity(single)).slice(0, BEST_FEW);
     const isOneEnough = (await Promise.all(mayBeEnough.map((single) => this.#whole(single)))).some(
@@ -52,7 +50,7 @@ export class DefenceSearch {
     const isShortlisted = (tried: Tried) =>
       all || !isBig(this.baseline) || mayBeEnough.includes(tried) || standing.slice(0, BEST_FEW).includes(tried);
     const finished = await Promise.all(screened.map((tried) => (isShortlisted(tried) ? this.#whole(tried) : tried)));
-    const order = offersFor(this.baseline.scenario).map(({ name }) => name);
+    const order = offers.map(({ name }) => name);
     return finished.sort((a, b) => compareFaults(this.#faultsOf(a, order), this.#faultsOf(b, order)));
   }
 

@@ -1,4 +1,4 @@
-import { MINUTE_SECONDS } from '../../../shared/engine/by-second.ts';
+import { MINUTE_MS } from '../../../shared/engine/by-second.ts';
 import type { Shortcuts } from '../../../shared/engine/givens.ts';
 import { isByMinute, partsOf } from '../../../shared/engine/metric-name.ts';
 import type { Expectation } from '../../../shared/engine/report.ts';
@@ -91,7 +91,7 @@ function isStillMissed(
 export async function judged(trials: Trials, whole: Trial, changes: object, seed?: number): Promise<Trial | undefined> {
   const metrics = trials.bounds.map(({ metric }) => metric);
   // A worst minute over less than a minute would be too low.
-  const latest = metrics.some(isByMinute) ? whole.scenario.duration - 1000 * MINUTE_SECONDS : Infinity;
+  const latest = metrics.some(isByMinute) ? whole.scenario.duration - MINUTE_MS : Infinity;
   const from = metrics.every((metric) => UNHARMED_BY_CALM.test(metric)) ? Math.min(calmUntilOf(whole), latest) : 0;
   const excerpt = { from, until: whole.scenario.duration };
   const rest = from > 0 ? await trials.run(changes, { excerpt, seed, endWhen: 'missed' }) : undefined;

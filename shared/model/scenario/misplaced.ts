@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { or } from '../../stats/format.ts';
 import { isGroup, type Path } from './patch.ts';
 import { scenarioSchema } from './schema.ts';
 
@@ -62,7 +63,7 @@ export function whereItBelongs(path: Path): string | undefined {
     const places = namesakes
       .filter((key) => key.meaning === meaning)
       .map(({ place }) => (place.length > 0 ? `under ${place.join('.')}` : 'at the top'));
-    const where = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(places);
+    const where = or.format(places);
     return `${at === 0 ? 'It' : 'Or it'} belongs ${where}${meaning ? `, if you mean this: "${meaning}"` : '.'}`;
   });
   return sentences.join(' ') || undefined;

@@ -8,11 +8,11 @@ import { parallelismOf } from '../stages/origin/capacity.ts';
 import type { Footprint } from '../stages/stage.ts';
 import { demand, ScenarioError } from './scenario-error.ts';
 import type { Scenario } from './schema.ts';
+import { HOUR_MS } from './values.ts';
 
 const MAX_KEYS_IN_ALL = 1_000_000;
 /** How long a run waits, at its end, for requests that have no timeout. */
 const GRACE_MS = 60_000;
-const HOUR_MS = 3_600_000;
 
 export const footprintsOf = (scenario: Scenario, live: boolean): Footprint[] =>
   stagesOf(scenario).flatMap((stage) => stage.footprint?.(scenario, live) ?? []);

@@ -102,6 +102,7 @@ export function share(min = 0, max = 1) {
 export const TIME_JSON = { type: 'string', pattern: pattern('ms|s|m|h|d') };
 export const PERCENT_JSON = { type: 'string', pattern: pattern('%') };
 export const DAY_MS = 86_400_000;
+export const HOUR_MS = 3_600_000;
 
 export function time(minMs: number, maxMs = DAY_MS) {
   const accepts = `a time with a unit (ms, s, m, h or d) from ${formatDuration(minMs)} to ${formatDuration(maxMs)}`;

@@ -1,9 +1,7 @@
-import { and } from '../../../../shared/stats/format.ts';
+import { and, or } from '../../../../shared/stats/format.ts';
 import type { Sureness, Variation } from '../advice.ts';
 import { flips } from '../sensitivity.ts';
 import { paragraph } from './figures.ts';
-
-const or = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 const NAMES = { cost: 'the cost of queries', traffic: 'the traffic', keys: 'the number of keys', skew: 'the skew' };
 

@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../../../shared/model/scenario/values.ts';
 import { formatMs, plural } from '../../../../shared/stats/format.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import type { Suspect } from '../finding.ts';
@@ -7,7 +8,6 @@ import type { Kind } from '../incident/kinds.ts';
 import { type Figure, guess, time } from './figure.ts';
 
 const SAMPLE = 50_000;
-const HOUR_MS = 3_600_000;
 
 interface Lives {
   /** From each time that an entry was stored to the last hit on it, and to the next miss. */

@@ -7,6 +7,7 @@ import {
   decimalLimit,
   flag,
   group,
+  HOUR_MS,
   jitter,
   limit,
   oneOf,
@@ -19,7 +20,6 @@ import {
 import { breaker } from '../breakers.ts';
 
 export const MAX_KEYS = 500_000;
-const HOUR_MS = 3_600_000;
 
 const rate = decimal(0, 1_000_000);
 
