@@ -1,6 +1,6 @@
 import { describeMarks, type Mark, marksOf } from '../../shared/engine/marks.ts';
 import type { Report, VariantResult } from '../../shared/engine/report.ts';
-import { and, formatDuration, formatMs, formatNumber } from '../../shared/stats/format.ts';
+import { formatDuration, formatMs, formatNumber, onlyIn } from '../../shared/stats/format.ts';
 import { sparklines } from './sparkline.ts';
 import { colour, width, wrap } from './terminal.ts';
 
@@ -16,10 +16,8 @@ const changesOf = ({ timeline }: VariantResult) => marksOf(timeline).filter(({ l
 
 /** Changes are what variants often differ in, so they are marked even if only one has them. */
 function changeLegend({ variants }: Report): string[] {
-  const changed = variants.filter((result) => changesOf(result).length > 0);
-  const names = and.format(changed.map(({ variant }) => variant));
-  const others = and.format(variants.flatMap((result) => (changed.includes(result) ? [] : result.variant)));
-  const where = !others ? '' : others.length < names.length ? ` (not in ${others})` : ` (in ${names})`;
+  const namesOf = (results: VariantResult[]) => results.map(({ variant }) => variant);
+  const where = onlyIn(namesOf(variants.filter((result) => changesOf(result).length > 0)), namesOf(variants));
   return describeMarks(variants.flatMap(changesOf)).map((words) => `△ ${words}${where}.`);
 }
 

@@ -127,6 +127,7 @@ test.each([
     "expect: { sucess_rate: '> 1%' }",
     /:1: expect.sucess_rate is not a metric.*Did you mean success_rate/,
   ],
+  ['title: Shop', "expect: { success_rate: '>= 99' }", /If you mean a percentage, write '>= 99%'/],
   ['title: Shop', 'expect:\n  failed: >= 5', /:2: .*in quotes/],
   ['title: Shop', 'title: &a [*a]', /circular/],
   ['  web:', '  "\\e[2J":', /:4: .* is not a name/],

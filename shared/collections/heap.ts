@@ -6,24 +6,37 @@ export interface HeapItem {
 /** A binary heap whose items know their position, so any of them can be removed in O(log n). */
 export class Heap<T extends HeapItem> {
   readonly #items: T[] = [];
+  /** The first item's place stays open for a moment, because its successor often belongs near the top. */
+  #isTopOpen = false;
 
   constructor(private readonly comesFirst: (a: T, b: T) => boolean) {}
 
   get first(): T | undefined {
+    this.#closeTop();
     return this.#items[0];
   }
 
   add(item: T): void {
-    this.#items.push(item);
-    this.#settle(item, this.#items.length - 1);
+    this.#settle(item, this.#isTopOpen ? 0 : this.#items.push(item) - 1);
+    this.#isTopOpen = false;
   }
 
   remove(item: T): void {
-    const hole = item.heapIndex;
-    if (hole < 0) return;
+    if (item.heapIndex < 0) return;
+    this.#closeTop();
+    if (item.heapIndex === 0) this.#isTopOpen = true;
+    else this.#close(item.heapIndex);
     item.heapIndex = -1;
+  }
+
+  #closeTop(): void {
+    if (this.#isTopOpen) this.#close(0);
+    this.#isTopOpen = false;
+  }
+
+  #close(hole: number): void {
     const last = this.#items.pop() as T;
-    if (last !== item) this.#settle(last, hole);
+    if (hole < this.#items.length) this.#settle(last, hole);
   }
 
   /** Moves the hole up, or else down, until `item` belongs in it. */

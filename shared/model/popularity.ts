@@ -14,16 +14,18 @@ export function popularity(count: number, skew: number, random: Random): () => n
   if (skew === 0) return () => below(random, count);
   const cumulative = cumulativeWeights(count, skew);
   const total = cumulative[count - 1] as number;
-  // The first id in each of some equal slices of the total. Between two of those, a straight line is a close guess.
-  const starts = new Int32Array(SLICES + 1).map((_, slice) =>
-    firstWhere(count - 1, (id) => (cumulative[id] as number) > (slice / SLICES) * total),
-  );
+  // Where each of some equal slices of the total begins, in ids. Between two of those, a straight line is a close guess.
+  const starts = new Float64Array(SLICES + 1).map((_, slice) => {
+    const start = (slice / SLICES) * total;
+    const id = firstWhere(count - 1, (each) => (cumulative[each] as number) > start);
+    return id + (start - (cumulative[id - 1] ?? 0)) / (id + 1) ** -skew;
+  });
   return () => {
     const draw = random();
     const slice = Math.floor(draw * SLICES);
     const from = starts[slice] as number;
-    let id = from + Math.floor((draw * SLICES - slice) * ((starts[slice + 1] as number) - from));
-    while (id > from && (cumulative[id - 1] as number) > draw * total) id--;
+    let id = Math.min(count - 1, Math.floor(from + (draw * SLICES - slice) * ((starts[slice + 1] as number) - from)));
+    while (id > 0 && (cumulative[id - 1] as number) > draw * total) id--;
     while (id < count - 1 && (cumulative[id] as number) <= draw * total) id++;
     return id;
   };

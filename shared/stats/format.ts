@@ -6,6 +6,13 @@ const TINY = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 1 });
 export const and = new Intl.ListFormat('en-GB');
 export const or = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
+/** Which of all the names something holds for, by the shorter list: " (in a)", " (not in b)", or nothing for all. */
+export function onlyIn(names: string[], all: string[]): string {
+  const others = all.filter((name) => !names.includes(name));
+  if (others.length === 0) return '';
+  return others.length < names.length ? ` (not in ${and.format(others)})` : ` (in ${and.format(names)})`;
+}
+
 export function formatNumber(value: number): string {
   const size = Math.abs(value);
   return (size >= 100 ? WHOLE : size >= 0.01 ? TWO_PLACES : TINY).format(value);

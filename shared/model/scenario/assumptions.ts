@@ -1,6 +1,6 @@
 import type { VariantResult } from '../../engine/report.ts';
 import { peakWaiting } from '../../engine/wait-places.ts';
-import { and, formatDuration, formatNumber } from '../../stats/format.ts';
+import { and, formatDuration, formatNumber, onlyIn } from '../../stats/format.ts';
 import { lastCacheOf } from '../stages/cache/config.ts';
 import { peakRps } from '../stages/clients/rates.ts';
 import { clients } from '../stages/clients/stage.ts';
@@ -95,10 +95,7 @@ export function assumptionsOf(variants: Map<string, Scenario>, results: VariantR
     for (const sentence of sentencesOf(scenarios[index] as Scenario))
       holders.set(sentence, [...(holders.get(sentence) ?? []), variant]);
   }
-  const sentences = Array.from(holders, ([sentence, names]) => {
-    const others = results.map(({ variant }) => variant).filter((name) => !names.includes(name));
-    if (others.length === 0) return sentence;
-    return `${sentence.slice(0, -1)} (${others.length < names.length ? `not in ${and.format(others)}` : `in ${and.format(names)}`}).`;
-  });
+  const all = results.map(({ variant }) => variant);
+  const sentences = Array.from(holders, ([sentence, names]) => `${sentence.slice(0, -1)}${onlyIn(names, all)}.`);
   return [...sentences, load(scenarios, results)];
 }

@@ -38,8 +38,11 @@ export function readBound(metric: string, written: unknown, knownMetrics: Map<st
   const [, sign, amount] = /^(>=|<=|==|>|<)\s*(.*)/s.exec(text.trim()) ?? [];
   const { read, most, example } = UNITS[unit];
   const bound = read(amount) ?? readNumber(amount);
-  if (bound === undefined || bound > most)
-    throw new ScenarioError(path, `accepts a comparison such as ${example}, not ${quote(text)}.`);
+  if (bound === undefined || bound > most) {
+    const lacksPercentSign = readNumber(amount) !== undefined && Number(bound) <= 100;
+    const remedy = lacksPercentSign ? ` If you mean a percentage, write '${sign} ${amount}%'.` : '';
+    throw new ScenarioError(path, `accepts a comparison such as ${example}, not ${quote(text)}.${remedy}`);
+  }
   // 99.9% must be the same number as 0.999.
   const exact = Number(bound.toPrecision(12));
   return {

@@ -150,8 +150,7 @@ export class SimulatedServer implements CacheServer {
   #emptyMemory(): PackedStore {
     const { name, settings } = this.config;
     const { experiment, observer } = this.run;
-    return new PackedStore(this.options.room, settings.capacity < Infinity, experiment.clock, (value, expiresAt) =>
-      observer.entryEvicted?.(name, value, expiresAt),
-    );
+    const onEvict = observer.entryEvicted?.bind(observer, name);
+    return new PackedStore(this.options.room, settings.capacity < Infinity, experiment.clock, onEvict);
   }
 }

@@ -4,20 +4,23 @@ import type { Clock } from '../../../library/time/clock.ts';
 import { MOST_COPIES, numberOfKey, type Value } from '../flow.ts';
 
 // A slot is a row of four in each of two arrays. The links lie apart from the entries, so that following them touches
-// little memory. Slot 0 is the head of the list by last use, and stands for "none" in a bucket's chain.
+// little memory. Slot 0 is the head of the list by last use, and stands for "none" in a chain. Each key has a home
+// slot. If another key is in it, the key takes one of the spare slots after the homes, which is chained to its home.
 const ROW = 4;
 const KEY = 0;
 const OLDER = 1;
 const NEWER = 2;
-const NEXT_IN_BUCKET = 3;
+const NEXT_IN_CHAIN = 3;
 const VALUE = 0;
 const STORED_AT = 1;
 const STALE_AT = 2;
 const EXPIRES_AT = 3;
 const NOT_FOUND = -1;
+const VACANT = 0;
 
-/** A key, and which copy of it, as one whole number. */
-const packed = (key: string) => (numberOfKey(key) * MOST_COPIES) | 0;
+/** A key, and which copy of it, as one whole number above VACANT. */
+const packed = (key: string) => (numberOfKey(key) * MOST_COPIES + 1) | 0;
+const unpacked = (key: number) => (key - 1) / MOST_COPIES;
 
 /**
  * An LRU store that behaves as MemoryStore does, for keys and values that are numbers. A run holds up to millions of
@@ -27,10 +30,10 @@ export class PackedStore implements Store<Value> {
   size = 0;
   readonly #links: Int32Array;
   readonly #rows: Float64Array;
-  readonly #buckets: Int32Array;
   readonly #leases: LeaseTable<Value>;
-  /** Slots that a delete has emptied. */
+  /** Spare slots that have been used, and are empty again. */
   readonly #free: number[] = [];
+  #sparesUsed = 0;
   #allValidUntil = 0;
 
   constructor(
@@ -38,11 +41,10 @@ export class PackedStore implements Store<Value> {
     /** A cache with no capacity needs no order of use: it only makes room by dropping what has expired. */
     private readonly isLru: boolean,
     private readonly clock: Clock,
-    private readonly onEvict: (value: Value, expiresAt: number) => void,
+    private readonly onEvict?: (value: Value, expiresAt: number) => void,
   ) {
-    this.#links = new Int32Array((room + 1) * ROW);
-    this.#rows = new Float64Array((room + 1) * ROW);
-    this.#buckets = new Int32Array(2 ** Math.ceil(Math.log2(2 * room)));
+    this.#links = new Int32Array((2 * room + 1) * ROW);
+    this.#rows = new Float64Array((2 * room + 1) * ROW);
     this.#leases = new LeaseTable(clock, (key, entry) => this.#put(packed(key), entry));
   }
 
@@ -78,7 +80,7 @@ export class PackedStore implements Store<Value> {
     this.#leases.voidAll(matches);
     for (let slot = this.#link(NEWER); slot !== 0; ) {
       const newer = this.#link(slot + NEWER);
-      if (matches(String(this.#link(slot + KEY) / MOST_COPIES))) this.#remove(slot);
+      if (matches(String(unpacked(this.#link(slot + KEY))))) this.#remove(slot);
       slot = newer;
     }
   }
@@ -106,15 +108,18 @@ export class PackedStore implements Store<Value> {
   #add(key: number): number {
     if (this.size === this.room) {
       const oldest = this.isLru ? this.#link(NEWER) : this.#firstExpired();
-      this.onEvict(this.#valueIn(oldest), this.#read(oldest + EXPIRES_AT));
+      this.onEvict?.(this.#valueIn(oldest), this.#read(oldest + EXPIRES_AT));
       this.#remove(oldest);
     }
     this.size++;
-    const slot = this.#free.pop() ?? this.size * ROW;
-    const bucket = this.#bucketOf(key);
+    const home = this.#homeOf(key);
+    let slot = home;
+    if (this.#link(home + KEY) !== VACANT) {
+      slot = this.#free.pop() ?? (this.room + ++this.#sparesUsed) * ROW;
+      this.#links[slot + NEXT_IN_CHAIN] = this.#link(home + NEXT_IN_CHAIN);
+      this.#links[home + NEXT_IN_CHAIN] = slot;
+    }
     this.#links[slot + KEY] = key;
-    this.#links[slot + NEXT_IN_BUCKET] = this.#buckets[bucket] as number;
-    this.#buckets[bucket] = slot;
     return slot;
   }
 
@@ -134,28 +139,26 @@ export class PackedStore implements Store<Value> {
   }
 
   #remove(slot: number): void {
-    const bucket = this.#bucketOf(this.#link(slot + KEY));
-    const next = this.#link(slot + NEXT_IN_BUCKET);
-    let before = this.#buckets[bucket] as number;
-    if (before === slot) this.#buckets[bucket] = next;
-    else {
-      while (this.#link(before + NEXT_IN_BUCKET) !== slot) before = this.#link(before + NEXT_IN_BUCKET);
-      this.#links[before + NEXT_IN_BUCKET] = next;
+    let before = this.#homeOf(this.#link(slot + KEY));
+    if (before !== slot) {
+      while (this.#link(before + NEXT_IN_CHAIN) !== slot) before = this.#link(before + NEXT_IN_CHAIN);
+      this.#links[before + NEXT_IN_CHAIN] = this.#link(slot + NEXT_IN_CHAIN);
+      this.#free.push(slot);
     }
+    this.#links[slot + KEY] = VACANT;
     this.#unlink(slot);
-    this.#free.push(slot);
     this.size--;
   }
 
   #find(key: number): number {
-    let slot = this.#buckets[this.#bucketOf(key)] as number;
-    while (slot !== 0 && this.#link(slot + KEY) !== key) slot = this.#link(slot + NEXT_IN_BUCKET);
+    let slot = this.#homeOf(key);
+    while (slot !== 0 && this.#link(slot + KEY) !== key) slot = this.#link(slot + NEXT_IN_CHAIN);
     return slot;
   }
 
   /** Keys are numbered in a row, so they spread evenly as they are, and the popular ones lie together. */
-  #bucketOf(key: number): number {
-    return (key / MOST_COPIES) & (this.#buckets.length - 1);
+  #homeOf(key: number): number {
+    return (1 + ((unpacked(key) >>> 0) % this.room)) * ROW;
   }
 
   #unlink(slot: number): void {

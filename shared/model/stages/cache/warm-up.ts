@@ -22,7 +22,7 @@ export class WarmUp {
     private readonly random: Random,
   ) {}
 
-  /** The entries of one instance of a cache, the most recently used last. */
+  /** The entries of one instance of a cache. Where it may have to evict some, the most recently used come last. */
   entriesOf(cache: CacheConfig, ttls: Iterable<[Flow, Ttl<Value>]>, room: number): Warm[] {
     const entries: Warm[] = [];
     if (cache.start === 'cold') return entries;
@@ -31,7 +31,8 @@ export class WarmUp {
       if (keys === Infinity || (absent && (cache.start === 'together' || cache.settings.negative_ttl === 0))) continue;
       this.#add(entries, cache, flow, ttl);
     }
-    return entries.sort((a, b) => b[2] - a[2]).slice(-room);
+    const mayEvict = cache.settings.capacity < Infinity || entries.length > room;
+    return mayEvict ? entries.sort((a, b) => b[2] - a[2]).slice(-room) : entries;
   }
 
   #add(entries: Warm[], cache: CacheConfig, flow: Flow, ttl: Ttl<Value>): void {
