@@ -6,7 +6,7 @@ export interface HeapItem {
 /** A binary heap whose items know their position, so any of them can be removed in O(log n). */
 export class Heap<T extends HeapItem> {
   readonly #items: T[] = [];
-  /** The first item's place stays open for a moment, because its successor often belongs near the top. */
+  /** The first item's place stays open for a moment, because the next item to be added often belongs near the top. */
   #isTopOpen = false;
 
   constructor(private readonly comesFirst: (a: T, b: T) => boolean) {}
@@ -17,12 +17,14 @@ export class Heap<T extends HeapItem> {
   }
 
   add(item: T): void {
-    this.#settle(item, this.#isTopOpen ? 0 : this.#items.push(item) - 1);
+    if (!this.#isTopOpen) this.#items.push(item);
+    this.#settle(item, this.#isTopOpen ? 0 : this.#items.length - 1);
     this.#isTopOpen = false;
   }
 
   remove(item: T): void {
     if (item.heapIndex < 0) return;
+    // First, since it may move the item.
     this.#closeTop();
     if (item.heapIndex === 0) this.#isTopOpen = true;
     else this.#close(item.heapIndex);

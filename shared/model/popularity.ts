@@ -3,10 +3,13 @@ import { below, type Random } from '../library/time/random.ts';
 
 const SLICES = 4096;
 
-/** The nth most popular of `count` keys has weight 1 / n^skew, so a skew of 0 is uniform. These are the running totals. */
+/** The nth most popular key has weight 1 / n^skew, so a skew of 0 is uniform. */
+const weightOf = (id: number, skew: number) => (id + 1) ** -skew;
+
+/** The running totals of `count` keys' weights. */
 export function cumulativeWeights(count: number, skew: number): Float64Array {
   let total = 0;
-  return new Float64Array(count).map((_, id) => (total += (id + 1) ** -skew));
+  return new Float64Array(count).map((_, id) => (total += weightOf(id, skew)));
 }
 
 /** Draws ids from 0 to `count` − 1, by their weights. */
@@ -14,11 +17,11 @@ export function popularity(count: number, skew: number, random: Random): () => n
   if (skew === 0) return () => below(random, count);
   const cumulative = cumulativeWeights(count, skew);
   const total = cumulative[count - 1] as number;
-  // Where each of some equal slices of the total begins, in ids. Between two of those, a straight line is a close guess.
+  // The total is cut into equal slices, and each begins at some fraction of an id. Between two of those, a straight line is a close guess.
   const starts = new Float64Array(SLICES + 1).map((_, slice) => {
     const start = (slice / SLICES) * total;
     const id = firstWhere(count - 1, (each) => (cumulative[each] as number) > start);
-    return id + (start - (cumulative[id - 1] ?? 0)) / (id + 1) ** -skew;
+    return id + (start - (cumulative[id - 1] ?? 0)) / weightOf(id, skew);
   });
   return () => {
     const draw = random();

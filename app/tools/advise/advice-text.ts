@@ -45,7 +45,11 @@ export function unlistedDefences(advice: Advice, listed: AdvisedDefence[]): stri
     if (dropped)
       return meets === false ? 'A short run showed that these are not enough' : 'These did less well in a short run';
     if (meets === null) return 'For these, the runs could not tell';
-    return meets ? 'The targets are also met by' : helps ? 'These help less' : 'These change little, or make it worse';
+    return meets
+      ? 'The targets are also met by'
+      : helps
+        ? 'These help less, and miss the targets'
+        : 'These change little, or make it worse';
   };
   const others = advice.defences.filter((defence) => !listed.includes(defence));
   return Array.from(new Set(others.map(reasonOf)), (reason) => {

@@ -129,3 +129,26 @@ origin: { cores: 4 }
 events: [{ at: 10s, do: stall, target: origin, for: 8s }]`);
   expect(find(advice, 'breaker').cost).toContain('more failures for checkout');
 });
+
+test('a trial that needs a longer run has its length in its patch, and defences are still tried there', async () => {
+  const advice = await adviceOn({
+    duration: '1m',
+    traffic: { api: { rps: 100, cost: '20ms', keys: 2000, skew: 0.9, timeout: '1s' } },
+    shared_cache: { ttl: '1m', latency: '1ms' },
+    app: { replicas: 2, pool: 10 },
+    origin: { cores: 1 },
+  });
+  expect(advice.defences[0]).toMatchObject({ meets: true, patch: { duration: '120s' } });
+});
+
+test('of two defences that are enough, the one that serves no outdated values comes first', async () => {
+  const { defences } = await adviceOn({
+    duration: '1m',
+    traffic: { items: { rps: 200, cost: '80ms', keys: 200, skew: 1.1, writes: '4%', timeout: '1s' } },
+    shared_cache: { ttl: '5m', latency: '1ms' },
+    app: { replicas: 3, pool: 10 },
+    origin: { cores: 2 },
+  });
+  const enough = defences.filter(({ meets }) => meets).map(({ names }) => names.join());
+  expect(enough.indexOf('stale-on-write')).toBeGreaterThan(enough.indexOf('fleet-lock'));
+});

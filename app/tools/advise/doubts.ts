@@ -15,6 +15,8 @@ export interface Doubt {
   tryMs?: number;
   /** Another way to settle it, as a sentence. */
   remedy?: string;
+  /** It is the targets that are in doubt, so no other run can be judged by them either. */
+  isAboutTargets?: true;
 }
 
 interface Judged {
@@ -36,7 +38,8 @@ export function doubtOf(
   if (hasMisses) return undefined;
   if (!works(result))
     return {
-      reason: 'it serves less than a fifth of its requests, which no target rules out',
+      reason: "it meets the file's targets, but serves less than a fifth of its requests",
+      isAboutTargets: true,
       remedy: 'Add a bound on worst_minute_success_rate to expect.',
     };
 

@@ -7,6 +7,8 @@ import type { Trial } from './trials.ts';
 
 /** Keeps a bound that allows nothing from making every miss infinite. */
 const SMALLEST_SHARE = 0.0001;
+/** Races leave fewer reads than this outdated in any cache. */
+const NOTICED_STALE_SHARE = 0.05;
 const NEVER_CAME = 1000;
 
 /** How far a figure is from its bound: the logarithm of how many times it uses up what the bound allows. */
@@ -28,7 +30,12 @@ export function shortfallOf({ misses, result }: Trial, bounds: Bound[]): number 
 /** For trials that keep their bounds. Each step is a factor of two, so that chance seldom decides. Lower is better. */
 export function blemishesOf({ result: { metrics } }: Trial): number[] {
   const steps = (figure: number, unit: number) => Math.round(Math.log2(1 + figure / unit));
-  return [steps(1 - (metrics.success_rate ?? 0), SMALLEST_SHARE), steps(metrics.p99_wait_ms ?? 0, 4 * UNNOTICED_MS)];
+  const outdated = (metrics.stale_reads ?? 0) / (metrics.requests || 1);
+  return [
+    steps(1 - (metrics.success_rate ?? 0), SMALLEST_SHARE),
+    steps(outdated, NOTICED_STALE_SHARE),
+    steps(metrics.p99_wait_ms ?? 0, 4 * UNNOTICED_MS),
+  ];
 }
 
 /** Compares lists of faults, of which the first weighs most. */

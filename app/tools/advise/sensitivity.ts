@@ -2,6 +2,7 @@ import { combined } from '../../../shared/model/scenario/patch.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
 import { cachesOf } from '../../../shared/model/stages/cache/config.ts';
 import { mayRefuse } from '../../../shared/model/stages/refusals.ts';
+import { formatDuration } from '../../../shared/stats/format.ts';
 import type { Sureness, Variation } from './advice.ts';
 import { type ScaledInput, scaled } from './scaling.ts';
 import { withSharedCores } from './shared-cores.ts';
@@ -49,7 +50,10 @@ export async function sensitivityOf(
     seed?: number,
   ): Promise<Variation[]> {
     const varied = changes && (await judged(trials, trial, combined(trial.changes, changes), seed));
-    return varied ? [{ input, change, meets: varied.meets, patch: varied.patch, seed: varied.report.seed }] : [];
+    if (!varied) return [];
+    const { duration } = varied.scenario;
+    const length = duration > scenario.duration ? ` (in a run of ${formatDuration(duration)})` : '';
+    return [{ input, change: change + length, meets: varied.meets, patch: varied.patch, seed: varied.report.seed }];
   }
 
   async function scale(input: ScaledInput, sign: 1 | -1): Promise<Variation[]> {

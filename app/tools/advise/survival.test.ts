@@ -128,3 +128,27 @@ test.each([
 ])('a short run is lengthened to show %s', async (_what, scenario) => {
   expect(await survival(scenario)).toMatchObject({ meets: false, lengthened: expect.any(String) });
 });
+
+test('a yes from a file with no cores always says what it assumed', async () => {
+  const traffic = { home: { rps: 150, cost: '300ms', timeout: '2s' } };
+  const { meets, answer } = await survival({
+    duration: '2m',
+    traffic,
+    shared_cache: { ttl: '30s' },
+    origin: { pool: 60 },
+  });
+  expect([meets, answer]).toEqual([true, expect.stringContaining('set origin.cores')]);
+});
+
+test('a no names the event after which requests failed, and a defence that ends the collapse is said to', async () => {
+  const traffic = { api: { ...api, rps: 80, timeout: '1s', retry: { times: 2 } } };
+  const { answers } = await adviceOn({ duration: '80s', traffic, origin: { cores: 1 }, events: [stall('10s', '5s')] });
+  expect(answers.survival).toContain('after the stall at 10s');
+  expect(answers.defence).toContain('It does prevent the collapse');
+});
+
+test('targets that allow most requests to be refused give no headroom', async () => {
+  const traffic = { api: { ...api, rps: 100, max_rps: 10 } };
+  const advice = await adviceOn({ duration: '1m', traffic, origin: { cores: 2 }, expect: { p99_wait_ms: '<= 500ms' } });
+  expect([advice.meets, advice.headroom]).toEqual([null, null]);
+});

@@ -66,7 +66,7 @@ export async function judgeSurvival(trials: Trials): Promise<Survival> {
 
   if (trials.declared.title.includes(DISAGREES))
     return { ...run, meets: null, unknown: STILL_DISAGREES, isFileInDoubt: true };
-  if (doubt) return { ...run, meets, unknown: explain(doubt) };
+  if (doubt) return { ...run, meets, unknown: explain(doubt), isFileInDoubt: doubt.isAboutTargets };
   const unknown = await dependsOnCores(trials, run.asIs);
   return unknown ? { ...run, meets: null, unknown, isFileInDoubt: true } : { ...run, meets };
 }

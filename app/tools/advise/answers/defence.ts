@@ -15,19 +15,22 @@ function surenessOf({ sensitivity, fragile = false }: Partial<Sureness>): string
     : `That result is solid. ${heldAgainst({ sensitivity, fragile })}`;
 }
 
-function bestOf({ tried, defences, multiple }: Recommendation, { bounds }: Trials): string {
+function bestOf({ baseline, tried, defences, multiple }: Recommendation, { bounds }: Trials): string {
   const then = multiple === 1 ? '' : ' at that traffic';
   const [[best], [described]] = [tried, defences];
   if (!best || !described) return 'None of the known defences applies.';
   const unknown = defences.filter(({ meets }) => meets === null).length;
   const nothing = `Nothing that was tried is enough${then}${unknown > 0 ? `, though the runs of ${plural(unknown, 'defence')} could not tell` : ''}.`;
   if (!described.helps) return `${nothing} None clearly helps.`;
+  const endsCollapse =
+    baseline.result.collapsed_at_ms !== undefined && typeof best.result.metrics.recovery_ms === 'number';
   const price = described.cost && `The price is ${described.cost}.`;
   if (!best.meets)
     return paragraph(
       nothing,
       `${described.label} comes closest.`,
       best.doubt ? `It keeps its targets, but ${best.doubt.reason}.` : missesOf(best, bounds),
+      endsCollapse && 'It does prevent the collapse, so the system recovers by itself.',
       price,
     );
   return paragraph(

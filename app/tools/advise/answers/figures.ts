@@ -3,9 +3,10 @@ import { formatResult } from '../../../../shared/engine/metrics.ts';
 import type { Expectation } from '../../../../shared/engine/report.ts';
 import { worstMinuteBeside } from '../../../../shared/engine/report-judgements.ts';
 import { unservedOf } from '../../../../shared/engine/verdict/ranking.ts';
+import { nounOf } from '../../../../shared/model/scenario/events.ts';
 import type { Bound } from '../../../../shared/model/scenario/expectations.ts';
 import { assumedPatienceMs } from '../../../../shared/model/stages/clients/worst-minute.ts';
-import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { formatDuration, formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { distanceOf } from '../merit.ts';
 import type { Trial } from '../trials.ts';
 
@@ -54,11 +55,17 @@ export function servedOf({ result }: Trial): string {
 }
 
 /** What ran out, and when. */
-export function causeOf({ result }: Trial): string {
-  const { collapsed_at_ms, collapsed_seeds, caveat, trouble } = result;
+export function causeOf({ result, scenario, report }: Trial): string {
+  const { collapsed_at_ms, collapsed_seeds, caveat, trouble, timeline } = result;
+  const failingFrom = timeline.find(({ unserved }) => unserved > 0)?.t_ms ?? -Infinity;
+  const event = scenario.events.findLast(({ at }) => at < failingFrom + report.interval_ms);
   const collapse = collapsed_seeds
     ? caveat
     : collapsed_at_ms !== undefined &&
       `It collapses at ${formatMs(collapsed_at_ms)} and has not recovered when the run ends.`;
-  return paragraph(trouble && `Requests went unserved because ${trouble}.`, collapse);
+  return paragraph(
+    event && `The first requests failed after the ${nounOf(event)} at ${formatDuration(event.at)}.`,
+    trouble && `Requests went unserved because ${trouble}.`,
+    collapse,
+  );
 }

@@ -7,9 +7,15 @@ import { paragraph } from './figures.ts';
 
 const rounded = (figure: number) => Number(figure.toPrecision(3));
 
+/** To three digits. A limit that was rounded up would be one that no run has met. */
+function roundedDown(figure: number): number {
+  const step = 10 ** (Math.floor(Math.log10(figure || 1)) - 2);
+  return rounded(rounded(figure) > figure * (1 + 1e-9) ? rounded(figure) - step : figure);
+}
+
 /** Requests a second at the peak, with a multiple of the traffic. */
 export const rpsAt = ({ scenario }: Trial, multiple: number) =>
-  rounded(multiple * peakRps(Object.values(scenario.traffic), scenario.duration));
+  roundedDown(multiple * peakRps(Object.values(scenario.traffic), scenario.duration));
 
 /** Such as "200 requests a second", or for a scenario that has only crowds, their size. */
 export function trafficAt(asIs: Trial, multiple: number): string {
@@ -31,6 +37,7 @@ export function headroomAnswer({ met, unmet, needsIdleCores }: Headroom, asIs: T
     met.multiple === 1 ? 'which is what the file has' : `which is ${ofFile} the file's ${trafficAt(asIs, 1)}`;
   return paragraph(
     `It survives ${unmet && !doubt ? 'up to about' : 'at least'} ${trafficAt(asIs, met.multiple)}, ${multiple}.`,
+    unmet && !doubt && !asIs.report.seeds && 'That is for one seed. Near the limit chance decides, so leave a margin.',
     !unmet && 'No more could be tried.',
     unmet && doubt && `With ${trafficAt(asIs, unmet.multiple)}, ${doubt}.`,
     needsIdleCores &&

@@ -5,7 +5,8 @@ import { MOST_COPIES, numberOfKey, type Value } from '../flow.ts';
 
 // A slot is a row of four in each of two arrays. The links lie apart from the entries, so that following them touches
 // little memory. Slot 0 is the head of the list by last use, and stands for "none" in a chain. Each key has a home
-// slot. If another key is in it, the key takes one of the spare slots after the homes, which is chained to its home.
+// slot. If another key is in it, the key takes one of the spare slots after the homes, which is chained to its home. A home
+// keeps its chain while it is vacant.
 const ROW = 4;
 const KEY = 0;
 const OLDER = 1;
@@ -115,12 +116,17 @@ export class PackedStore implements Store<Value> {
     const home = this.#homeOf(key);
     let slot = home;
     if (this.#link(home + KEY) !== VACANT) {
-      slot = this.#free.pop() ?? (this.room + ++this.#sparesUsed) * ROW;
+      slot = this.#free.pop() ?? this.#newSpare();
       this.#links[slot + NEXT_IN_CHAIN] = this.#link(home + NEXT_IN_CHAIN);
       this.#links[home + NEXT_IN_CHAIN] = slot;
     }
     this.#links[slot + KEY] = key;
     return slot;
+  }
+
+  #newSpare(): number {
+    this.#sparesUsed++;
+    return (this.room + this.#sparesUsed) * ROW;
   }
 
   /** Moves valid entries to the back until an expired one is at the front. With none, the oldest has to do. */
@@ -139,8 +145,9 @@ export class PackedStore implements Store<Value> {
   }
 
   #remove(slot: number): void {
-    let before = this.#homeOf(this.#link(slot + KEY));
-    if (before !== slot) {
+    const home = this.#homeOf(this.#link(slot + KEY));
+    if (slot !== home) {
+      let before = home;
       while (this.#link(before + NEXT_IN_CHAIN) !== slot) before = this.#link(before + NEXT_IN_CHAIN);
       this.#links[before + NEXT_IN_CHAIN] = this.#link(slot + NEXT_IN_CHAIN);
       this.#free.push(slot);
@@ -156,7 +163,7 @@ export class PackedStore implements Store<Value> {
     return slot;
   }
 
-  /** Keys are numbered in a row, so they spread evenly as they are, and the popular ones lie together. */
+  /** Keys are numbered in a row, so they spread evenly as they are, and the popular ones lie together. Copies share a home. */
   #homeOf(key: number): number {
     return (1 + ((unpacked(key) >>> 0) % this.room)) * ROW;
   }

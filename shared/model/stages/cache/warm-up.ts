@@ -31,6 +31,7 @@ export class WarmUp {
       if (keys === Infinity || (absent && (cache.start === 'together' || cache.settings.negative_ttl === 0))) continue;
       this.#add(entries, cache, flow, ttl);
     }
+    // One with no capacity is given room for all that can be valid at once.
     const mayEvict = cache.settings.capacity < Infinity || entries.length > room;
     return mayEvict ? entries.sort((a, b) => b[2] - a[2]).slice(-room) : entries;
   }
