@@ -5,6 +5,7 @@ import { mockServer } from '../../../test/proxies.ts';
 import { onVirtualClock } from '../../../test/virtual.ts';
 import { readCounter } from './counter.ts';
 import { probeWithCounter } from './probe-with-counter.ts';
+import { metricIn } from './prometheus.ts';
 
 const WAYS = {
   shares:
@@ -26,7 +27,7 @@ const WAYS = {
 /** A service with a database, and a counter of its queries. */
 const probed = ({ way = 'shares', ttlMs = 1000, countOf = (loads) => loads }, phases = ['now', 'expired']) =>
   onVirtualClock(async (clock) => {
-    let loads = 0;
+    let [loads, readings] = [0, 0];
     const load = () => sleep(clock, 600).then(() => ++loads);
     const handle = WAYS[way]({ cache: createCache({ ttlMs, jitter: 0, clock }), load });
     async function send(requests) {
@@ -36,7 +37,7 @@ const probed = ({ way = 'shares', ttlMs = 1000, countOf = (loads) => loads }, ph
       );
       return { requests, statuses: { 200: requests }, p50_wait_ms: percentile(waits, 50) };
     }
-    const service = { clock, send, count: async () => countOf(loads, clock.now()) };
+    const service = { clock, send, count: async () => countOf(loads, clock.now(), readings++) };
     const outcome = await probeWithCounter(service, { ttl: 1000, cost: 50, concurrency: 20, phases }, () => {});
     return { ...outcome, counts: Object.values(outcome.phases).map((phase) => phase.origin_computations) };
   });
@@ -54,6 +55,9 @@ test.each([
   ['also moves with no burst', { countOf: (loads, now) => loads + Math.floor(now / 100) }],
   ['also moves with no burst', { countOf: (loads, now) => loads + Math.floor(now / 3000) }],
   ['went down', { countOf: (loads) => 100 - loads }],
+  // Two instances take turns, and one has been running for longer.
+  ['went down', { countOf: (loads, _now, reading) => (reading % 2 ? 500 : loads) }],
+  ['went down', { countOf: (loads, now, reading) => (now > 2500 && now < 3500 && reading % 2 ? 0 : 30 * loads) }],
 ])('it cannot tell if the counter or the entry %s', async (why, service) => {
   expect(await probed(service)).toMatchObject({
     verdict: 'inconclusive',
@@ -78,3 +82,20 @@ test('Prometheus text: samples add up, labels choose, and a wrong name is an err
   await expect(readCounter(url, 'load_total')).rejects.toThrow('Did you mean loads_total?');
   await expect(readCounter(url, undefined)).rejects.toThrow('give --metric');
 });
+
+const QUERIES = 'q{table="orders",op="read"} 1\nq{table="order_lines"} 10\nq{table="a.b"} 100\nq 1000\n';
+
+test.each([
+  ['q{table!="orders"}', 1110],
+  ['q{table=~"order.*"}', 11],
+  ['q{table=~"order"}', 0],
+  ["q{ table !~ 'orders|a.b', op='' , }", 1010],
+  ['q{table=~"a\\\\.b"}', 100],
+  ['q{table=""}', 1000],
+  ['q{}', 1111],
+])('%s counts what it would in PromQL', (metric, total) => expect(metricIn(QUERIES, metric)).toBe(total));
+
+test.each(['q{table>"a"}', 'q{table=="a"}', 'q{table="a"', 'sum(q)', 'q{table="a" op="b"}', 'q{table=~"("}', 'q[5m]'])(
+  '%s is refused, and not half understood',
+  (metric) => expect(() => metricIn(QUERIES, metric)).toThrow(/^metric (accepts|has)/),
+);

@@ -31,6 +31,7 @@ export interface CounterOptions {
 }
 
 const POLLS = 4;
+const READINGS = 3;
 const LEAST_STILL_MS = 1000;
 const IDLE_MS = 2000;
 /** A count up to this could be other traffic that is too rare to have shown, so the counter is watched some more. */
@@ -41,13 +42,26 @@ const QUICK_MS = 50;
 const FIX =
   'Let callers that miss share one load (single-flight), and serve the old value while it refreshes. If the count is your number of instances, each already shares.';
 
+const WENT_DOWN =
+  'The counter went down during the probe, so it cannot tell. Either the service restarted, or several instances take turns at that URL. Give the address of one instance, both for the page and for --counter.';
+
 /** Sends bursts at the very URL, and reads from the service's own counter how many computations each caused. */
 export async function probeWithCounter(
   service: Service,
   { ttl, cost, concurrency, phases: chosen }: CounterOptions,
   onStep: (step: string) => void,
 ): Promise<Outcome & { phases: Partial<Record<Name, CountedPhase>> }> {
-  const { clock, send, count } = service;
+  const { clock, send } = service;
+  let [lastCount, hasFallen] = [-Infinity, false];
+  /** Several readings in a row reach each instance behind a load balancer, and their counters then differ. */
+  async function count(): Promise<number> {
+    for (let reading = 0; reading < READINGS; reading++) {
+      const now = await service.count();
+      hasFallen ||= now < lastCount;
+      lastCount = now;
+    }
+    return lastCount;
+  }
   const idle = { ms: 0, moved: 0 };
   async function watchIdle(step: string, ms: number): Promise<void> {
     onStep(step);
@@ -63,7 +77,7 @@ export async function probeWithCounter(
     const [before, startedAt] = [await count(), clock.now()];
     const volley = await send(callers);
     slowestMs = Math.max(slowestMs, volley.p50_wait_ms);
-    const after = await settledCount(service, Math.max(LEAST_STILL_MS, 2 * slowestMs));
+    const after = await settledCount({ clock, count }, Math.max(LEAST_STILL_MS, 2 * slowestMs));
     return { ...volley, origin_computations: after - before, ms: clock.now() - startedAt };
   }
 
@@ -88,6 +102,8 @@ export async function probeWithCounter(
     const why = `No caller was served: they got ${statusList(first)}. ${first.error ?? 'Is that the right URL?'}`;
     return { ...inconclusive(why), phases };
   }
+  // No count can be trusted then, not even one that rose.
+  if (hasFallen) return { ...inconclusive(WENT_DOWN), phases };
   const tried = Object.entries(phases);
   const findings = tried.flatMap(([name, phase]) => judge(name, phase));
   const whenFine = `Fine: ${plural(concurrency, 'caller')} at once caused one computation at most.`;
@@ -95,7 +111,7 @@ export async function probeWithCounter(
 }
 
 /** Refreshes that nobody waits for may run one after another. Other traffic may never let the counter rest. */
-async function settledCount({ clock, count }: Service, stillMs: number): Promise<number> {
+async function settledCount({ clock, count }: Omit<Service, 'send'>, stillMs: number): Promise<number> {
   const giveUpAt = clock.now() + 5 * stillMs;
   let [last, movedAt] = [await count(), clock.now()];
   while (clock.now() < Math.min(movedAt + stillMs, giveUpAt)) {
@@ -128,8 +144,6 @@ function judge(name: string, phase: CountedPhase): Finding[] {
 
 function doubtAbout({ now, expired }: Partial<Record<Name, CountedPhase>>, ttlMs: number): string | undefined {
   const phases = [now, expired].filter((phase) => phase !== undefined);
-  if (phases.some(({ origin_computations }) => origin_computations < 0))
-    return 'The counter went down. The service restarted, or several instances take turns at that URL: name one.';
   if (phases.some((phase) => phase.background > 0 && !isAboveBackground(phase)))
     return 'The counter also moves with no burst, so one computation cannot be told from a few. Count only this key, or probe a quiet instance.';
   if (phases.every(({ origin_computations }) => origin_computations === 0))
