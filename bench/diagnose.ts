@@ -42,6 +42,25 @@ export const run: Bench = async () => [
   ...(await measure('every key long, random and a miss', (index) =>
     record(index, `/${randomBytes(100).toString('hex')}`, 'MISS'),
   )),
+  ...(await measure('pino-http, with no cache status', (index) => {
+    const request = { req: { method: 'GET', url: index % 2 ? '/hot' : `/orders/${index}` }, res: { statusCode: 200 } };
+    return JSON.stringify({
+      level: 30,
+      time: 1.8e12 + index,
+      pid: 1,
+      ...request,
+      responseTime: index % 9000 < 400 ? 500 : 2,
+    });
+  })),
+  ...(await measure(
+    'a table',
+    (index) => `${index === 0 ? 'time,path,status,cache\n' : ''}${1.8e12 + index},/p/${index % 1000},200,HIT`,
+  )),
+  ...(await measure(
+    'one JSON array',
+    (index) =>
+      `${index === 0 ? '[' : ','}${record(index, `/p/${index % 1000}`, 'HIT')}${index === LINES - 1 ? ']' : ''}`,
+  )),
   ...(await measure('one key, always a miss', (index) => record(index, '/hot', 'MISS'))),
   ...(await measure('one request a second', (index) =>
     record(index * 1000, `/p/${index % 1000}`, index % 10 ? 'HIT' : 'MISS'),

@@ -15,7 +15,8 @@ const benches: Record<string, () => Promise<{ run: Bench }>> = {
   scale: () => import('./scale.ts'),
   stores: () => import('./stores.ts'),
   diagnose: () => import('./diagnose.ts'),
-  incidents: () => import('./incidents.ts'),
+  incidents: () => import('./incidents/index.ts'),
+  corpus: () => import('./corpus.ts'),
   clocks: () => import('./clocks.ts'),
   soak: () => import('./soak.ts'),
 };

@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { diagnoseLog } from '../app/tools/diagnose/diagnose-log.ts';
 import { readLog } from '../app/tools/diagnose/log/read-log.ts';
 import { exponential, seededRandom } from '../shared/library/time/random.ts';
 import { popularity } from '../shared/model/popularity.ts';
+import { times } from '../shared/stats/numbers.ts';
 import { scratchDirectory } from './processes.ts';
 
 export const START = Date.UTC(2026, 2, 1, 12);
@@ -46,6 +48,15 @@ export function simulateLog({
   }
   return requests;
 }
+
+/** `count` requests, one every `stepMs` from `atMs`. A field may be a function of the request's number. */
+export const series = (count, atMs, stepMs, fields) =>
+  times(count, (at) => {
+    const own = Object.fromEntries(
+      Object.entries(fields).map(([name, value]) => [name, value.call?.(null, at) ?? value]),
+    );
+    return { path: '/a', status: 200, cache: 'HIT', ms: 1, ...own, end: START + atMs + at * stepMs + (own.ms ?? 1) };
+  });
 
 const iso = (ms) => new Date(ms).toISOString();
 const commonTime = (ms) =>
@@ -136,6 +147,10 @@ export function simulateIncident({ pages, pool, timeoutMs, seconds, slowFrom = I
     });
 }
 
+/** As an application might log them. A field that a request lacks is left out. */
+export const asJson = (requests) =>
+  requests.map(({ end, ms, ...others }) => JSON.stringify({ time: end, duration_ms: ms, ...others })).join('\n');
+
 export const written = (requests, format = 'bare') => `${requests.map(formats[format]).join('\n')}\n`;
 
 export function savedLog(content) {
@@ -145,6 +160,6 @@ export function savedLog(content) {
 }
 
 export const diagnosis = async (content, naming = { names: {} }) =>
-  diagnoseLog(await readLog(savedLog(content), naming, () => {}));
+  diagnoseLog(await readLog(Readable.from([Buffer.from(content)]), naming));
 export const diagnose = async (content, naming) => (await diagnosis(content, naming)).outcome;
 export const modes = ({ findings }) => findings.map(({ mode }) => mode);

@@ -9,7 +9,7 @@ import type { Naming } from '../tools/diagnose/log/record.ts';
 import { diagnoseRedis } from '../tools/diagnose/redis/diagnose-redis.ts';
 import { diagnoseFile, type LogFlags } from './diagnose-log.ts';
 import { exitOnInterrupt } from './interrupt.ts';
-import { addFlags } from './options.ts';
+import { addFlags, setOption } from './options.ts';
 import { htmlOption, outputOption } from './output-file.ts';
 import { printOutcome } from './print-outcome.ts';
 import { asLines } from './render-diagnosis.ts';
@@ -17,7 +17,7 @@ import { sparklines } from './sparkline.ts';
 import { withProgress } from './terminal.ts';
 
 const field = (what: string) =>
-  optionalText(`The log's name for ${what}, if it is not a usual one. A dot goes into nested JSON.`, 200);
+  optionalText(`The log's name for ${what}, if it is not a usual one. It is found at any depth of nested JSON.`, 200);
 
 const diagnoseParams = z.object({
   time_field: field('the time'),
@@ -25,6 +25,7 @@ const diagnoseParams = z.object({
   status_field: field('the HTTP status'),
   cache_field: field('the cache status'),
   duration_field: field('the request time'),
+  node_field: field('the server or location that answered'),
   duration_unit: choice('The unit of the request time.', ['auto', 's', 'ms', 'us', 'ns']),
   max_keys: integer('For Redis, the most keys to look at.', 100_000, 1, 2_000_000),
 });
@@ -34,10 +35,13 @@ export function declare(command: Command): void {
   const flags = addFlags(command, diagnoseParams);
   command
     .description('Say which cache failure an access log shows, or check a Redis, read-only, before a campaign.')
-    .argument('[source]', 'A log file, plain or gzip; - for standard input; or a redis:// URL.')
+    .argument('[source]', 'A log or an export of one, plain or gzip; - for standard input; or a redis:// URL.')
     .allowExcessArguments()
     .addOption(
       outputOption('scenario', ['.yaml', '.yml'], 'Also write the scenario that the log implies, run it, and compare.'),
+    )
+    .addOption(
+      setOption('With --scenario, a figure that you know, as in origin.cores=8. The rest is fitted around it.'),
     )
     .addOption(htmlOption())
     .option('--json', 'Print JSON.')
@@ -50,24 +54,46 @@ export function declare(command: Command): void {
         throw new CannotRunError('Give one log. For several: zcat -f access.log* | stampede diagnose -');
       if (/^[\w.-]+:\d+$/.test(source ?? '')) throw new CannotRunError(`For a Redis, write redis://${source}.`);
       // Any URL goes this way, so that one with a password is never repeated as a missing file's name.
-      if (!source?.includes('://')) return diagnoseFile(source ?? '-', namingOf(params), flags(), outputs);
-      if (outputs.scenario || outputs.html)
-        throw new InputError(outputs.html ? 'html' : 'scenario', 'needs a log, not a Redis.');
+      const isRedis = source?.includes('://') === true;
+      refuseWhatDoesNotApply({ ...flags(), ...outputs }, isRedis);
+      if (!source || !isRedis) return diagnoseFile(source ?? '-', namingOf(params), flags(), outputs);
       await ofRedis(source, params, outputs.json);
     });
 }
 
-function namingOf(params: Params): Naming {
-  const {
-    time_field: time,
-    path_field: path,
-    status_field: status,
-    cache_field: cache,
-    duration_field: duration,
-  } = params;
+function refuseWhatDoesNotApply(given: Record<string, unknown>, isRedis: boolean): void {
+  for (const name of Object.keys(given)) {
+    if (name === 'max_keys' && !isRedis)
+      throw new InputError(name, 'applies only to a Redis, and this is a log. Leave it out.');
+    if (name !== 'max_keys' && name !== 'json' && isRedis)
+      throw new InputError(name, 'needs a log, not a Redis. Leave it out.');
+  }
+  if (given.set && !given.scenario)
+    throw new InputError(
+      'set',
+      'applies to the scenario that is fitted to the log. Add --scenario and the name of a file for it.',
+    );
+}
+
+function namingOf({
+  time_field,
+  path_field,
+  status_field,
+  cache_field,
+  duration_field,
+  node_field,
+  duration_unit,
+}: Params): Naming {
   return {
-    names: { time, path, status, cache, duration },
-    unit: params.duration_unit === 'auto' ? undefined : params.duration_unit,
+    names: {
+      time: time_field,
+      path: path_field,
+      status: status_field,
+      cache: cache_field,
+      duration: duration_field,
+      node: node_field,
+    },
+    unit: duration_unit === 'auto' ? undefined : duration_unit,
   };
 }
 

@@ -1,13 +1,11 @@
-import { readFileSync } from 'node:fs';
 import type { Case } from '../../shared/engine/case.ts';
 import type { Plan } from '../../shared/engine/plan.ts';
-import { packageFile } from '../../shared/system/package-file.ts';
-import { type Briefing, briefingPage, PAGE_PARTS } from '../tools/briefing/briefing.ts';
+import type { Briefing } from '../tools/briefing/briefing.ts';
 import { diagramOf } from '../tools/briefing/diagram.ts';
 import { shellWord } from '../tools/command-line.ts';
 import { describeCase } from '../tools/runs/case-description.ts';
 import { mainVariantOf } from '../tools/scenario-plan.ts';
-import { writeOutput } from './output-file.ts';
+import { writePage } from './output-file.ts';
 
 export interface Subject {
   declared: Case;
@@ -25,8 +23,7 @@ export function writeHtml(path: string, { declared, plan, scenario }: Subject, r
     diagram: scenario && diagramOf(scenario.content, mainVariantOf(plan)),
     command: typedCommand(),
   };
-  const parts = PAGE_PARTS.map((name) => readFileSync(packageFile(`dist/web/assets/${name}`), 'utf8'));
-  writeOutput('html', path, briefingPage(briefing, parts));
+  writePage(path, briefing);
 }
 
 /** Without --redis, whose URL may hold a password, and --html, which changes no figure. */

@@ -41,7 +41,9 @@ export function redisOption(description: string): Option {
   return new Option('--redis <url>', description).env('REDIS_URL');
 }
 
-export function setOption(): Option {
-  const description = 'Change one key of the file, as in app.replicas=20. May be repeated.';
-  return new Option('--set <key=value>', description).argParser((set, sets: string[] = []) => [...sets, set]);
+export function setOption(description = 'Change one key of the file, as in app.replicas=20.'): Option {
+  return new Option('--set <key=value>', `${description} May be repeated.`).argParser((set, sets: string[] = []) => [
+    ...sets,
+    set,
+  ]);
 }

@@ -1,7 +1,9 @@
-import { accessSync, constants, writeFileSync } from 'node:fs';
+import { accessSync, constants, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Option } from 'commander';
 import { InputError, quote } from '../../shared/params/input-error.ts';
+import { packageFile } from '../../shared/system/package-file.ts';
+import { briefingPage, PAGE_PARTS, type PageContent } from '../tools/briefing/briefing.ts';
 
 /** The path is checked before the work, which may be long. Its ending keeps a slip from overwriting the input. */
 export function outputOption(name: string, endings: string[], description: string): Option {
@@ -18,6 +20,11 @@ export const htmlOption = () =>
 
 export function writeOutput(name: string, path: string, text: string): void {
   writing(name, path, () => writeFileSync(path, text));
+}
+
+export function writePage(path: string, content: PageContent): void {
+  const parts = PAGE_PARTS.map((name) => readFileSync(packageFile(`dist/web/assets/${name}`), 'utf8'));
+  writeOutput('html', path, briefingPage(content, parts));
 }
 
 function writing(name: string, path: string, attempt: () => void): void {

@@ -6,16 +6,17 @@ import { asTyped, colour, printJson, wrap } from './terminal.ts';
 const TINTS = { fine: colour.green, finding: colour.red, inconclusive: colour.yellow };
 
 /** Findings quote logs and servers, so no control character of theirs may reach the terminal. */
-function describe({ summary, evidence, timeline = [], keys = [], fix, command }: Finding, heading: string): string {
+function describe(finding: Finding, heading: string, tint: (text: string) => string): string {
+  const { summary, evidence, to_be_sure, timeline = [], keys = [], fix, command } = finding;
   const sample = keys.length > 1 ? [`Keys, for example: ${keys.map(quote).join(', ')}`] : [];
   const prose = (text: string) => wrap(printable(text), 2);
   return [
-    `${heading} ${colour.bold(wrap(printable(summary), 2, 'Finding: '.length).trimStart())}`,
+    `${tint(heading)} ${colour.bold(wrap(printable(summary), 2, heading.length + 1).trimStart())}`,
     prose(evidence),
     ...timeline.map(
       ({ at_ms, what }) => `  ${formatMoment(at_ms).padStart(10)}  ${wrap(printable(what), 14).trimStart()}`,
     ),
-    ...[...sample, `Fix: ${fix}`].map(prose),
+    ...[...sample, ...(to_be_sure ? [`To be sure: ${to_be_sure}`] : []), `Fix: ${fix}`].map(prose),
     ...(command ? [`  Try: ${asTyped(command)}`] : []),
   ].join('\n');
 }
@@ -29,8 +30,10 @@ export function printOutcome(outcome: Outcome, json: boolean | undefined, measur
   }
   const sections = [
     measurements(),
-    ...outcome.findings.map((finding) => describe(finding, colour.red('Finding:'))),
-    ...outcome.advice.map((advice) => describe(advice, colour.yellow('Advice:'))),
+    ...outcome.findings.map((finding) =>
+      describe(finding, finding.certainty === 'likely' ? 'Likely finding:' : 'Finding:', colour.red),
+    ),
+    ...outcome.advice.map((advice) => describe(advice, 'Advice:', colour.yellow)),
     TINTS[outcome.verdict](wrap(printable(`Verdict: ${outcome.summary}`))),
   ];
   console.log(sections.filter(Boolean).join('\n\n'));

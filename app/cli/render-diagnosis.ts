@@ -1,10 +1,12 @@
 import { formatMetric } from '../../shared/engine/metrics.ts';
-import { printable } from '../../shared/params/input-error.ts';
-import { formatMs, formatNumber, plural } from '../../shared/stats/format.ts';
+import { printable, quote } from '../../shared/params/input-error.ts';
+import { formatNumber, plural } from '../../shared/stats/format.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import type { LogOutcome } from '../tools/diagnose/diagnose-log.ts';
 import type { Account } from '../tools/diagnose/incident/account.ts';
-import { clockTime, headingOf, seriesOf, type Timeline } from '../tools/diagnose/incident/timeline.ts';
+import { headingOf, seriesOf } from '../tools/diagnose/incident/labels.ts';
+import type { Timeline } from '../tools/diagnose/incident/timeline.ts';
+import { clockTime, dateAndTime, lengthInWords } from '../tools/diagnose/incident/times.ts';
 import type { Comparison } from '../tools/diagnose/scenario/compare.ts';
 import { sparklines } from './sparkline.ts';
 import { colour, table, width, wrap } from './terminal.ts';
@@ -24,7 +26,7 @@ function drawTimeline(timeline: Timeline, episodes: Account[]): string {
   const begins = new Set(episodes.map(({ from }) => Math.floor((Date.parse(from) - start) / columnMs)));
   const axis = times(drawn[0]?.lines[0]?.length ?? 0, (column) => (begins.has(column) ? '▲' : '─'));
   return [
-    colour.dim(`By arrival, per ${formatMs(columnMs)}. ▲ begins an episode.`),
+    colour.dim(`Each column counts the requests that arrived in ${lengthInWords(columnMs)}. ▲ begins an episode.`),
     ...drawn.map(
       ({ label, lines, top }) => `${label.padEnd(LABEL_COLUMNS)}${colour.cyan(lines[0])} up to ${formatNumber(top)}`,
     ),
@@ -48,13 +50,19 @@ function describeComparison({ seeds, figures, agrees, sentence }: Comparison, pa
 }
 
 export function renderDiagnosis(outcome: LogOutcome, scenario: (Comparison & { file: string }) | undefined): string {
-  const { records, skipped, span, notes, episodes, episode_count, timeline } = outcome;
+  const { records, skipped, first_skipped, span, notes, impact, episodes, episode_count, timeline } = outcome;
   const worst = new Set(episodes.toSorted((a, b) => b.failed - a.failed || b.slow - a.slow).slice(0, MOST_EPISODES));
   return [
     asLines([
-      `${plural(records, 'record')} from ${span.from} to ${span.to}; ${plural(skipped, 'line')} skipped.`,
+      `The log has ${plural(records, 'request')}, from ${dateAndTime(span.from)} to ${dateAndTime(span.to)} UTC.`,
       ...notes,
+      ...(first_skipped
+        ? [
+            `${plural(skipped, 'line')} had to be skipped. The first is ${quote(first_skipped.text)}, and ${first_skipped.reason}.`,
+          ]
+        : []),
     ]),
+    impact && asLines([impact.sentences.join(' ')]),
     timeline && drawTimeline(timeline, episodes),
     ...episodes
       .filter((episode) => worst.has(episode))

@@ -86,6 +86,8 @@ function changeOf(typed: string): Change {
 const pathOf = ({ key }: Change): Path =>
   key.startsWith('expect.') ? ['expect', key.slice('expect.'.length)] : key.split('.');
 
+export const pathOfSet = (typed: string) => pathOf(changeOf(typed));
+
 /** As it would be read in the file. null removes the key, except in a variant, where null is itself the change. */
 function typedValue(change: Change): unknown {
   try {

@@ -3,7 +3,11 @@ import { plural } from '../../shared/stats/format.ts';
 /** Something wrong with the user's system, or, as advice, something that could be better. */
 export interface Finding {
   summary: string;
+  /** Of `diagnose`: whether the evidence shows it, or it is inferred. */
+  certainty?: 'shown' | 'likely';
   evidence: string;
+  /** What would show it, if it is inferred. */
+  to_be_sure?: string;
   /** The steps that led to it. */
   timeline?: { at_ms: number; what: string }[];
   /** A sample of the keys involved. */

@@ -1,7 +1,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chownSync, existsSync, readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { createInterface } from 'node:readline';
+import pg from 'pg';
 import { freePort } from '../../shared/system/free-port.ts';
 import { temporaryDirectory } from '../../shared/system/leave-nothing.ts';
 
@@ -11,7 +13,7 @@ const DEBIAN = '/usr/lib/postgresql';
 const NOBODY = 65_534;
 
 /** A PostgreSQL of the bench's own, on loopback, which may use only one core. */
-export async function startPostgres(core: number) {
+async function startPostgres(core: number) {
   const directory = temporaryDirectory();
   const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => `${DEBIAN}/${version}/bin`) : [];
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
@@ -62,3 +64,32 @@ export async function startPostgres(core: number) {
     },
   };
 }
+
+const LAST_CORE = availableParallelism() - 1;
+
+/** Keeps this process, and whatever it starts, on the cores up to this one. */
+const stayOnCoresTo = (last: number) => execFileSync('taskset', ['-apc', `0-${last}`, String(process.pid)]);
+
+/** Does some work with a PostgreSQL that has one core to itself, and a connection to it. */
+export async function withPostgres<T>(
+  work: (settings: pg.ClientConfig, database: pg.Client) => Promise<T>,
+): Promise<T> {
+  const postgres = await startPostgres(LAST_CORE);
+  const database = new pg.Client(postgres.connection);
+  stayOnCoresTo(LAST_CORE - 1);
+  try {
+    await database.connect();
+    await database.query('CREATE SEQUENCE finished');
+    return await work(postgres.connection, database);
+  } finally {
+    await database.end();
+    await postgres.close();
+    stayOnCoresTo(LAST_CORE);
+  }
+}
+
+/** A query runs on after its client has gone. */
+export const endOtherQueries = (database: pg.Client) =>
+  database.query(
+    `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()`,
+  );

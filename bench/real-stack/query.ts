@@ -16,7 +16,10 @@ export async function costOf(database: pg.Client, sql: string): Promise<number> 
 }
 
 /** A query of the set-up's cost. A machine's speed drifts, so the rows to count are worked out just before each run. */
-export async function queryFor(database: pg.Client, { query, costMs }: SetUp): Promise<string> {
+export async function queryFor(
+  database: pg.Client,
+  { query, costMs }: Pick<SetUp, 'query' | 'costMs'>,
+): Promise<string> {
   if (query === 'sleep') return counted(`SELECT pg_sleep(${costMs / 1000})`);
   let rows = 10_000 * costMs;
   for (let round = 0; round < 2; round++) rows = Math.round((rows * costMs) / (await costOf(database, burning(rows))));

@@ -1,20 +1,14 @@
-import { execFileSync, fork } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { availableParallelism } from 'node:os';
-import pg from 'pg';
+import type pg from 'pg';
 import { times } from '../../shared/stats/numbers.ts';
 import { type OwnProcess, ownProcess } from '../../shared/system/leave-nothing.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
-import { startPostgres } from './postgres.ts';
+import { endOtherQueries, withPostgres } from './postgres.ts';
 import { costOf, queryFor } from './query.ts';
 import { type Action, sendLoad } from './send-load.ts';
 import { type Counts, LOSS_AT_MS, REPLICAS, type SetUp } from './set-ups.ts';
 import { startShards } from './shards.ts';
-
-const LAST_CORE = availableParallelism() - 1;
-
-/** Keeps this process, and whatever it starts, on the cores up to this one. */
-const stayOnCoresTo = (last: number) => execFileSync('taskset', ['-apc', `0-${last}`, String(process.pid)]);
 
 /** What is done to the stack during a run, and when. */
 function actionsOf(
@@ -33,18 +27,19 @@ function actionsOf(
 }
 
 /** Starts the stack, sends it open-loop load, takes its cache away on the way, and stops it again. */
-export async function realRun(setUp: SetUp): Promise<{ counts: Counts; costsMs: [before: number, after: number] }> {
-  const postgres = await startPostgres(LAST_CORE);
-  stayOnCoresTo(LAST_CORE - 1);
+export const realRun = (setUp: SetUp) => withPostgres((postgres, database) => runOn(postgres, database, setUp));
+
+async function runOn(
+  postgres: pg.ClientConfig,
+  database: pg.Client,
+  setUp: SetUp,
+): Promise<{ counts: Counts; costsMs: [before: number, after: number] }> {
   const redis = await startShards(setUp.shards?.count ?? 1);
-  const database = new pg.Client(postgres.connection);
   let apps: OwnProcess[] = [];
   const stopApps = () => Promise.all(apps.map((app) => app.close()));
   try {
-    await database.connect();
-    await database.query('CREATE SEQUENCE finished');
     const sql = await queryFor(database, setUp);
-    const settings = JSON.stringify({ ...setUp, sql, redisUrls: redis.urls, postgres: postgres.connection });
+    const settings = JSON.stringify({ ...setUp, sql, redisUrls: redis.urls, postgres });
     apps = times(REPLICAS, () =>
       ownProcess(fork(packageFile('bench/real-stack/app.js'), [settings], { execArgv: [] })),
     );
@@ -67,13 +62,10 @@ export async function realRun(setUp: SetUp): Promise<{ counts: Counts; costsMs: 
     };
 
     await stopApps();
-    await database.query(
-      `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()`,
-    );
+    await endOtherQueries(database);
     return { counts, costsMs: [costBeforeMs, await costOf(database, sql)] };
   } finally {
-    await Promise.all([stopApps(), database.end()]);
-    await Promise.all([postgres.close(), redis.close()]);
-    stayOnCoresTo(LAST_CORE);
+    await stopApps();
+    await redis.close();
   }
 }

@@ -1,9 +1,9 @@
 import { Agent, get } from 'node:http';
-import { steady } from '../../shared/engine/schedule.ts';
 import { sleepUntil } from '../../shared/library/time/clock.ts';
 import { liveClock } from '../../shared/library/time/live-clock.ts';
 import { below, seededRandom } from '../../shared/library/time/random.ts';
 import { popularity } from '../../shared/model/popularity.ts';
+import { sendAtRandom } from './send-at-random.ts';
 import type { SetUp } from './set-ups.ts';
 
 export type Action = [atMs: number, act: () => unknown];
@@ -43,13 +43,8 @@ export async function sendLoad(ports: number[], setUp: SetUp, actions: Action[])
     }
   }
 
-  async function keepSending(page: keyof typeof open, rps: number, nextPath: () => string): Promise<void> {
-    const nextArrival = steady({ rps, arrivals: 'poisson', duration: durationMs }, random(page));
-    for (let at = nextArrival(); at < Infinity; at = nextArrival()) {
-      if (startedAt + at > liveClock.now()) await sleepUntil(liveClock, startedAt + at);
-      request(page, nextPath());
-    }
-  }
+  const keepSending = (page: keyof typeof open, rps: number, nextPath: () => string) =>
+    sendAtRandom(rps, durationMs / 1000, random(page), () => void request(page, nextPath()));
 
   for (const [atMs, act] of actions) liveClock.at(startedAt + atMs, act);
   await Promise.all([

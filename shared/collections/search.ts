@@ -8,3 +8,25 @@ export function firstWhere(length: number, holds: (index: number) => boolean): n
   }
   return low;
 }
+
+export const GOLDEN_SHARE = (Math.sqrt(5) - 1) / 2;
+
+/** Golden-section search: the result with the least error, where that falls and then rises over a range. A tie goes to the lower end. */
+export function leastError<T extends { error: number }>(
+  low: number,
+  high: number,
+  steps: number,
+  at: (point: number) => T,
+): T {
+  let width = high - low;
+  let [lower, upper] = [at(high - GOLDEN_SHARE * width), at(low + GOLDEN_SHARE * width)];
+  for (let [step, from] = [0, low]; step < steps; step++) {
+    const isLower = lower.error <= upper.error;
+    if (!isLower) from += (1 - GOLDEN_SHARE) * width;
+    width *= GOLDEN_SHARE;
+    [lower, upper] = isLower
+      ? [at(from + (1 - GOLDEN_SHARE) * width), lower]
+      : [upper, at(from + GOLDEN_SHARE * width)];
+  }
+  return lower.error <= upper.error ? lower : upper;
+}

@@ -1,7 +1,7 @@
 // The parsers that the lab wrote itself, each with valid inputs to start from.
 
 import { readFileSync, writeFileSync } from 'node:fs';
-import { readLog } from '../../dist/app/tools/diagnose/log/read-log.js';
+import { readLogFile } from '../../dist/app/tools/diagnose/log/read-log.js';
 import { metricIn } from '../../dist/app/tools/probe/prometheus.js';
 import { planScenario } from '../../dist/app/tools/scenario-plan.js';
 import { readTrace } from '../../dist/app/tools/trace/read-trace.js';
@@ -55,12 +55,30 @@ expect: { success_rate: ">= 99%", a.p99_wait_ms: "< 1s" }
       '{"date":"2025-10-10","time":"13:55:36","url":"/a","cache":"edge; fwd=miss; key=/a, Hit from x","duration":"12ms"}',
       '{"EdgeStartTimestamp":1760104536123,"EdgeEndTimestamp":1760104536223,"ClientRequestURI":"/a","CacheCacheStatus":"miss","CacheTieredFill":true,"OriginResponseStatus":0,"EdgeResponseStatus":200}',
       '{"ts":1760104536.1,"request":{"uri":"/a"},"resp_headers":{"Cache-Status":["a; hit"]},"duration":0.1}',
+      'time;url;status;Duration (ms)\n"3/1/2026, 1:00:00 PM";/a;200;1.250',
+      '{"records":[{"time":"2025-10-10T13:55:36Z","properties":{"requestUri":"https://a/1","httpStatusCode":"0","timeTaken":"0.1"}}]}',
+      'time=2025-10-10T13:55:36Z msg="a b" path=/a status=200 duration=1m2.5s cache=HIT',
+      'h2 2025-10-10T13:55:36.1Z app/a/1 10.0.0.1:4 10.0.0.2:80 0.0 0.1 0.0 200 200 8 9 "GET https://a:443/1 HTTP/2.0" "b" - - - "c" "-" "-" 0 2025-10-10T13:55:36Z',
       JSON.stringify({ log: `${COMBINED} HIT 0.120` }),
     ],
-    words: [...ODD_VALUES, 'cache hit ', 'Response status 1', ';key=', '; ', ' from ', 'HIT-', 'TCP_', 'a=', '\\"'],
+    words: [
+      ...ODD_VALUES,
+      'cache hit ',
+      'Response status 1',
+      ';key=',
+      '; ',
+      ' from ',
+      'HIT-',
+      'TCP_',
+      'a=',
+      '\\"',
+      'time,path\n',
+      '#Fields: a\n',
+      '[{',
+    ],
     size: 65_000,
     // A log has many lines, so work that is slow for one adds up.
-    read: (text, path) => readLog(saved(path, `${text}\n`.repeat(30)), { names: {} }, () => {}),
+    read: (text, path) => readLogFile(saved(path, `${text}\n`.repeat(30)), { names: {} }, () => {}),
   },
   traces: {
     samples: [

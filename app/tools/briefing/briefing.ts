@@ -1,5 +1,6 @@
 import type { Report } from '../../../shared/engine/report.ts';
 import type { Advice } from '../advise/advice.ts';
+import type { Postmortem } from '../diagnose/incident/postmortem.ts';
 import type { CaseDescription } from '../runs/case-description.ts';
 import type { Diagram } from './diagram.ts';
 
@@ -15,11 +16,14 @@ export interface Briefing {
   command: string;
 }
 
+/** What one page is about: a run or advice, or an access log. */
+export type PageContent = Briefing | { postmortem: Postmortem };
+
 /** The files of the build that `briefingPage` takes. */
 export const PAGE_PARTS = ['report.js', 'report.css'];
 
 /** One file that needs no other. The user's text travels as JSON, in which no tag can begin. */
-export function briefingPage(briefing: Briefing, [script, style]: string[]): string {
+export function briefingPage(content: PageContent, [script, style]: string[]): string {
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -29,7 +33,7 @@ export function briefingPage(briefing: Briefing, [script, style]: string[]): str
 <style>${style}</style>
 <body>
 <noscript>This report needs JavaScript, but no network.</noscript>
-<script type="application/json" id="briefing">${JSON.stringify(briefing).replaceAll('<', '\\u003c')}</script>
+<script type="application/json" id="briefing">${JSON.stringify(content).replaceAll('<', '\\u003c')}</script>
 <script>${script}</script>
 </html>
 `;

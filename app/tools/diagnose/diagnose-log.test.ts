@@ -149,7 +149,7 @@ test('flags name unusual fields; a key stays text; the suggested command runs', 
 
 test.each([
   ['', 'The log is empty'],
-  ['dear diary\n', 'No line is an access log record'],
+  ['dear diary\n', 'no request that can be read'],
 ])('%j exits 2 with the reason', async (input, message) => {
   expect(await cli(['diagnose', '-'], { input })).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
   expect((await cli(['diagnose', 'no-such.log'])).stderr).toContain('does not exist');

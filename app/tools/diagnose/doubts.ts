@@ -1,90 +1,94 @@
 import { quote } from '../../../shared/params/input-error.ts';
 import { formatNumber, plural } from '../../../shared/stats/format.ts';
 import type { Finding } from '../verdict.ts';
-import { LEAST_OVERLAP, mostWithin } from './detect/hot-key.ts';
-import { provenOverlap } from './detect/overlap.ts';
-import { isEverCached } from './detect/reloads.ts';
-import type { Mode } from './finding.ts';
-import { type AccessLog, countOf, type Row } from './log/access-log.ts';
+import type { Herd } from './detect/herds.ts';
+import type { Mode } from './detect/suspect.ts';
+import { howToLog } from './how-to-log.ts';
+import type { Analysis } from './incident/episodes.ts';
+import type { AccessLog } from './log/access-log.ts';
 import type { ReadLog } from './log/read-log.ts';
+import { countOf, groupsOf, type Row, where } from './log/rows.ts';
+import { HERD, UNREADABLE } from './thresholds.ts';
 
 /** What the log lacks, and the failures that could therefore have gone unseen. */
 export type Doubt = Finding & { modes: Mode[] };
 
 const CACHE_MODES: Mode[] = ['hot-key', 'mass-expiry', 'cache-crash'];
-/** Longer than nearly any load. */
-const HERD_MS = 10_000;
 
 /** Whether some key that is cached has enough such requests close together to have been a stampede. */
 function couldHideHerd(log: AccessLog, isInDoubt: (row: Row) => boolean): boolean {
-  for (const rows of log.byKey()) {
-    if (rows.length < LEAST_OVERLAP || !isEverCached(log, rows)) continue;
-    if (mostWithin(log, rows.filter(isInDoubt), HERD_MS) >= LEAST_OVERLAP) return true;
+  for (const ofKey of log.byKey()) {
+    if (ofKey.length < HERD.leastSize || !ofKey.some(log.showsCaching)) continue;
+    // Each node has to miss once.
+    for (const rows of groupsOf(where(ofKey, isInDoubt), log.node).values()) {
+      const closesAHerd = (row: Row, at: number) => log.time(row) - log.time(rows[at] as Row) <= UNREADABLE.herdMs;
+      if (rows.subarray(HERD.leastSize - 1).some(closesAHerd)) return true;
+    }
   }
   return false;
 }
 
-/** A key whose misses pile up and all fail may be a stampede that began before the log, or a page that is never cached. */
-function unansweredKey(log: AccessLog): string | undefined {
-  for (const rows of log.byKey()) {
-    if (rows.length < 2 * LEAST_OVERLAP || isEverCached(log, rows)) continue;
-    const failed = rows.filter((row) => log.isMiss(row) && log.hasFailed(row));
-    if (failed.length > 0.9 * rows.length && provenOverlap(log, failed) >= LEAST_OVERLAP)
-      return log.name(failed[0] as Row);
+/** One for each kind of herd that may be a stampede, about its biggest. */
+function doubtsAboutHerds({ log, dialect, doubtful }: Analysis): Doubt[] {
+  const biggest = new Map(doubtful.toSorted((a, b) => a.rows.length - b.rows.length).map((herd) => [herd.kind, herd]));
+  function wordingOf({ kind, rows, lacks }: Herd): Finding {
+    const seen = `${plural(rows.length, 'request')} for ${quote(log.name(rows[0] as Row))} ${lacks === 'status' ? 'were slow' : 'missed'} together`;
+    if (kind === 'unknown key')
+      return {
+        summary: 'The log does not tell its pages apart.',
+        evidence: `${seen}. That URL has lost its query or its id, so they may all have been for different pages.`,
+        fix: howToLog(dialect, 'query'),
+      };
+    if (kind === 'unknown location')
+      return {
+        summary: 'The log does not say which location answered.',
+        evidence: `${seen}. Each location of a CDN has to miss once, so that may be no stampede.`,
+        fix: howToLog(dialect, 'node'),
+      };
+    return {
+      summary: 'A page failed for the whole length of the log.',
+      evidence: `${seen}, and all failed. The log does not show whether that page is cached when it works.`,
+      fix: 'Give a log that begins before the trouble.',
+    };
   }
-  return undefined;
+  return Array.from(biggest.values(), (herd) => ({ modes: ['hot-key'], ...wordingOf(herd) }));
 }
 
-export function doubtsOf({ log, skipped, unknownStatuses }: ReadLog, hasFindings: boolean): Doubt[] {
-  const [isUnknown, isUnlogged] = [
-    (row: Row) => log.cache(row) === 'unknown',
-    (row: Row) => log.cache(row) === 'unlogged',
-  ];
-  const [unknown, unlogged] = [countOf(log.byTime, isUnknown), countOf(log.byTime, isUnlogged)];
-  const unanswered = hasFindings ? undefined : unansweredKey(log);
+export function doubtsOf({ log, dialect, skipped, unknownStatuses, unitless }: ReadLog, analysis: Analysis): Doubt[] {
+  const isUnknown = (row: Row) => log.cache(row) === 'unknown';
+  const unknown = countOf(log.byTime, isUnknown);
   const listed = [...unknownStatuses]
     .sort((a, b) => b[1] - a[1])
     .map(([word, count]) => `${quote(word)} (${formatNumber(count)})`);
   const doubts: (Doubt | false)[] = [
+    ...doubtsAboutHerds(analysis),
     !log.has.cache && {
       modes: CACHE_MODES,
-      summary: 'The log has no cache status.',
-      evidence: 'Without it a miss looks like a hit.',
-      fix: 'Log $upstream_cache_status in nginx, %{cache-status}e in Apache or %{Varnish:handling}x in varnishncsa. If it is there under another name, give --cache-field.',
+      summary: 'The log does not say which requests were cache hits.',
+      evidence: `${log.has.duration ? 'Request times can point to a hot key, but they cannot rule one out, or' : 'So it cannot'} show a mass expiry or an emptied cache.`,
+      fix: howToLog(dialect, 'cache'),
     },
     unknown > 0 && {
-      modes: unknown >= log.size / 100 || couldHideHerd(log, isUnknown) ? CACHE_MODES : [],
+      modes: unknown >= UNREADABLE.share * log.size || couldHideHerd(log, isUnknown) ? CACHE_MODES : [],
       summary: `${plural(unknown, 'request')} may or may not have reached the origin.`,
       evidence: `Their cache status is not known, or needs a request time to be read${listed.length > 0 ? `: ${listed.join(', ')}` : ''}.`,
       fix: 'If that is the wrong field, give --cache-field. Otherwise replace each word with HIT or MISS, as with sed, and pipe the log in.',
     },
-    // Routes that are not cached have none either, and may be most of a log.
-    log.has.cache &&
-      (unlogged > 0.95 * log.size || (unlogged > 0 && couldHideHerd(log, isUnlogged))) && {
-        modes: CACHE_MODES,
-        summary: `${plural(unlogged, 'request')} had no cache status.`,
-        evidence: 'They are nearly all of the log, or came close together for a key that is cached.',
-        fix: 'Log the cache status on every server and route.',
-      },
-    unanswered !== undefined && {
-      modes: ['hot-key'],
-      summary: `Misses of ${quote(unanswered)} piled up and failed.`,
-      evidence: 'It is never answered in this log, so there is no telling whether it could have been cached.',
-      fix: 'Give a log that begins before the trouble.',
-    },
     !log.has.duration && {
-      modes: couldHideHerd(log, log.isMiss) ? ['hot-key'] : [],
-      summary: 'The log has no request time that can be used.',
-      evidence: 'Without it the overlap of misses and their cost cannot be told, so a small stampede goes unseen.',
-      fix: 'Log $request_time in nginx, or D=%D in Apache and varnishncsa; at Cloudflare, timestamps with fractions. If it is there, give --duration-field or --duration-unit.',
+      modes: couldHideHerd(log, (row) => log.isMiss(row) || log.isUnlogged(row)) ? ['hot-key'] : [],
+      summary: unitless
+        ? `The unit of the request times (${unitless.field}) cannot be told.`
+        : 'The log does not say how long each request took.',
+      evidence: 'So it does not show which requests were slow or overlapped, and a small stampede would go unseen.',
+      fix: unitless ? 'Give --duration-unit, as s, ms, us or ns.' : howToLog(dialect, 'duration'),
     },
     !log.has.status && {
       modes: ['penetration'],
       summary: 'The log has no HTTP status.',
       evidence: 'Without it a request that failed, or found nothing, looks like any other.',
-      fix: 'Log $status in nginx, or %>s in Apache. If it is there under another name, give --status-field.',
+      fix: howToLog(dialect, 'status'),
     },
-    skipped >= Math.max(LEAST_OVERLAP, log.size / 100) && {
+    skipped >= Math.max(HERD.leastSize, UNREADABLE.share * log.size) && {
       modes: [...CACHE_MODES, 'penetration'],
       summary: 'Many lines could not be read.',
       evidence: `${formatNumber(skipped)} were skipped, and ${formatNumber(log.size)} were read.`,

@@ -1,26 +1,18 @@
 import { expect, test } from 'vitest';
-import { times } from '../../../shared/stats/numbers.ts';
 import {
   diagnose,
   diagnosis,
   formats,
   modes,
   START,
+  series,
   simulateIncident,
   simulateLog,
   written,
 } from '../../../test/logs.ts';
-import { postmortemPage } from './incident/postmortem-page.ts';
+import { postmortemOf } from './incident/postmortem.ts';
 import { impliedScenario } from './scenario/implied-scenario.ts';
 
-/** `count` requests, one every `stepMs` from `atMs`. A field may be a function of the request's number. */
-const series = (count, atMs, stepMs, fields) =>
-  times(count, (at) => {
-    const own = Object.fromEntries(
-      Object.entries(fields).map(([name, value]) => [name, value.call?.(null, at) ?? value]),
-    );
-    return { path: '/a', status: 200, cache: 'HIT', ms: 1, ...own, end: START + atMs + at * stepMs + (own.ms ?? 1) };
-  });
 const steady = series(2000, 0, 50, {});
 const herd = (fields) => series(40, 50_000, 5, { cache: 'MISS', ms: 900, ...fields });
 const verdictOf = async (text) => {
@@ -42,7 +34,7 @@ test.each([
     () =>
       lines(
         [...steady, ...herd({ cache })],
-        json((r) => ({ response_state: r.cache })),
+        json((r) => ({ response_state: r.cache, pop: 'FRA' })),
       ),
   ]),
   [
@@ -73,7 +65,7 @@ test.each([
         combined((r) => `"-" ${seconds(r)} ${r.cache}`),
       ),
   ],
-  ['a herd with no status', 'inconclusive', () => written([...steady, ...herd({ cache: '-' })])],
+  ['a herd with no status', 'hot-key', () => written([...steady, ...herd({ cache: '-' })])],
   [
     'a herd whose lines cannot be read',
     'inconclusive',
@@ -203,16 +195,19 @@ test('a mass expiry that never ends still gives its cost and its pool', async ()
     { path: '/item', rps: 300, costMs: 100, ttlMs: 30_000, keys: 300 },
     { path: '/null', rps: 20, costMs: 50, keys: 900 },
   ];
-  const { text } = impliedScenario(
+  const implied = impliedScenario(
     await diagnosis(written(simulateIncident({ pages, pool: 8, timeoutMs: 2000, seconds: 70 }))),
   );
+  const text = implied.text();
   expect(text).toMatch(/cost: 100ms.*pool: [789] /s);
   expect(text).toContain('null-uncached:');
 });
 
 test("the page for a postmortem holds no key's query, and no line of the log", async () => {
   const text = `secret line\n${written([...steady, ...herd()].map((r) => ({ ...r, path: '/a?token=secret' })))}`;
-  expect(postmortemPage(await diagnosis(text))).toSatisfy((page) => page.includes('/a?…') && !page.includes('secret'));
+  expect(JSON.stringify(postmortemOf(await diagnosis(text)))).toSatisfy(
+    (page) => page.includes('/a?…') && !page.includes('secret'),
+  );
 });
 
 test('a log with no cache status draws no calm origin, and gives no all-clear', async () => {
@@ -220,6 +215,6 @@ test('a log with no cache status draws no calm origin, and gives no all-clear', 
   expect([timeline.to_origin, timeline.slow, episodes[0].story]).toEqual([
     undefined,
     undefined,
-    expect.stringContaining('cannot show the cause'),
+    expect.stringContaining('cannot show another cause'),
   ]);
 });

@@ -1,9 +1,11 @@
 import { render } from 'preact';
-import type { Briefing } from '../../tools/briefing/briefing.ts';
+import type { Briefing, PageContent } from '../../tools/briefing/briefing.ts';
 import { Findings } from '../system/findings.tsx';
 import { SystemDiagram } from '../system/system-diagram.tsx';
+import { PostmortemPage } from './postmortem-page.tsx';
 import '../styles/base.css';
 import '../styles/cases.css';
+import '../styles/postmortem.css';
 import '../styles/system.css';
 
 function ReportPage({ scenario, diagram, command, ...findings }: Briefing) {
@@ -25,6 +27,9 @@ function ReportPage({ scenario, diagram, command, ...findings }: Briefing) {
   );
 }
 
-const briefing: Briefing = JSON.parse(document.getElementById('briefing')?.textContent as string);
-document.title = `${briefing.description.title} · stampede-lab`;
-render(<ReportPage {...briefing} />, document.body);
+const content: PageContent = JSON.parse(document.getElementById('briefing')?.textContent as string);
+document.title = `${'postmortem' in content ? 'What happened' : content.description.title} · stampede-lab`;
+render(
+  'postmortem' in content ? <PostmortemPage {...content.postmortem} /> : <ReportPage {...content} />,
+  document.body,
+);

@@ -8,7 +8,7 @@ import {
   questionsAndAnswers,
   unlistedDefences,
 } from '../../tools/advise/advice-text.ts';
-import { Scrolls } from '../controls/scrolls.tsx';
+import { Table } from '../controls/table.tsx';
 
 export function Answers({ answers }: { answers: Partial<AnswerTexts> }) {
   return (
@@ -53,29 +53,7 @@ interface TableProps {
 
 export function DefenceTable({ advice, defences, label = 'Defences' }: TableProps) {
   const { head, rows } = adviceTable(advice, defences);
-  return (
-    <Scrolls label={label}>
-      <table class="numbers">
-        <thead>
-          <tr>
-            {head.map((title) => (
-              <th key={title}>{title || 'defence'}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map(([name, ...cells]) => (
-            <tr key={name}>
-              <th scope="row">{name}</th>
-              {cells.map((cell, column) => (
-                <td key={column}>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </Scrolls>
-  );
+  return <Table label={label} head={head.map((title) => title || 'defence')} rows={rows} />;
 }
 
 /** The best few, with the rest folded away. */

@@ -10,6 +10,8 @@ export interface Observer {
   turnedAway?(request: Request): void;
   /** The cache begins the run with this entry. */
   entryWarmed?(cache: string, entry: Entry<Value>): void;
+  /** The request has come to the cache of this replica, or of this location. */
+  cacheAsked?(request: Request, place: number): void;
   entryServedFresh?(cache: string, entry: Entry<Value>): void;
   /** Not told of an entry that is stored under a lease. */
   entryStored?(cache: string, entry: Entry<Value>, replaced: Entry<Value> | undefined): void;

@@ -1,84 +1,76 @@
-import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
-import { biggest, type Episode, type LogFinding, particulars, periodOf, type Suspect, secondsOf } from '../finding.ts';
-import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
-import { type Collapse, findCollapses } from './collapses.ts';
-import { findMissBursts } from './miss-bursts.ts';
-import { followsSilence, reloadsOf } from './reloads.ts';
+import type { AccessLog } from '../log/access-log.ts';
+import { countOf, type Row, type Rows, where } from '../log/rows.ts';
+import { MANY_KEYS } from '../thresholds.ts';
+import { isPeriodic, type Suspect } from './suspect.ts';
+import { findWaves } from './waves.ts';
 
-/** With nothing else to go by, a collapse that lasts this long is taken for a lost cache. */
-const CRASH_SECONDS = 5;
+export interface Wave extends Suspect {
+  /** What tells an expiry from an emptied cache here. */
+  sign: 'status' | 'period' | 'bypass' | 'young entries lost' | 'young entries kept' | 'none';
+}
 
-const percent = (share: number) => `${Math.round(share * 100)}%`;
-/** A cache refills ever more slowly, so misses go on for about as long again after the hit rate is mostly back. */
-const isPartOf = ({ from, to }: Episode, burst: Episode) =>
-  burst.to >= from - 1000 && burst.from <= to + (to - from) + 1000;
+/** When the entry that each request looked for was stored, if the log has that, and how long each route's have lasted. */
+function livesOf(log: AccessLog) {
+  const [agesMs, longestMs] = [new Float32Array(log.size).fill(Number.NaN), new Map<string, number>()];
+  const isOfCachedKey = new Uint8Array(log.size);
+  for (const rows of log.byKey()) {
+    if (!rows.some(log.showsCaching)) continue;
+    const route = log.route(rows[0] as Row);
+    let [storedAt, longest] = [Number.NaN, longestMs.get(route) ?? 0];
+    for (const row of rows) {
+      isOfCachedKey[row] = 1;
+      agesMs[row] = log.time(row) - storedAt;
+      if (log.isHit(row)) longest = Math.max(longest, log.time(row) - (storedAt || log.time(rows[0] as Row)));
+      else if (log.isMiss(row) && !log.hasFailed(row)) storedAt = log.end(row);
+    }
+    longestMs.set(route, longest);
+  }
+  return {
+    ageOf: (row: Row) => agesMs[row] as number,
+    isYoung: (row: Row) => (agesMs[row] as number) < MANY_KEYS.youngShare * (longestMs.get(log.route(row)) as number),
+    isOfCachedKey: (row: Row) => isOfCachedKey[row] === 1,
+  };
+}
 
 /**
- * Many keys missing at once. Mass expiry and an emptied cache look alike in a log: what tells them apart is a status
- * of EXPIRED, a regular period, and how long the misses last.
+ * A mass expiry and an emptied cache both make a wave of misses. An expiry takes only the entries that have had their
+ * time, and a flush also takes those that were stored a moment ago.
  */
-export function findManyKeyFailures(log: AccessLog): Suspect[] {
-  const reloads = reloadsOf(log);
-  const collapses = findCollapses(log, reloads.isReload);
-  // Apart, since a site whose users mostly pass the cache never has a hit rate to lose.
-  const passedOver = findCollapses(log, reloads.isPassed).filter(
-    (passed) => !collapses.some((collapse) => isPartOf(collapse, passed)),
-  );
-  const isPeriodic = collapses.length >= 3 && periodOf(collapses) !== undefined;
-  const crashes = collapses.filter((collapse) => {
-    const expired = countOf(collapse.rows, (row) => log.cache(row) === 'expired');
-    if (isPeriodic || expired >= collapse.rows.length / 2) return false;
-    return log.has.expired || secondsOf(collapse) >= CRASH_SECONDS;
+export function findManyKeyFailures(log: AccessLog): Wave[] {
+  const waves = findWaves(log).map((reloads) => ({ reloads, ...log.stretchOf(reloads) }));
+  if (waves.length === 0) return [];
+  const { ageOf, isYoung, isOfCachedKey } = livesOf(log);
+  const recurs = isPeriodic(waves);
+
+  return waves.map(({ reloads, ...stretch }) => {
+    const routes = new Set(Array.from(reloads, log.route));
+    const concerned = where(log.during(stretch), (row) => isOfCachedKey(row) && routes.has(log.route(row)));
+    const wave = (mode: Wave['mode'], sign: Wave['sign'], isSure = true): Wave => ({
+      ...stretch,
+      mode,
+      sign,
+      certainty: isSure ? 'shown' : 'likely',
+      rows: where(concerned, log.reachedOrigin),
+    });
+    const mostly = (result: string) => countOf(reloads, (row) => log.cache(row) === result) > reloads.length / 2;
+    if (mostly('bypassed')) return wave('cache-crash', 'bypass');
+    if (mostly('expired')) return wave('mass-expiry', 'status');
+    if (log.has.expired) return wave('cache-crash', 'status');
+    if (recurs) return wave('mass-expiry', 'period');
+
+    const wasStoredBefore = (row: Row) => log.time(row) - ageOf(row) < stretch.from - log.resolutionMs;
+    const young = lastOfEachKey(
+      log,
+      where(concerned, (row) => isYoung(row) && wasStoredBefore(row)),
+    );
+    const lost = countOf(young, log.reachedOrigin);
+    if (lost > MANY_KEYS.lostShare * young.length)
+      return wave('cache-crash', 'young entries lost', lost >= MANY_KEYS.leastLostToBeSure);
+    return wave('mass-expiry', young.length > 0 ? 'young entries kept' : 'none', false);
   });
-  const expiries = [
-    ...collapses.filter((collapse) => !crashes.includes(collapse)),
-    ...findMissBursts(log, reloads).filter((burst) => !collapses.some((collapse) => isPartOf(collapse, burst))),
-  ]
-    .filter((episode) => !followsSilence(log, episode))
-    .sort((a, b) => a.from - b.from);
-
-  return [
-    {
-      mode: 'cache-crash',
-      episodes: [...crashes, ...passedOver],
-      describe: (episodes) => crash(log, episodes as Collapse[]),
-    },
-    { mode: 'mass-expiry', episodes: expiries, describe: (episodes) => massExpiry(log, episodes) },
-  ];
 }
 
-function crash(log: AccessLog, crashes: Collapse[]): LogFinding {
-  const worst = biggest(crashes) as Collapse;
-  const about = particulars(log, crashes);
-  const wasPassed = log.cache(worst.rows[0] as Row) === 'bypassed';
-  const length = worst.recovered
-    ? `for ${secondsOf(worst)} s`
-    : `and was still low when the log ended, ${secondsOf(worst)} s later`;
-  return {
-    mode: 'cache-crash',
-    summary: `cache-crash: the hit rate collapsed at ${about.when.from}.`,
-    ...about,
-    evidence:
-      `It fell from ${percent(worst.hitRateBefore)} to ${percent(worst.lowestHitRate)} ${length}, with ` +
-      `${formatNumber(worst.rows.length)} misses on ${plural(about.key_count, 'key')}. ` +
-      (wasPassed ? 'They were sent past the cache.' : 'A flush, or one expiry of every key, would look the same.'),
-    fix: wasPassed
-      ? 'Look for a change of configuration, or a new cookie, that makes requests pass.'
-      : 'Keep a warm replica, and cap what the origin admits while the cache refills.',
-  };
-}
-
-function massExpiry(log: AccessLog, expiries: Episode[]): LogFinding {
-  const worst = biggest(expiries);
-  const about = particulars(log, expiries);
-  const period = periodOf(expiries);
-  const again = `It happened ${plural(expiries.length, 'time')}${period ? `, about ${formatMs(period)} apart: look for that TTL` : ''}.`;
-  return {
-    mode: 'mass-expiry',
-    summary: `mass-expiry: many keys missed together at ${about.when.from}.`,
-    ...about,
-    period_ms: period,
-    evidence: `${plural(about.key_count, 'key')} missed within ${secondsOf(worst)} s. ${expiries.length > 1 ? again : 'It happened once, so a flush is possible too.'}`,
-    fix: `Add jitter to the TTLs of entries that are loaded together.${expiries.length > 1 ? '' : ' If it was a flush, cap what the origin admits while the cache refills.'}`,
-  };
+/** A key's last request for the old entry tells whether that was still there. */
+function lastOfEachKey(log: AccessLog, rows: Rows): Rows {
+  return Uint32Array.from(new Map(Array.from(rows, (row) => [log.key(row), row])).values());
 }

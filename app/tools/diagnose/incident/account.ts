@@ -1,139 +1,95 @@
 import { quote } from '../../../../shared/params/input-error.ts';
-import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
-import { sum } from '../../../../shared/stats/numbers.ts';
-import { distinctKeys, type Mode, whenOf } from '../finding.ts';
-import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
-import type { Cause, Incident } from './incidents.ts';
-import type { Kind, Kinds } from './kinds.ts';
-import type { Trouble } from './trouble.ts';
+import { and, formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
+import type { Herd } from '../detect/herds.ts';
+import { countOf, distinctCountOf, highestOf, type Row } from '../log/rows.ts';
+import { type Analysis, type Cause, type Episode, isHerd, isWave } from './episodes.ts';
+import { type Facts, factsOf, type Harm } from './facts.ts';
 
-const FEWEST_OF_A_VICTIM = 3;
-
-interface Harm {
-  failed: number;
-  /** Answered, but far later than is usual for that page. */
-  slow: number;
-}
-
-/** One incident, as it is told. */
-export interface Account extends Harm {
-  from: string;
-  /** When the last request that it touched had its answer. */
-  to: string;
-  cause: Mode | 'unknown';
-  /** Requests that the cause sent to the origin. */
-  origin_computations: number;
-  /** Other pages that went to the origin, suffered, and are well at other times. */
-  victims: (Harm & { route: string })[];
+/** One episode, as it is told. */
+export interface Account extends Facts {
   story: string;
 }
 
-export interface Scene {
-  log: AccessLog;
-  kinds: Kinds;
-  trouble: Trouble;
-}
+const PAGES_NAMED = 3;
 
-/** Answers the function that tells an incident. */
-export function narrator({ log, kinds, trouble }: Scene, incidents: Incident[]): (incident: Incident) => Account {
-  const harmOf = (rows: Uint32Array): Harm => ({
-    failed: countOf(rows, log.hasFailed),
-    slow: countOf(rows, trouble.wasSlow),
-  });
-  const calmShares = new Map<Kind, number>();
-  for (const kind of kinds.all) {
-    const during = incidents
-      .filter(({ causes }) => causes.length > 0)
-      .map(({ from, to }) => log.between(from, to + 1, kind.rows));
-    const outside = (holds: (row: Row) => boolean) =>
-      countOf(kind.rows, holds) - sum(during.map((rows) => countOf(rows, holds)));
-    calmShares.set(kind, outside(trouble.hasQueued) / Math.max(1, outside(log.reachedOrigin)));
-  }
-
-  return (incident) => {
-    const { from, to, causes } = incident;
-    const rows = log.between(from, to + 1);
-    // When many keys miss, those that no detector counted are still part of it.
-    const guilty = new Set(
-      causes.flatMap(({ suspect, episode }) =>
-        suspect.key ? [] : [...new Set(Array.from(episode.rows.subarray(0, 1000), kinds.of))],
-      ),
-    );
-    const guiltyKeys = new Set(
-      causes.flatMap(({ suspect, episode }) => (suspect.key ? log.key(episode.rows[0] as Row) : [])),
-    );
-    const victims = kinds.all.flatMap((kind) => {
-      if (causes.length === 0 || guilty.has(kind)) return [];
-      const own = log
-        .between(from, to + 1, kind.rows)
-        .filter((row) => log.reachedOrigin(row) && !guiltyKeys.has(log.key(row)));
-      const harm = harmOf(own.filter(trouble.hasQueued));
-      const usual = (calmShares.get(kind) ?? 0) * own.length;
-      return harm.failed + harm.slow >= Math.max(FEWEST_OF_A_VICTIM, 3 * usual) ? [{ route: kind.route, ...harm }] : [];
-    });
-    const ended = rows.reduce(
-      (last, row) => (trouble.hasSuffered(row) || guiltyKeys.has(log.key(row)) ? Math.max(last, log.end(row)) : last),
-      to,
-    );
-    const facts = {
-      ...whenOf({ from, to: ended }, log.resolutionMs),
-      cause: causes[0]?.suspect.mode ?? ('unknown' as const),
-      origin_computations: sum(causes.map(({ episode }) => episode.rows.length)),
-      ...harmOf(rows),
-      victims: victims.sort((a, b) => b.failed - a.failed || b.slow - a.slow),
-    };
-    const failedAtOnce = log.has.duration ? countOf(rows, (row) => log.hasFailed(row) && log.duration(row) < 100) : 0;
-    return { ...facts, story: storyOf(log, incident, facts, failedAtOnce) };
-  };
-}
-
-function describeCause(log: AccessLog, { suspect, episode: { rows } }: Cause): string {
-  const requests = plural(rows.length, 'request');
-  if (suspect.key) return `${requests} for ${quote(log.name(rows[0] as Row))} missed together`;
-  const keys = plural(distinctKeys(log, rows), 'key');
-  if (suspect.mode === 'penetration') return `${requests} came for ${keys} that did not exist`;
-  return `${suspect.mode === 'cache-crash' ? 'The cache was empty' : 'Many entries expired together'}: ${requests} missed on ${keys}`;
-}
+const CUTS = {
+  start: 'The log begins during this episode, so it began earlier.',
+  end: 'The log ends during this episode, so it lasted longer.',
+  both: 'The log begins and ends during this episode, so it lasted longer.',
+};
 
 function describeHarm({ failed, slow }: Harm): string {
-  return [
+  const parts = [
     failed > 0 && `${formatNumber(failed)} failed`,
     slow > 0 && `${formatNumber(slow)} ${slow === 1 ? 'was' : 'were'} slow`,
-  ]
-    .filter(Boolean)
-    .join(' and ');
+  ];
+  return and.format(parts.filter((part) => part !== false));
 }
 
-function storyOf(
-  log: AccessLog,
-  { causes, troubledSince }: Incident,
-  facts: Omit<Account, 'story'>,
-  failedAtOnce: number,
-): string {
-  const [root, ...others] = causes;
+function describeHerd({ log }: Analysis, { rows, lacks, kind, nodes }: Herd): string {
+  const requests = `${plural(rows.length, 'request')} for ${quote(log.name(rows[0] as Row))}`;
+  const waits = log.has.duration ? `, and took up to ${formatMs(Math.round(highestOf(rows, log.duration)))}` : '';
+  if (kind === 'waiters' && lacks === 'status')
+    return `${requests} were slow and ended together, as after one shared load or a stall.`;
+  if (kind === 'waiters') return `${requests} waited for one load${nodes > 1 ? ' on each server' : ''}${waits}.`;
+  if (lacks === 'status') return `${requests}, which is usually fast, turned slow together${waits}.`;
+  return `${requests} missed the cache together${nodes > 1 ? ` on ${nodes} servers` : ''}${waits}.`;
+}
+
+function describeCause(analysis: Analysis, cause: Cause): string {
+  if (isHerd(cause)) return describeHerd(analysis, cause);
+  const [requests, keys] = [
+    plural(cause.rows.length, 'request'),
+    plural(distinctCountOf(cause.rows, analysis.log.key), 'key'),
+  ];
+  if (!isWave(cause)) return `${requests} came for ${keys} that did not exist.`;
+  return `${requests} ${cause.sign === 'bypass' ? 'were sent past the cache' : 'missed the cache'}, for ${keys} that had been hits.`;
+}
+
+/** Without a cause: what the log still shows of the cache. */
+function describeNoCause(analysis: Analysis, { from, bystanders: [herd] }: Episode): string {
+  const verdict = analysis.log.has.cache
+    ? 'The log shows no failure of the cache here.'
+    : 'The times do not point to a hot key, and without a cache status the log cannot show another cause.';
+  if (!herd) return verdict;
+  const isLate = analysis.trouble.wasUnderWay({ from, to: herd.from });
+  return `${verdict} ${describeHerd(analysis, herd)}${isLate ? ' The origin was slow by then, so something else began this.' : ''}`;
+}
+
+function describePages(pages: (Harm & { route: string })[]): string {
+  const more = pages.length > PAGES_NAMED ? [plural(pages.length - PAGES_NAMED, 'other page')] : [];
+  return and.format([...pages.slice(0, PAGES_NAMED).map((page) => `${page.route} (${describeHarm(page)})`), ...more]);
+}
+
+function storyOf(analysis: Analysis, episode: Episode, facts: Facts): string {
+  const { log, trouble } = analysis;
+  const [root, ...others] = episode.causes;
+  const { failed, requests, pages, victims, cut_short } = facts;
   const harm = describeHarm(facts);
-  const unseen = [!log.has.status && 'failed', !(log.has.duration && log.has.cache) && 'was slow']
-    .filter(Boolean)
-    .join(' or ');
-  const victims = facts.victims.slice(0, 3).map((victim) => `${victim.route} (${describeHarm(victim)})`);
+  const unseen = [!log.has.status && 'failed', !log.has.duration && 'was slow'].filter(Boolean).join(' or ');
+  const failedAtOnce = countOf(log.during(episode), (row) => log.hasFailed(row) && !trouble.hasWaited(row));
+  const wasPreceded = root && trouble.wasUnderWay({ from: episode.from, to: root.from });
   return [
-    root
-      ? `${describeCause(log, root)}.`
-      : log.has.cache
-        ? 'No failure of the cache shows here.'
-        : 'With no cache status, the log cannot show the cause.',
-    others.length > 0 &&
-      `${plural(others.length, 'more burst')} of misses added ${formatNumber(facts.origin_computations - (root?.episode.rows.length ?? 0))}.`,
-    troubledSince !== undefined &&
-      `The origin had been slow or failing for ${formatMs(Math.round((root?.episode.from ?? 0) - troubledSince))} by then, so something else began this.`,
-    harm ? `Of all requests, ${harm}.` : !unseen && 'No request failed or was slow.',
+    root ? describeCause(analysis, root) : describeNoCause(analysis, episode),
+    others.length > 0 && `${plural(others.length, 'more burst')} followed.`,
+    wasPreceded &&
+      `The origin had been slow for ${formatMs(Math.round(root.from - episode.from))} by then, so something else began this.`,
+    harm ? `Of ${plural(requests, 'request')} in that time, ${harm}.` : !unseen && 'No request failed or was slow.',
     root &&
-      failedAtOnce > facts.failed / 2 &&
-      `${formatNumber(failedAtOnce)} of those failed at once, without queueing, and may have another cause.`,
-    unseen && `The log does not say whether any ${unseen}.`,
-    victims.length > 0 &&
-      `${troubledSince === undefined ? 'Pages that only queued behind it' : 'Other pages that suffered'}: ${victims.join(', ')}.`,
+      failedAtOnce > failed / 2 &&
+      `${formatNumber(failedAtOnce)} failed at once, without waiting, and may have another cause.`,
+    unseen && `The log does not say whether any request ${unseen}.`,
+    victims.length > 0 && `Other pages suffered too: ${describePages(victims)}.`,
+    !root &&
+      pages.length > 0 &&
+      `${pages.length > 1 ? 'The pages that waited were, in the order in which they began to' : 'The page that waited was'}: ${describePages(pages)}.`,
+    cut_short && CUTS[cut_short],
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+export function accountOf(analysis: Analysis, episode: Episode): Account {
+  const facts = factsOf(analysis, episode);
+  return { ...facts, story: storyOf(analysis, episode, facts) };
 }

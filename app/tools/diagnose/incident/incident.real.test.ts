@@ -15,9 +15,12 @@ test('the page for a postmortem tells each episode, and a key stays text in it',
   const path = join(dirname(log), 'postmortem.html');
   expect((await cli(['diagnose', log, '--html', path])).stdout).toMatch(/^failed +·+[▁-█]/m);
   const page = await (await openPage()).visit(`file://${path}`, { width: 375, height: 700 });
-  await sees(page.locator('h3 + p').filter({ hasText: 'only queued' })).toEqual(
+  await sees(page.locator('h3 + p').filter({ hasText: 'Other pages suffered' })).toEqual(
     times(2, () => expect.stringContaining(key)),
   );
-  expect([await page.locator('img').count(), await page.locator('svg.failed').count()]).toEqual([0, 3]);
+  expect([await page.locator('img').count(), await page.getByRole('img', { name: /^failed/ }).count()]).toEqual([0, 3]);
+  await sees(page.locator('h1 + p')).toEqual([
+    expect.stringMatching(/lasted \d+ s in all\. [\d,]+ of the [\d,]+ requests/),
+  ]);
   await expectReadable(page);
 });

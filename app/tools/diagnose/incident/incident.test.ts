@@ -43,7 +43,7 @@ describe.each(['bare', 'apache', 'json'])('in the %s format', (format) => {
     expect(alone).toMatchObject({
       findings: [],
       episodes: [{ cause: 'unknown' }],
-      summary: expect.stringMatching(/shows, but [\d,]+ requests failed/),
+      summary: expect.stringMatching(/cache crash, but [\d,]+ requests failed/),
     });
     const before = await found(
       simulateIncident({
@@ -172,4 +172,30 @@ test.each([
 ])('the scenario of a %s agrees with its log', async (mode, requests) => {
   const outcome = await implied(requests());
   expect([modes(outcome), outcome.scenario.sentence]).toEqual([[mode], expect.stringContaining('agrees')]);
+});
+
+test('the impact says for how long, and how many of how many failed, and that the log cuts it short', async () => {
+  const requests = simulateIncident(SHOP);
+  const whole = await diagnose(
+    written(
+      requests.filter(({ end }) => end < START + 35_000),
+      'json',
+    ),
+  );
+  const [{ failed, requests: during, cut_short }] = whole.episodes;
+  expect([cut_short, whole.impact.sentences.join(' ')]).toEqual([
+    undefined,
+    expect.stringMatching(`lasted \\d+ s. ${failed} of the [\\d,]+ requests`),
+  ]);
+  expect(during).toBeGreaterThan(failed);
+  const cut = await diagnose(
+    written(
+      requests.filter(({ end }) => end < START + 25_000),
+      'json',
+    ),
+  );
+  expect([cut.episodes[0].cut_short, cut.impact.sentences.join(' ')]).toEqual([
+    'end',
+    expect.stringContaining('lasted at least'),
+  ]);
 });

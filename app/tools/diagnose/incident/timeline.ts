@@ -1,8 +1,8 @@
 import { roundStep } from '../../../../shared/stats/histogram.ts';
 import { times } from '../../../../shared/stats/numbers.ts';
-import { countOf } from '../log/access-log.ts';
-import type { Account, Scene } from './account.ts';
-import type { Stretch } from './trouble.ts';
+import type { Stretch } from '../log/access-log.ts';
+import { countOf } from '../log/rows.ts';
+import type { Analysis } from './episodes.ts';
 
 const MOST_STEPS = 120;
 const MARGIN_MS = 15_000;
@@ -19,7 +19,7 @@ export interface Timeline {
 }
 
 /** A stretch, with some calm on either side where the log has it. */
-export function timelineOf({ log, trouble }: Scene, { from, to }: Stretch): Timeline {
+export function timelineOf({ log, trouble }: Analysis, { from, to }: Stretch): Timeline {
   const margin = Math.max(MARGIN_MS, (to - from) / 8);
   const rows = log.between(from - margin, to + margin);
   const [first, last] = [log.time(rows[0] as number), log.time(rows.at(-1) as number)];
@@ -34,23 +34,7 @@ export function timelineOf({ log, trouble }: Scene, { from, to }: Stretch): Time
     step_ms,
     requests: steps.map(({ length }) => length),
     to_origin: log.has.cache ? counts(log.reachedOrigin) : undefined,
-    slow: log.has.cache && log.has.duration ? counts(trouble.wasSlow) : undefined,
+    slow: log.has.duration ? counts(trouble.wasSlow) : undefined,
     failed: log.has.status ? counts(log.hasFailed) : undefined,
   };
-}
-
-const SERIES = { requests: 'requests', to_origin: 'to the origin', slow: 'slow', failed: 'failed' } as const;
-
-export const clockTime = (ms: number) => new Date(ms).toISOString().slice(11, 19);
-
-export function headingOf({ from, to, cause }: Account): string {
-  const seconds = Math.max(1, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
-  return `${from.slice(0, 10)} ${clockTime(Date.parse(from))} to ${clockTime(Date.parse(to))} UTC (${seconds} s): ${cause === 'unknown' ? 'cause unknown' : cause}`;
-}
-
-export function seriesOf(timeline: Timeline): { name: string; label: string; values: number[] }[] {
-  return Object.entries(SERIES).flatMap(([name, label]) => {
-    const values = timeline[name as keyof typeof SERIES];
-    return values ? [{ name, label, values }] : [];
-  });
 }

@@ -1,21 +1,23 @@
 import { hash } from '../../../../shared/collections/hash.ts';
 import { firstWhere } from '../../../../shared/collections/search.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
+import { SLOWER_THAN_A_HIT } from '../thresholds.ts';
 import { Column } from './column.ts';
+import { CLIENT_LEFT } from './dialects/dialect.ts';
 import { KeyNames } from './key-names.ts';
 import { MEANINGS, type Meaning, RESULTS, type Result, settle } from './meaning.ts';
 import type { LogRecord } from './record.ts';
 import { Routes } from './routes.ts';
-
-/** A record, as its position in the file. */
-export type Row = number;
+import { type Row, type Rows, runsOf, sampleOf, where } from './rows.ts';
 
 /** A row's byte holds its meaning, and these flags. */
 const [MEANING_BITS, STAMPED_AT_START, NO_UNIT, PRESUMED_ABSENT, QUERY_DROPPED] = [15, 16, 32, 64, 128];
-/** Quicker than any round trip to an origin through a CDN. */
-const LEAST_SLOW_MS = 5;
-/** nginx's code for a client that gave up. */
-const CLIENT_LEFT = 499;
+
+/** From a first arrival to a last. */
+export interface Stretch {
+  from: number;
+  to: number;
+}
 
 /** 52 bits: two of a million keys share them in about one log of ten thousand. */
 const keyNumber = (key: string) => hash(key) * 2 ** 20 + (hash(key, 0x9e3779b9) >>> 12);
@@ -25,10 +27,10 @@ export class AccessLog {
   size = 0;
   /** How finely its times are written. */
   resolutionMs = 1000;
-  readonly has = { duration: false, cache: false, status: false, expired: false };
+  readonly has = { duration: false, cache: false, status: false, expired: false, node: false };
   /** All rows in order of arrival. */
-  byTime: Uint32Array = new Uint32Array();
-  #byKey: Uint32Array = new Uint32Array();
+  byTime: Rows = new Uint32Array();
+  #byKey: Rows = new Uint32Array();
   readonly #times = new Column(Float64Array);
   readonly #keys = new Column(Float64Array);
   readonly #keysWithoutQuery = new Column(Float64Array);
@@ -40,7 +42,7 @@ export class AccessLog {
   readonly #names = new KeyNames();
   readonly #routes = new Routes();
 
-  add({ dialect, timeMs, key, path, node, status, cache, duration, unitUnknownIn }: LogRecord): void {
+  add({ stamp, timeMs, key, path, node, status, cache, duration, unitUnknownIn }: LogRecord): void {
     const row = this.size++;
     this.#times.put(row, timeMs);
     this.#keys.put(row, keyNumber(key));
@@ -49,11 +51,20 @@ export class AccessLog {
     this.#durations.put(row, duration);
     this.#statuses.put(row, status);
     this.#routeNumbers.put(row, this.#routes.numberOf(path));
-    const flags = (dialect.stamp === 'start' ? STAMPED_AT_START : 0) | (unitUnknownIn ? NO_UNIT : 0);
+    const flags = (stamp === 'start' ? STAMPED_AT_START : 0) | (unitUnknownIn ? NO_UNIT : 0);
     this.#results.put(row, MEANINGS.indexOf(cache) | flags);
     this.#names.add(cache === 'hit' ? '' : key);
     if (timeMs % 1000 !== 0) this.resolutionMs = 1;
     this.has.status ||= status > 0;
+    this.has.node ||= node !== '';
+  }
+
+  /** Of the durations that have no unit, as they were written. */
+  sampleOfUnitless(): number[] {
+    return sampleOf(
+      where(this.#allRows(), (row) => (this.#results.at(row) & NO_UNIT) > 0),
+      this.duration,
+    );
   }
 
   /** Turns every time into that of the arrival. `msPerUnit` is for the durations that had no unit; NaN drops them. */
@@ -83,6 +94,11 @@ export class AccessLog {
     this.#results.put(row, this.#results.at(row) | PRESUMED_ABSENT);
   }
 
+  /** For a request that has no cache status, once its time has told what became of it. */
+  presume(row: Row, result: Result): void {
+    this.#results.put(row, (this.#results.at(row) & ~MEANING_BITS) | RESULTS.indexOf(result));
+  }
+
   /** How far either way a time may be off. One that was cut to the second is put in the middle of it. */
   get doubtMs(): number {
     return Math.floor(this.resolutionMs / 2);
@@ -91,8 +107,6 @@ export class AccessLog {
   /** When the request arrived. */
   time = (row: Row): number => this.#times.at(row);
   end = (row: Row): number => this.time(row) + this.duration(row);
-  /** The time as it was written. */
-  stamp = (row: Row): number => Math.round(this.time(row) - this.doubtMs + this.#stampedAfterMs(row));
   key = (row: Row): number => this.#keys.at(row);
   /** Not kept for hits. */
   name = (row: Row): string => this.#names.get(row).replace(this.#results.at(row) & QUERY_DROPPED ? /\?.*/s : '', '');
@@ -105,33 +119,46 @@ export class AccessLog {
   cache = (row: Row): Result => RESULTS[this.#results.at(row) & MEANING_BITS] as Result;
   /** The cache spared the origin this request. */
   isHit = (row: Row): boolean => this.cache(row) === 'hit' || this.cache(row) === 'shared';
+  isUnlogged = (row: Row): boolean => this.cache(row) === 'unlogged';
+  /** It shows that the cache holds its key at times. */
+  showsCaching = (row: Row): boolean => this.isHit(row) || this.cache(row) === 'expired';
   reachedOrigin = (row: Row): boolean => RESULTS.indexOf(this.cache(row)) >= RESULTS.indexOf('bypassed');
+  mayHaveReachedOrigin = (row: Row): boolean => this.reachedOrigin(row) || this.isUnlogged(row);
   isNotFound = (row: Row): boolean => this.#statuses.at(row) === 404 || (this.#results.at(row) & PRESUMED_ABSENT) > 0;
   hasFailed = (row: Row): boolean => this.#statuses.at(row) >= CLIENT_LEFT;
+  clientLeft = (row: Row): boolean => this.#statuses.at(row) === CLIENT_LEFT;
   /** Went to the origin for something that may exist, and may be cached. */
   isMiss = (row: Row): boolean =>
     (this.cache(row) === 'miss' || this.cache(row) === 'expired') && !this.isNotFound(row);
 
   /** Each key's rows, in order of time. */
-  byKey(): Generator<Uint32Array> {
-    return runsOf(this.#byKey, (first, row) => this.key(first) === this.key(row));
+  byKey(): Generator<Rows> {
+    return runsOf(this.#byKey, (row, previous) => this.key(row) === this.key(previous));
+  }
+
+  /** Of rows that are in order of time. */
+  stretchOf(rows: Rows): Stretch {
+    return { from: this.time(rows[0] as Row), to: this.time(rows.at(-1) as Row) };
+  }
+
+  /** Of rows that are in order of time, those that arrived in a stretch. */
+  during({ from, to }: Stretch, rows = this.byTime): Rows {
+    return this.between(from, to + 0.001, rows);
   }
 
   /** Of rows that are in order of time, those that arrived from `from` until just before `to`. */
-  between(from: number, to: number, rows = this.byTime): Uint32Array {
+  between(from: number, to: number, rows = this.byTime): Rows {
     const startOf = (time: number) => firstWhere(rows.length, (at) => this.time(rows[at] as Row) >= time);
     return rows.subarray(startOf(from), startOf(to));
   }
 
-  /** A request counts as slow if it took twice as long as most hits. */
   #settleMeanings(): void {
-    const stride = Math.ceil(this.size / 20_000);
-    const hits = this.byTime.filter((row, at) => at % stride === 0 && this.cache(row) === 'hit');
-    const slowMs = Math.max(LEAST_SLOW_MS, 2 * percentile(Array.from(hits, this.duration), 75));
+    const hits = where(this.byTime, (row) => this.cache(row) === 'hit');
+    const { factor, leastMs } = SLOWER_THAN_A_HIT;
+    const slowMs = Math.max(leastMs, factor * percentile(sampleOf(hits, this.duration), 75));
     for (const row of this.byTime) {
-      const byte = this.#results.at(row);
-      const result = settle(MEANINGS[byte & MEANING_BITS] as Meaning, this.#durations.at(row), slowMs);
-      this.#results.put(row, (byte & ~MEANING_BITS) | RESULTS.indexOf(result));
+      const result = settle(MEANINGS[this.#results.at(row) & MEANING_BITS] as Meaning, this.#durations.at(row), slowMs);
+      this.presume(row, result);
       this.has.cache ||= result === 'hit' || result === 'shared' || result === 'miss' || result === 'expired';
       this.has.expired ||= result === 'expired';
     }
@@ -145,32 +172,11 @@ export class AccessLog {
     return this.#results.at(row) & STAMPED_AT_START ? 0 : this.duration(row);
   }
 
-  #sorted(compare: (a: Row, b: Row) => number): Uint32Array {
-    return new Uint32Array(this.size).map((_, row) => row).sort(compare);
+  #allRows(): Rows {
+    return new Uint32Array(this.size).map((_, row) => row);
   }
-}
 
-/** Cuts rows into runs. `belongs` is told the run's first row, the row in question, the one before it, and the run's length. */
-export function* runsOf(
-  rows: Uint32Array,
-  belongs: (first: Row, row: Row, previous: Row, length: number) => boolean,
-): Generator<Uint32Array> {
-  let start = 0;
-  for (let at = 1; at <= rows.length; at++) {
-    if (at < rows.length && belongs(rows[start] as Row, rows[at] as Row, rows[at - 1] as Row, at - start)) continue;
-    yield rows.subarray(start, at);
-    start = at;
+  #sorted(compare: (a: Row, b: Row) => number): Rows {
+    return this.#allRows().sort(compare);
   }
-}
-
-export function countOf(rows: Uint32Array, holds: (row: Row) => boolean): number {
-  return rows.reduce((count, row) => count + (holds(row) ? 1 : 0), 0);
-}
-
-/** For most of a log. A typed array's own `filter` first gathers a plain array, at many times the memory. */
-export function where(rows: Uint32Array, holds: (row: Row) => boolean): Uint32Array {
-  const kept = new Uint32Array(countOf(rows, holds));
-  let at = 0;
-  for (const row of rows) if (holds(row)) kept[at++] = row;
-  return kept;
 }

@@ -1,66 +1,50 @@
-import { BARE, type Fields } from './shapes.ts';
+import { UNNAMED } from './shapes/combined.ts';
 import type { Unit } from './values.ts';
 
-/** Names whose unit is the same wherever they appear. */
+/** Names whose unit is the same wherever they appear. Others may end in theirs, as duration_ms does. */
 export const UNITS: Record<string, Unit | undefined> = {
   request_time: 's',
   rt: 's',
-  [BARE.decimal]: 's',
-  request_time_ms: 'ms',
-  duration_ms: 'ms',
-  response_time_ms: 'ms',
-  latency_ms: 'ms',
-  elapsed_ms: 'ms',
   responseTime: 'ms',
-  time_elapsed_msec: 'ms',
-  duration_us: 'us',
-  time_elapsed_usec: 'us',
   D: 'us',
   'event.duration': 'ns',
   upstream_response_time: 's',
   urt: 's',
 };
 
-const words = (text: string) => text.split(' ');
+export const words = (text: string) => text.split(' ');
 
-/** What people call each thing in a format of their own, the likeliest first. A dot goes into a nested object. */
+/** What people call each thing in a format of their own, the likeliest first. FieldIndex says how a name is matched. */
 export const USUAL_NAMES = {
-  time: words('msec timestamp @timestamp time time_iso8601 time_local ts datetime timestamp(ms) date'),
-  path: words('request_uri url uri path request_path request.uri request.url req.url url.original url.path request'),
-  query: words('request_query query_string args query url.query'),
-  host: words('host http_host request.host'),
-  node: words('pop datacenter'),
-  method: words('method request_method request.method req.method request'),
-  status: words(
-    'status status_code statusCode response_status res.statusCode response.status http.response.status_code',
+  time: words(
+    'start_time msec timestamp time time_iso8601 time_local ts datetime timestamp_utc time_utc end_time date',
   ),
+  /** Where the time is that of the start. */
+  end: words('end_time'),
+  path: words(
+    'request_uri request_url url uri path request_path req.url url.original url.full url.path http.target cs-uri-stem cs-uri request cache_key',
+  ),
+  query: words('request_query query_string args query cs-uri-query'),
+  host: words('host http_host cs-host domain'),
+  node: words('pop datacenter colo node instance pod pod_name replica hostname pid s-computername'),
+  method: words('method request_method http_method cs-method request'),
+  status: words('status status_code response_status response_status_code response_code http_status sc-status'),
   cache: words(
-    'upstream_cache_status cache_status cacheStatus cache cs ucs x_cache x-cache cache_hit cached resp_headers.Cache-Status resp_headers.X-Cache',
+    'upstream_cache_status cache_status cache cs ucs x-cache x-cache-status cf-cache-status x-nextjs-cache cache_result cache_hit cached',
   ),
   duration: [
-    BARE.span,
-    ...Object.keys(UNITS),
-    ...words('duration latency elapsed response_time time_elapsed'),
-    BARE.integer,
+    UNNAMED.span,
+    ...words('request_time rt'),
+    UNNAMED.decimal,
+    ...words('duration response_time latency elapsed time_elapsed elapsed_time request_duration time-taken D'),
+    ...words('upstream_response_time urt'),
+    UNNAMED.integer,
   ],
+  /** What several entries of one request have in common. */
+  id: [],
 };
 
 export type Role = keyof typeof USUAL_NAMES;
-export type Value = string | number | boolean;
 
-const paths = new Map<string, string[]>();
-
-const isPlain = (value: unknown): value is Value =>
-  typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
-
-/** A plain value that says something. A field is read only through this, since JSON may hold anything. */
-export function valueIn(fields: Fields, name: string): Value | undefined {
-  let found = fields[name];
-  if (found === undefined && name.includes('.')) {
-    if (!paths.has(name)) paths.set(name, name.split('.'));
-    found = paths.get(name)?.reduce<unknown>((inner, step) => (inner as Fields | undefined)?.[step], fields);
-  }
-  // Caddy logs each header as a list.
-  const value = Array.isArray(found) && found.every(isPlain) ? found.join(', ') : found;
-  return isPlain(value) && value !== '' && value !== '-' ? value : undefined;
-}
+/** Fields in which a collector keeps the whole line that a server wrote. */
+export const WRAPPER_NAMES = words('log message textPayload _raw line');

@@ -1,95 +1,133 @@
+import { createReadStream } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { InputError, quote } from '../../../../shared/params/input-error.ts';
 import { formatNumber } from '../../../../shared/stats/format.ts';
 import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
+import { whyUnreadable } from '../../files.ts';
 import { AccessLog } from './access-log.ts';
-import type { Dialect } from './dialects.ts';
+import type { Dialect } from './dialects/dialect.ts';
+import { unitOfDurations } from './duration-unit.ts';
 import type { Role } from './field-names.ts';
-import { dropIgnoredQueries, presumeFloodsAbsent } from './inferences.ts';
-import { forEachLine } from './lines.ts';
+import { dropIgnoredQueries } from './ignored-queries.ts';
 import { settle } from './meaning.ts';
-import { type Naming, recordMaker } from './record.ts';
-import { lineReader } from './shapes.ts';
-import { UnitGuess } from './unit-guess.ts';
-import { MS_PER } from './values.ts';
+import { readEntries } from './read-entries.ts';
+import type { LogRecord, Naming } from './record.ts';
+import { RecordReader } from './record-reader.ts';
+import { MS_PER, type Unit } from './values.ts';
 
 const MAX_RECORDS = 20_000_000;
 /** So that the wrong file is refused at once. */
-const MAX_LINES_BEFORE_A_RECORD = 10_000;
+const MAX_SKIPPED_BEFORE_A_RECORD = 10_000;
 const MOST_STATUSES = 10;
-const UNIT_NAMES = { s: 'seconds', ms: 'milliseconds', us: 'microseconds', ns: 'nanoseconds' };
-
-/** Begins the one note that quotes the log. */
-export const FIRST_SKIPPED = 'The first line that was skipped';
 
 export interface ReadLog {
   log: AccessLog;
+  /** That of most records. */
+  dialect: Dialect;
+  stamp: Dialect['stamp'];
+  /** Entries that could not be read, and the first of them. */
   skipped: number;
-  /** That of most lines. */
-  dialect: string;
+  firstSkipped?: { text: string; reason: string };
+  /** Entries that are not a client's request. */
+  ignored: number;
+  isGzipCut: boolean;
   /** How many records had each status that is not known. */
   unknownStatuses: Map<string, number>;
-  /** What had to be assumed, or could not be read. */
-  notes: string[];
-}
-
-export async function readLog(path: string, naming: Naming, onProgress: (records: number) => void): Promise<ReadLog> {
-  const log = new AccessLog();
-  const readLine = lineReader();
-  const { make, found } = recordMaker(naming);
-  const guess = new UnitGuess();
-  const [dialects, unknownStatuses] = [new Map<Dialect, number>(), new Map<string, number>()];
-  let firstSkipped = '';
-  let skipped = 0;
-
-  const noRecords = () =>
-    new CannotRunError(
-      `No line is an access log record; the first is ${quote(firstSkipped)}. The formats are combined, Squid, CloudFront and ` +
-        'JSON lines, in UTF-8. JSON needs a time and a path: name them with --time-field and --path-field.',
-    );
-
-  const isWhole = await forEachLine(path, (line) => {
-    const fields = readLine(line);
-    if (fields === null) return;
-    const record = fields && make(fields);
-    if (!record) {
-      firstSkipped ||= line;
-      if (++skipped >= MAX_LINES_BEFORE_A_RECORD && log.size === 0) throw noRecords();
-      return;
-    }
-    if (log.size === MAX_RECORDS)
-      throw new CannotRunError(`The log has over ${formatNumber(MAX_RECORDS)} records. Pipe in a part of it.`);
-    guess.consider(record);
-    count(dialects, record.dialect);
-    log.add(record);
-    if (settle(record.cache, record.duration, 0) === 'unknown') {
-      const word = String(record.cacheWord).slice(0, 60);
-      count(unknownStatuses, unknownStatuses.has(word) || unknownStatuses.size < MOST_STATUSES ? word : '(others)');
-    }
-    if (log.size % 50_000 === 0) onProgress(log.size);
-  });
-
-  if (log.size === 0) throw skipped > 0 ? noRecords() : new CannotRunError('The log is empty.');
-  for (const [role, name] of Object.entries(naming.names)) {
-    if (name && !found(role as Role)) throw new InputError(`${role}_field`, `is ${quote(name)}, which no record has.`);
-  }
-
-  const { field, unit } = guess;
-  log.complete(unit ? MS_PER[unit] : Number.NaN);
-  const queryless = dropIgnoredQueries(log);
-  presumeFloodsAbsent(log);
-
-  const [dialect] = [...dialects].reduce((a, b) => (b[1] > a[1] ? b : a));
-  const reading = unit ? `was read as ${UNIT_NAMES[unit]}. If that is wrong` : 'could be in several. To have it used';
-  const notes = [
-    `Read as ${dialect.name}${log.has.duration ? `, with each time as the ${dialect.stamp} of its request` : ''}.`,
-    !isWhole && 'The gzip data ends too early. What came before the break was read.',
-    queryless.length > 0 && `The cache seems to ignore the query under ${queryless.slice(0, 3).join(', ')}.`,
-    skipped > 0 && `${FIRST_SKIPPED}: ${quote(firstSkipped)}.`,
-    field && `The request time (${field}) has no unit, and ${reading}, give --duration-unit.`,
-  ].filter((note) => typeof note === 'string');
-  return { log, skipped, dialect: dialect.name, unknownStatuses, notes };
+  /** The field whose durations name no unit, and the unit that they were taken to have. */
+  unitless?: { field: string; unit: Unit | undefined };
+  /** Routes on which the query is not part of the cache's key. */
+  queryless: string[];
 }
 
 function count<T>(counts: Map<T, number>, what: T): void {
   counts.set(what, (counts.get(what) ?? 0) + 1);
+}
+
+const commonest = <T>(counts: Map<T, number>) => [...counts].reduce((a, b) => (b[1] > a[1] ? b : a))[0];
+
+function noRecords(first: ReadLog['firstSkipped']): CannotRunError {
+  return new CannotRunError(
+    `The log has no request that can be read. ${first ? `The first entry is ${quote(first.text)}, and ${first.reason}. ` : ''}` +
+      'A log must be in UTF-8, and each request needs a path and a time with seconds, such as 2026-03-04 10:00:00. ' +
+      'If those fields have unusual names, give --path-field and --time-field.',
+  );
+}
+
+/** Reads a file, or standard input for "-". */
+export async function readLogFile(path: string, naming: Naming, onProgress: (records: number) => void) {
+  try {
+    return await readLog(path === '-' ? process.stdin : createReadStream(path), naming, onProgress);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === undefined) throw error;
+    throw new CannotRunError(`${quote(path)} ${whyUnreadable(error)}.`);
+  }
+}
+
+export async function readLog(
+  source: Readable,
+  naming: Naming,
+  onProgress?: (records: number) => void,
+): Promise<ReadLog> {
+  const log = new AccessLog();
+  const reader = new RecordReader(naming);
+  const [dialects, stamps] = [new Map<Dialect, number>(), new Map<Dialect['stamp'], number>()];
+  const unknownStatuses = new Map<string, number>();
+  let [skipped, ignored] = [0, 0];
+  let firstSkipped: ReadLog['firstSkipped'];
+  let unitlessField: string | undefined;
+
+  function add(record: LogRecord): void {
+    if (log.size === MAX_RECORDS)
+      throw new CannotRunError(`The log has over ${formatNumber(MAX_RECORDS)} records. Pipe in a part of it.`);
+    log.add(record);
+    count(dialects, record.dialect);
+    count(stamps, record.stamp);
+    unitlessField ??= record.unitUnknownIn;
+    if (settle(record.cache, record.duration, 0) === 'unknown') {
+      const word = String(record.cacheWord).slice(0, 60);
+      count(unknownStatuses, unknownStatuses.has(word) || unknownStatuses.size < MOST_STATUSES ? word : '(others)');
+    }
+    if (log.size % 50_000 === 0) onProgress?.(log.size);
+  }
+
+  const isWhole = await readEntries(source, reader.isHeader, (entry, text) => {
+    const reading = entry ? reader.read(entry) : { unreadable: 'its format is not known' };
+    if (reading === 'ignored') ignored++;
+    else if (!('unreadable' in reading)) add(reading);
+    else {
+      firstSkipped ??= { text, reason: reading.unreadable };
+      if (++skipped >= MAX_SKIPPED_BEFORE_A_RECORD && log.size === 0) throw noRecords(firstSkipped);
+    }
+  });
+
+  if (log.size + skipped + ignored === 0) throw new CannotRunError('The log is empty.');
+  for (const [role, name] of Object.entries(naming.names)) {
+    // Without a path or a time, nothing else of an entry is looked at.
+    if (name && !reader.used.has(role as Role) && (log.size > 0 || role === 'path'))
+      throw new InputError(
+        `${role}_field`,
+        `is ${quote(name)}, but no request in the log has a usable value under that name.`,
+      );
+  }
+  if (log.size === 0) throw noRecords(firstSkipped);
+  if (naming.unit && !reader.used.has('unit'))
+    throw new InputError(
+      'duration_unit',
+      'does not apply, because the log has no request time that lacks a unit. Leave it out, or name the field with --duration-field.',
+    );
+
+  const unit = unitlessField === undefined ? undefined : unitOfDurations(unitlessField, log.sampleOfUnitless());
+  log.complete(unit ? MS_PER[unit] : Number.NaN);
+  return {
+    log,
+    dialect: commonest(dialects),
+    stamp: commonest(stamps),
+    skipped,
+    firstSkipped,
+    ignored,
+    isGzipCut: !isWhole,
+    unknownStatuses,
+    unitless: unitlessField === undefined ? undefined : { field: unitlessField, unit },
+    queryless: dropIgnoredQueries(log),
+  };
 }

@@ -3,7 +3,7 @@ import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.
 import { histogram, roundStep } from '../../../../shared/stats/histogram.ts';
 import { percentile, share } from '../../../../shared/stats/numbers.ts';
 import { judged, withDoubt } from '../../verdict.ts';
-import { whenOf } from '../finding.ts';
+import { whenOf } from '../incident/times.ts';
 import { fillOf, serverRisks, tellsOfMemory } from './server-risks.ts';
 import type { Survey } from './survey.ts';
 
@@ -98,7 +98,11 @@ export function diagnoseRedis(survey: Survey) {
     roundStep(horizonMs, 30),
   );
   const among = forbidden > 0 ? ` among the ${plural(records, 'key')} that this user may read` : '';
-  const outcome = judged(findings, advice, `Fine: no spike of expiries${among}, and no refusal of writes in sight.`);
+  const outcome = judged(
+    findings.map((finding) => ({ ...finding, certainty: 'shown' as const })),
+    advice,
+    `Fine: no spike of expiries${among}, and no refusal of writes in sight.`,
+  );
   const [fullestServer] = servers.toSorted((a, b) => fillOf(b) - fillOf(a));
   const info = fullestServer?.info ?? {};
   return {

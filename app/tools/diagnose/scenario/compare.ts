@@ -1,16 +1,20 @@
 import type { Setting } from '../../../../shared/engine/plan.ts';
 import type { VariantResult } from '../../../../shared/engine/report.ts';
 import { runInTurn } from '../../../../shared/engine/run.ts';
-import { formatNumber } from '../../../../shared/stats/format.ts';
+import { and, formatNumber } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { caseOf } from '../../runs/case-of.ts';
 import { planScenario } from '../../scenario-plan.ts';
-import { type AccessLog, countOf, type Row } from '../log/access-log.ts';
+import type { Analysis } from '../incident/episodes.ts';
+import { countOf, highestOf, type Row } from '../log/rows.ts';
+import { correctionOf } from './correction.ts';
 import { DISAGREES } from './disagreement.ts';
 import type { ImpliedScenario } from './implied-scenario.ts';
 
 /** A right scenario falls outside the range of n seeds 2 times in n + 1, so a small one gets 39. */
 const SEEDS = { least: 7, most: 39, requestsInAll: 750_000 };
+/** Enough to see which way a change moves a figure. */
+const SEEDS_OF_A_TRIAL = 3;
 const TOLERANCE = 0.25;
 
 export interface Compared {
@@ -26,66 +30,99 @@ export interface Comparison {
   seeds: number;
   figures: Compared[];
   agrees: boolean;
+  /** If it does not: the key of the file to correct first. */
+  correct?: string;
   sentence: string;
+}
+
+/** A handful of requests, or of milliseconds, is no disagreement. */
+const noiseOf = (metric: string) => (metric.endsWith('_ms') ? 100 : 5);
+
+function observedIn({ log, trouble }: Analysis, { traffics, timeoutMs, window }: ImpliedScenario): Map<string, number> {
+  const countAll = (holds: (row: Row) => boolean) => sum([...traffics.values()].map((rows) => countOf(rows, holds)));
+  const observed = new Map([['requests', countAll(() => true)]]);
+  if (log.has.cache) observed.set('origin_computations', countAll(log.reachedOrigin));
+  if (log.has.status) {
+    // A stray error has nothing to do with load, and no scenario has those.
+    const hasFailed = (row: Row) => log.hasFailed(row) && (trouble.hasWaited(row) || trouble.isInSurge(row));
+    observed.set('failed', countAll(hasFailed));
+    for (const [name, rows] of traffics.size > 1 ? traffics : [])
+      observed.set(`${name}.failed`, countOf(rows, hasFailed));
+  }
+  // In calm times, the longest wait is that of some slow client.
+  const spells = trouble.spells.filter(({ from, to }) => to >= window.from && from <= window.to);
+  const waitsMs = spells.flatMap((spell) =>
+    [...traffics.values()].map((rows) => highestOf(log.during(spell, rows), log.duration)),
+  );
+  if (log.has.duration && waitsMs.some(Number.isFinite))
+    observed.set('max_wait_ms', Math.round(Math.min(timeoutMs, Math.max(...waitsMs))));
+  return observed;
 }
 
 /** Runs the scenario, and sets its figures beside those of the log. */
 export async function compare(
-  log: AccessLog,
-  { text, traffics }: ImpliedScenario,
-  onProgress: (done: number) => void,
+  analysis: Analysis,
+  implied: ImpliedScenario,
+  onStep: (step: string) => void,
 ): Promise<Comparison> {
-  const countAll = (holds: (row: Row) => boolean) => sum([...traffics.values()].map((rows) => countOf(rows, holds)));
-  const requests = countAll(() => true);
-  const seeds = Math.max(SEEDS.least, Math.min(SEEDS.most, Math.floor(SEEDS.requestsInAll / requests)));
-  const { metrics, ranges } = await simulate(text, seeds, onProgress);
-  const observed: [string, number][] = [
-    ['requests', requests],
-    ['origin_computations', countAll(log.reachedOrigin)],
-  ];
-  if (log.has.status) {
-    observed.push(['failed', countAll(log.hasFailed)]);
-    for (const [name, rows] of traffics.size > 1 ? traffics : []) {
-      const failed = countOf(rows, log.hasFailed);
-      if (failed > 0 || metrics[`${name}.failed`]) observed.push([`${name}.failed`, failed]);
-    }
-  }
-  if (log.has.duration) {
-    const longest = [...traffics.values()].map((rows) =>
-      rows.reduce((ms, row) => Math.max(ms, log.reachedOrigin(row) ? log.duration(row) : 0), 0),
-    );
-    observed.push(['max_wait_ms', Math.round(Math.max(...longest))]);
-  }
-
-  const figures = observed.map(([metric, seen]): Compared => {
+  const observed = observedIn(analysis, implied);
+  const seeds = Math.max(
+    SEEDS.least,
+    Math.min(SEEDS.most, Math.floor(SEEDS.requestsInAll / (observed.get('requests') as number))),
+  );
+  const { metrics, ranges } = await simulate(implied.text(), seeds, [], (done) =>
+    onStep(`simulating: ${Math.floor(done * 100)}%`),
+  );
+  const figures = Array.from(observed, ([metric, seen]): Compared => {
     const simulated = metrics[metric] ?? 0;
     const [least, most] = (ranges?.[metric] ?? [simulated, simulated]).map(Number) as [number, number];
-    // A handful of requests, or of milliseconds, is no disagreement.
-    const slack = Math.max(TOLERANCE * seen, metric.endsWith('_ms') ? 100 : 5);
+    const isClose = Math.abs(simulated - seen) <= Math.max(TOLERANCE * seen, noiseOf(metric));
     return {
       metric,
       observed: seen,
       simulated,
       range: [least, most],
-      agrees: Math.abs(simulated - seen) <= slack || (least <= seen && seen <= most),
+      agrees: isClose || (least <= seen && seen <= most),
     };
-  });
-  const apart = figures
-    .filter(({ agrees }) => !agrees)
-    .map(
-      ({ metric, observed, simulated }) =>
-        `${metric} is ${formatNumber(simulated)} where the log has ${formatNumber(observed)}`,
+  }).filter(({ metric, observed, simulated }) => !metric.includes('.') || observed + simulated > 0);
+
+  const apart = figures.filter(({ agrees }) => !agrees);
+  if (apart.length === 0) {
+    const sentence = `The simulation agrees with the log: each figure is within ${TOLERANCE * 100}%, or within what ${seeds} seeds gave. Still check the file's guesses.`;
+    return { seeds, figures, agrees: true, sentence };
+  }
+
+  async function distanceWith(sets: string[]): Promise<number> {
+    onStep(`trying ${sets[0] ?? 'corrections'}`);
+    const { metrics: tried } = await simulate(implied.text(), SEEDS_OF_A_TRIAL, sets, () => {});
+    return sum(
+      Array.from(observed, ([metric, seen]) =>
+        Math.abs(Math.log(((tried[metric] ?? 0) + noiseOf(metric)) / (seen + noiseOf(metric)))),
+      ),
     );
-  const sentence =
-    apart.length === 0
-      ? `The simulation agrees with the log: each figure is within ${TOLERANCE * 100}%, or within what ${seeds} seeds gave. Still check the file's guesses.`
-      : `The simulation ${DISAGREES} with the log: ${apart.join('; ')}. Do not rely on advice from this scenario until you have corrected it.`;
-  return { seeds, figures, agrees: apart.length === 0, sentence };
+  }
+  const { key, advice } = await correctionOf(analysis, implied, distanceWith);
+  const gaps = apart.map(
+    ({ metric, observed, simulated }) =>
+      `${metric} is ${formatNumber(simulated)} where the log has ${formatNumber(observed)}`,
+  );
+  return {
+    seeds,
+    figures,
+    agrees: false,
+    correct: key,
+    sentence: `The simulation ${DISAGREES} with the log: ${and.format(gaps)}. ${advice}`,
+  };
 }
 
 /** One seed after another, on this thread: the log is still in memory, and each thread would add as much again. */
-async function simulate(text: string, seeds: number, onProgress: (done: number) => void): Promise<VariantResult> {
-  const { plan } = planScenario(text, { seeds: String(seeds) });
+async function simulate(
+  text: string,
+  seeds: number,
+  sets: string[],
+  onProgress: (done: number) => void,
+): Promise<VariantResult> {
+  const { plan } = planScenario(text, { seeds: String(seeds) }, sets);
   const declared = caseOf(plan.caseId, plan.settings[0] as Setting);
   const [report] = await runInTurn(declared, plan, ({ seed }) => ({
     onProgress: (done) => onProgress((seed - plan.seed + done) / seeds),

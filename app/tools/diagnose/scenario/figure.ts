@@ -18,3 +18,31 @@ export function time(ms: number, how: string): Figure {
 }
 
 export const plain = <T>(value: T, how: string): Figure<T> => ({ value, written: String(value), how });
+
+/** Keys of a scenario file. A key that is false or undefined is left out, and "#" is a comment on the whole group. */
+export interface Group {
+  [key: string]: Group | Figure<unknown> | string | false | undefined;
+}
+
+const isFigure = (member: Group | Figure<unknown>): member is Figure<unknown> => typeof member.written === 'string';
+
+const membersOf = (group: Group) =>
+  Object.entries(group).flatMap(([key, member]) => (typeof member === 'object' ? [[key, member] as const] : []));
+
+/** Each figure, by its key as --set takes it. */
+export function figuresIn(group: Group, prefix = ''): [key: string, figure: Figure<unknown>][] {
+  return membersOf(group).flatMap(([key, member]) =>
+    isFigure(member) ? [[prefix + key, member]] : figuresIn(member, `${prefix}${key}.`),
+  );
+}
+
+/** As lines of YAML. */
+export function linesOf(group: Group, indent = ''): string[] {
+  return membersOf(group).flatMap(([key, member]) => {
+    if (isFigure(member)) return [`${indent}${key}: ${member.written} # ${member.how}`];
+    const inner = linesOf(member, `${indent}  `);
+    return inner.length > 0
+      ? [...(member['#'] ? [`${indent}# ${member['#']}`] : []), `${indent}${key}:`, ...inner]
+      : [];
+  });
+}

@@ -1,48 +1,163 @@
-import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
-import { mean, percentile } from '../../../../shared/stats/numbers.ts';
-import type { Kind } from '../incident/kinds.ts';
-import type { AccessLog } from '../log/access-log.ts';
-import { type Figure, guess, time } from './figure.ts';
+import { formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { mean, percentile, sum } from '../../../../shared/stats/numbers.ts';
+import type { Analysis, Episode } from '../incident/episodes.ts';
+import { groupsOf, lowestOf, type Row, where } from '../log/rows.ts';
+import { Calls, type Model } from './calls.ts';
+import { type Figure, guess, plain, time } from './figure.ts';
+import { OriginFit } from './fit-origin.ts';
+import type { Kind, Kinds } from './kinds.ts';
+import type { Capacity } from './replay.ts';
+import type { Timeout } from './timeout.ts';
 
 const GUESSED_COST_MS = 100;
-/** For a 99th percentile to mean something. */
-const ENOUGH_FOR_A_SPREAD = 200;
-/** The 99th percentile of a standard normal. */
-const Z_99 = 2.326;
+const FEWEST_CALM_ANSWERS = 5;
+/** For a 90th percentile to mean something. */
+const ENOUGH_FOR_A_SPREAD = 50;
+/** Percentiles of a standard normal. */
+const [Z_90, Z_99] = [1.282, 2.326];
+/** A fit replays its calls some two thousand times, and should take a few seconds. */
+const MOST_FITTED = { calls: 3000, episodes: 4 };
+const MOST_REPLAYED_CALLS = 100_000;
 
-/** Its value is the mean, in milliseconds. */
-export function costOf(log: AccessLog, { calmMs, firstMs }: Kind): Figure {
-  // An episode may itself begin in the queue of another.
-  const unqueuedMs = firstMs.filter((ms) => ms <= 1.5 * Math.min(...firstMs));
-  const sample = calmMs.length >= 5 ? calmMs : [...calmMs, ...unqueuedMs];
-  if (!log.has.duration) return time(GUESSED_COST_MS, guess('the log has no request times'));
-  if (sample.length === 0) return time(GUESSED_COST_MS, guess('the origin answered none of these in the log'));
-  if (sample !== calmMs)
-    return time(
-      percentile(sample, 50),
-      `the median of ${plural(sample.length, 'answer')} that came first in an episode, or outside one`,
-    );
+/** What the user has said with --set. The capacity is that of all replicas together. */
+export interface Given extends Partial<Capacity> {
+  costsMs: Map<Kind, number>;
+}
 
-  const [p50, p90] = [percentile(sample, 50), percentile(sample, 90)];
-  const how = `${plural(sample.length, 'answer')} of the origin while it was not queueing`;
+export interface OriginFigures {
+  /** Each value is the mean, in milliseconds. */
+  costs: Map<Kind, Figure>;
+  /** For all replicas together. Each is left out if it set no limit, or was given. */
+  cores?: Figure;
+  pool?: Figure;
+  workers?: Figure;
+  /** When a request's call ended, which for one that timed out only the fitted model can tell. */
+  endOf(row: Row): number;
+}
+
+/** Undefined if too few were answered in calm times. */
+function calmCostOf({ calmMs }: Kind): Figure | undefined {
+  if (calmMs.length < FEWEST_CALM_ANSWERS) return undefined;
+  const [p50, p90] = [percentile(calmMs, 50), percentile(calmMs, 90)];
+  const how = `${plural(calmMs.length, 'answer')} of the origin in calm times`;
   if (p90 < 1.5 * p50 || p50 < 1) return time(p50, `the median of ${how}`);
-  if (sample.length < ENOUGH_FOR_A_SPREAD) return time(mean(sample), `the mean of ${how}`);
-  const p99 = percentile(sample, 99);
-  const value = p50 * Math.exp((Math.log(p99 / p50) / Z_99) ** 2 / 2);
+  if (calmMs.length < ENOUGH_FOR_A_SPREAD) return time(mean(calmMs), `the mean of ${how}`);
+  // The log's own p99 is that of slow clients and of small queues, as much as of the query.
+  const sigma = Math.log(p90 / p50) / Z_90;
+  const [value, p99] = [p50 * Math.exp(sigma ** 2 / 2), p50 * Math.exp(Z_99 * sigma)];
   return { value, written: `{ p50: ${time(p50, '').written}, p99: ${time(p99, '').written} }`, how: `from ${how}` };
 }
 
-/** Requests that time out all fail after the same time. */
-export function timeoutOf(log: AccessLog, rows: Uint32Array): Figure {
-  const failedMs = Array.from(
-    rows.filter((row) => log.hasFailed(row) && log.duration(row) >= 100).subarray(0, 50_000),
-    log.duration,
+/** What can be said without a fit. Its pool only makes a first draft of the scenario valid. */
+export function unfittedOrigin({ log }: Analysis, kinds: Kinds): OriginFigures {
+  function costOf(kind: Kind): Figure {
+    const calls = where(kind.rows, log.reachedOrigin);
+    const answers = where(calls, (row) => !log.hasFailed(row));
+    if (!log.has.duration) return time(GUESSED_COST_MS, guess('the log has no request times'));
+    if (calls.length === 0) return time(GUESSED_COST_MS, guess('none of these reached the origin in the log'));
+    return (
+      calmCostOf(kind) ??
+      time(
+        lowestOf(answers.length > 0 ? answers : calls, log.duration),
+        guess(`the quickest of only ${plural(calls.length, 'call')}`),
+      )
+    );
+  }
+  return { costs: new Map(kinds.all.map((kind) => [kind, costOf(kind)])), pool: plain(1, ''), endOf: log.end };
+}
+
+/** `worst` is the episodes that have a cause, the worst first. */
+export function originOf(
+  analysis: Analysis,
+  kinds: Kinds,
+  worst: Episode[],
+  timeout: Timeout,
+  given: Given,
+): OriginFigures {
+  const { log, trouble, dialect } = analysis;
+  const unfitted = unfittedOrigin(analysis, kinds);
+  const fitted = log.has.duration ? worst.slice(0, MOST_FITTED.episodes) : [];
+  const [first] = fitted;
+  if (!first) return withRoomToSpare(unfitted, analysis, given);
+
+  // A hit waits only if it needs a worker, which it does not at a proxy.
+  const withHits =
+    dialect.tier === 'application' && trouble.victimsDuring(first, (row) => log.cache(row) !== 'hit').length > 0;
+  const episodes = fitted.map(
+    (episode) =>
+      new Calls(analysis, kinds, episode, timeout, { mostCalls: MOST_FITTED.calls / fitted.length, withHits }),
   );
-  const usual = percentile(failedMs, 50);
-  const alike = failedMs.filter((ms) => Math.abs(ms - usual) <= 0.05 * usual).length;
-  if (alike >= Math.max(3, failedMs.length / 2))
-    return time(usual, `${formatNumber(alike)} of the requests that failed did so after this long`);
-  const longestMs = rows.reduce((most, row) => Math.max(most, log.duration(row)), 0);
-  const why = `no timeout shows in the log${log.has.duration ? `, whose longest request took ${formatMs(longestMs)}` : ''}`;
-  return time(Math.max(10_000, Math.ceil(longestMs / 5000) * 10_000), guess(why));
+  const called = new Set(
+    fitted.flatMap(({ causes }) => causes.flatMap(({ rows }) => [...groupsOf(rows, kinds.of).keys()])),
+  );
+  const sought = kinds.all.filter((kind) => called.has(kind) && !calmCostOf(kind) && !given.costsMs.has(kind));
+  const costsMs = new Map(Array.from(unfitted.costs, ([kind, { value }]) => [kind, given.costsMs.get(kind) ?? value]));
+  const fit = new OriginFit({
+    episodes,
+    costsMs,
+    sought,
+    given: { ...given, workers: given.workers ?? (withHits ? undefined : Infinity) },
+  }).find();
+
+  const replayed = `${formatNumber(sum(episodes.map(({ rows }) => rows.length)))} of the log's requests, replayed, wait as long as they did`;
+  const costs = new Map(unfitted.costs);
+  const costHow = fit.isCoresSure
+    ? `at this cost, ${replayed}`
+    : guess('it rests on the cores, and twice the cores would mean twice the cost');
+  const neverEnded = guess('none of these calls was seen to end. This is twice the least that explains that');
+  for (const kind of sought) {
+    const hasEnded =
+      !log.between(first.from + log.resolutionMs, Infinity, kind.rows).every(log.hasFailed) ||
+      kind.rows.some((row) => log.isMiss(row) && !log.hasFailed(row));
+    const ms = fit.costsMs.get(kind) as number;
+    costs.set(kind, hasEnded ? time(ms, costHow) : time(2 * ms, neverEnded));
+  }
+  const figureOf = (part: keyof Capacity, how: string) =>
+    given[part] || fit[part] === Infinity ? undefined : plain(fit[part], how);
+  const figures = {
+    costs,
+    cores: figureOf(
+      'cores',
+      fit.isCoresSure
+        ? 'calls slowed each other down about this much. It can be twice the real number, and the fitted costs with it, so give --set origin.cores'
+        : guess('calls slowed each other down, but the log shows only cost divided by cores. Give --set origin.cores'),
+    ),
+    pool: figureOf('pool', `calls queued, and with so many at once ${replayed}`),
+    workers: figureOf('workers', `hits had to wait too, and with so many workers ${replayed}`),
+    endOf: endsOf(analysis, kinds, worst, timeout, fit),
+  };
+  return fit.cores === Infinity && fit.pool === Infinity ? withRoomToSpare(figures, analysis, given) : figures;
+}
+
+/** A scenario needs some limit. */
+function withRoomToSpare(figures: OriginFigures, { log }: Analysis, given: Given): OriginFigures {
+  if (given.cores || given.pool) return { ...figures, pool: undefined };
+  const calls = where(log.byTime, log.reachedOrigin);
+  const ends = Float64Array.from(calls, log.end).sort();
+  let [ended, atOnce] = [0, 1];
+  for (const [begun, row] of calls.entries()) {
+    while ((ends[ended] ?? Infinity) <= log.time(row)) ended++;
+    atOnce = Math.max(atOnce, begun + 1 - ended);
+  }
+  const why = `the origin never kept calls waiting, and had up to about ${formatNumber(atOnce)} at once. This is twice that`;
+  return { ...figures, pool: plain(2 * atOnce, guess(why)) };
+}
+
+function endsOf(
+  analysis: Analysis,
+  kinds: Kinds,
+  episodes: Episode[],
+  timeout: Timeout,
+  model: Model,
+): OriginFigures['endOf'] {
+  const { log } = analysis;
+  const ends = new Map<Row, number>();
+  for (const episode of timeout.cutsDurations ? episodes : []) {
+    const calls = new Calls(analysis, kinds, episode, timeout, {
+      mostCalls: MOST_REPLAYED_CALLS - ends.size,
+      withHits: false,
+    });
+    for (const [at, end] of calls.endsIn(model).entries()) ends.set(calls.rows[at] as Row, end);
+  }
+  return (row) => (log.hasFailed(row) && ends.get(row)) || log.end(row);
 }

@@ -1,9 +1,8 @@
 import { firstWhere } from '../../../../shared/collections/search.ts';
 import { formatMs, plural } from '../../../../shared/stats/format.ts';
 import { mean, percentile, sum, times } from '../../../../shared/stats/numbers.ts';
-import type { Scene } from '../incident/account.ts';
-import type { Stretch } from '../incident/trouble.ts';
-import type { AccessLog } from '../log/access-log.ts';
+import type { Analysis } from '../incident/episodes.ts';
+import type { AccessLog, Stretch } from '../log/access-log.ts';
 import { type Figure, plain, rounded } from './figure.ts';
 
 const PARTS = 20;
@@ -33,7 +32,7 @@ export function rateOf(log: AccessLog, rows: Uint32Array, { from, to }: Stretch)
 }
 
 /** Requests that come at random vary from one second to the next by about the root of their number. */
-export function arrivalsOf({ log, trouble }: Scene, rows: Uint32Array, { from, to }: Stretch): Figure<string> {
+export function arrivalsOf({ log, trouble }: Analysis, rows: Uint32Array, { from, to }: Stretch): Figure<string> {
   const seconds = times(
     Math.min(600, Math.floor((to - from) / 1000)),
     (second) => Math.ceil(from / 1000 + second) * 1000,

@@ -1,11 +1,10 @@
 import { HOUR_MS } from '../../../../shared/model/scenario/values.ts';
 import { formatMs, plural } from '../../../../shared/stats/format.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
-import type { Suspect } from '../finding.ts';
-import type { Scene } from '../incident/account.ts';
-import type { Incident } from '../incident/incidents.ts';
-import type { Kind } from '../incident/kinds.ts';
+import { type Analysis, isWave } from '../incident/episodes.ts';
+import type { Row } from '../log/rows.ts';
 import { type Figure, guess, time } from './figure.ts';
+import type { Kind, Kinds } from './kinds.ts';
 
 const SAMPLE = 50_000;
 
@@ -15,13 +14,11 @@ interface Lives {
   longestHitMs: number;
 }
 
-/** The TTL of each kind that is cached, from how long its entries lasted. */
-export function ttlsOf({ log, kinds }: Scene, incidents: Incident[]): Map<Kind, Figure> {
-  // An entry that a crash ended says nothing of its TTL. One expiry of many keys may have been a crash too.
-  const mayBeCrash = ({ mode, episodes }: Suspect) =>
-    mode === 'cache-crash' || (mode === 'mass-expiry' && episodes.length === 1 && !log.has.expired);
-  const crashes = incidents.flatMap(({ causes }) =>
-    causes.flatMap(({ suspect, episode }) => (mayBeCrash(suspect) ? episode.from : [])),
+/** The TTL of each kind that is cached, from how long its entries lasted. `storedBy` is NaN for a miss that stored nothing. */
+export function ttlsOf({ log, episodes }: Analysis, kinds: Kinds, storedBy: (row: Row) => number): Map<Kind, Figure> {
+  // An entry that a crash ended says nothing of its TTL.
+  const crashes = episodes.flatMap(({ causes }) =>
+    causes.filter(isWave).flatMap(({ mode, sign, from }) => (mode === 'cache-crash' || sign === 'none' ? from : [])),
   );
   const seen = new Map<Kind | undefined, Lives>(kinds.all.map((kind) => [kind, { lives: [], longestHitMs: 0 }]));
   for (const rows of log.byKey()) {
@@ -41,7 +38,7 @@ export function ttlsOf({ log, kinds }: Scene, incidents: Incident[]): Map<Kind, 
         !crashes.some((crash) => since < crash && crash < at + 2000);
       if (hasExpired && own.lives.length < SAMPLE) own.lives.push({ hitMs: lastHitAt - since, missMs: at - since });
       if (hasExpired) storedAt = undefined;
-      if (!log.hasFailed(row)) storedAt = Math.max(storedAt ?? 0, log.end(row));
+      if (storedBy(row) > (storedAt ?? 0)) storedAt = storedBy(row);
     }
   }
 

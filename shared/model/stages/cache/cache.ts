@@ -82,6 +82,7 @@ export class Cache implements Part {
     }
 
     return (request) => {
+      this.run.observer.cacheAsked?.(request, host.place);
       if (request.isWrite) return write(request);
       const { flow, isBackground, pageCounts } = request;
       const ttl = policy.current.ttls.get(flow);

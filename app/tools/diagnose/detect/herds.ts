@@ -1,0 +1,113 @@
+import type { AccessLog } from '../log/access-log.ts';
+import type { Dialect } from '../log/dialects/dialect.ts';
+import { countOf, type Row, type Rows, where } from '../log/rows.ts';
+import { HERD, SLOW, SLOWER_THAN_A_HIT } from '../thresholds.ts';
+import type { HerdShape } from './herd-shape.ts';
+import { type Key, keyOf, missTestOf, overlappingRuns, type Run, usualMsOf } from './runs.ts';
+import type { Suspect } from './suspect.ts';
+
+/** A query that was cut off, or a route's template, stands for any number of pages. */
+const MANY_PAGES = /\?$|\/(\[[^/]*\]|:\w+|\{[^/]*\}|\*)(?=[/?]|$)/;
+
+/** Requests for one key that missed together, or that were slow together where there is no cache status. */
+export interface Herd extends Suspect {
+  /** All the key's requests. */
+  ofKey: Rows;
+  nodes: number;
+  /** For how long they kept coming. */
+  gatheringMs: number;
+  /** What the log would need to show a stampede here, if it does not. */
+  lacks?: 'status' | 'hit' | 'node' | 'duration' | 'waiters';
+  /** Whether the others count as a stampede depends on what else was going on. */
+  kind: 'stampede' | 'waiters' | 'one per node' | 'timed out' | 'unknown location' | 'unknown key' | 'never answered';
+}
+
+/** Judges herds by their own times, and by their key's. */
+class Judge {
+  /** No slower than this, a page is among the quickest of its site. */
+  readonly #quickestMs: number;
+
+  constructor(
+    private readonly log: AccessLog,
+    private readonly dialect: Dialect,
+  ) {
+    this.#quickestMs = SLOWER_THAN_A_HIT.factor * Math.max(1, usualMsOf(log, log.byTime));
+  }
+
+  lackOf({ rows, shape }: Run, key: Key): Herd['lacks'] {
+    const { log, dialect } = this;
+    if (countOf(rows, log.isMiss) < HERD.leastSize) return 'status';
+    if (key.caching === 'none') return 'hit';
+    if (shape.isAmidHits || (dialect.tier === 'cdn' && !log.has.node)) return 'node';
+    if (!log.has.duration) return 'duration';
+    const mayBeWaiters = dialect.tier === 'application' || dialect.logsWaitersAsMisses;
+    // Timeouts hide when loads ended, and the key's other herds then have to tell.
+    const eachHadALoad = rows.every(log.hasFailed) ? key.shareIn((each) => each.eachHadALoad) > 0 : shape.eachHadALoad;
+    return mayBeWaiters && !eachHadALoad ? 'waiters' : undefined;
+  }
+
+  /** Undefined if it is no herd after all. */
+  kindOf(run: Run, key: Key): Herd['kind'] | undefined {
+    const { log, dialect } = this;
+    const { rows, shape } = run;
+    if (key.isNeverAnswered) return 'never answered';
+    if (shape.sharedALoad || (log.doubtMs > 0 && key.shareIn((each) => each.sharedALoad) > 0.5)) return 'waiters';
+    // A page that cannot be cached, or cannot for some callers, has clumps of misses too, and more misses between them.
+    if ((key.caching === 'none' || shape.isAmidHits) && !key.comesInVolleys) return undefined;
+    const isProven =
+      shape.quickMs > 2 * log.doubtMs &&
+      log.has.duration &&
+      key.caching !== 'none' &&
+      this.lackOf(run, key) !== 'status';
+    if (!isProven && shape.size < HERD.leastUnprovenSize) return undefined;
+
+    const kind = key.caching === 'by time' ? this.#kindByTime(run, key) : 'stampede';
+    if (!kind) return undefined;
+    if (MANY_PAGES.test(log.name(rows[0] as Row))) return 'unknown key';
+    if (shape.hasWaiters || rows.length < HERD.missesPerNode * shape.nodes) return 'one per node';
+    // Each further node's first miss is no sign of a stampede.
+    if (!isProven && shape.size - shape.nodes + 1 < HERD.leastUnprovenSize) return undefined;
+    return dialect.tier === 'cdn' && !log.has.node ? 'unknown location' : kind;
+  }
+
+  /** A stall or a slow origin also makes many requests for one page slow at once, but for another length of time. */
+  #kindByTime({ rows, shape }: Run, key: Key): Herd['kind'] | undefined {
+    if (key.usualMs > Math.max(HERD.cachedPageMs, this.#quickestMs)) return undefined;
+    const fitsOneLoad = ({ gatheringMs, quickMs }: HerdShape) =>
+      gatheringMs + SLOW.marginMs <= HERD.longestGatheringByTime * quickMs;
+    if (fitsOneLoad(shape) && key.shareIn(fitsOneLoad) > 0.5) return 'stampede';
+    // Timeouts hide how long the load took.
+    return countOf(rows, this.log.hasFailed) > rows.length / 2 && key.usualMs <= this.#quickestMs
+      ? 'timed out'
+      : undefined;
+  }
+}
+
+export function findHerds(log: AccessLog, dialect: Dialect): Herd[] {
+  const judge = new Judge(log, dialect);
+  const herds: Herd[] = [];
+  for (const ofKey of log.byKey()) {
+    if (ofKey.length < HERD.leastSize) continue;
+    const misses = where(ofKey, missTestOf(log, ofKey));
+    const runs = overlappingRuns(log, misses, ofKey);
+    if (runs.length === 0) continue;
+    const key = keyOf(log, ofKey, misses, runs);
+    for (const run of runs) {
+      const [kind, lacks, { rows, shape }] = [judge.kindOf(run, key), judge.lackOf(run, key), run];
+      const certainty = lacks ? 'likely' : 'shown';
+      if (kind)
+        herds.push({
+          ...log.stretchOf(rows),
+          mode: 'hot-key',
+          certainty,
+          rows,
+          ofKey,
+          nodes: shape.nodes,
+          gatheringMs: shape.gatheringMs,
+          lacks,
+          kind,
+        });
+    }
+  }
+  return herds;
+}

@@ -1,0 +1,78 @@
+import { percentile, sum } from '../../../../shared/stats/numbers.ts';
+import type { AccessLog } from '../log/access-log.ts';
+import { countOf, type Row, type Rows, runsOf, sampleOf, where } from '../log/rows.ts';
+import { HERD } from '../thresholds.ts';
+import { type HerdShape, shapeOf } from './herd-shape.ts';
+import { slowAfter } from './trouble.ts';
+
+/** Misses of one key that overlap. */
+export interface Run {
+  rows: Rows;
+  shape: HerdShape;
+}
+
+/** What holds for all the herds of one key. */
+export interface Key {
+  /** A status shows that it is cached, or only its usual speed suggests that, or nothing does. */
+  caching: 'logged' | 'by time' | 'none';
+  usualMs: number;
+  isNeverAnswered: boolean;
+  /** The share of its herds' members that are in herds of such a shape. One small herd can have any shape by chance. */
+  shareIn(holds: (shape: HerdShape) => boolean): number;
+  comesInVolleys: boolean;
+}
+
+export function usualMsOf(log: AccessLog, rows: Rows): number {
+  const answered = where(rows, (row) => !log.hasFailed(row));
+  return answered.length > 0 ? percentile(sampleOf(answered, log.duration), 25) : Infinity;
+}
+
+/** A request with no status seems to have missed if it took far longer than its page usually does. */
+export function missTestOf(log: AccessLog, ofKey: Rows): (row: Row) => boolean {
+  if (!ofKey.some(log.isUnlogged)) return log.isMiss;
+  const slowMs = slowAfter(usualMsOf(log, ofKey));
+  return (row) => (log.isUnlogged(row) ? log.duration(row) > slowMs && !log.isNotFound(row) : log.isMiss(row));
+}
+
+/** While a herd keeps a server busy, even the hits after its first load are slow, though far less so than its members. */
+function withoutStragglers(log: AccessLog, rows: Rows): Rows {
+  const filledAt = log.end(rows[0] as Row);
+  const leastMs = HERD.slowHitShare * percentile(sampleOf(rows, log.duration), 75);
+  return where(
+    rows,
+    (row) => !log.isUnlogged(row) || log.time(row) < filledAt - log.doubtMs || log.duration(row) >= leastMs,
+  );
+}
+
+/** Runs of misses in which each came before an earlier one had ended. */
+export function overlappingRuns(log: AccessLog, misses: Rows, ofKey: Rows): Run[] {
+  const slackMs = log.has.duration ? log.resolutionMs : 1000;
+  let busyUntil = -Infinity;
+  function overlaps(row: Row, previous: Row): boolean {
+    const [time, before] = [log.time(row), log.time(previous)];
+    const wasRefilled = time - before > HERD.refilledMs + slackMs && log.between(before + 1, time, ofKey).length > 0;
+    busyUntil = wasRefilled ? -Infinity : Math.max(busyUntil, log.end(previous));
+    return time <= busyUntil + slackMs;
+  }
+  const runs: Run[] = [];
+  for (const run of runsOf(misses, overlaps)) {
+    const rows = run.length < HERD.leastSize ? run : withoutStragglers(log, run);
+    const shape = rows.length >= HERD.leastSize && shapeOf(log, rows, ofKey);
+    if (shape && shape.size >= HERD.leastSize) runs.push({ rows, shape });
+  }
+  return runs;
+}
+
+export function keyOf(log: AccessLog, ofKey: Rows, misses: Rows, runs: Run[]): Key {
+  const membersOf = (holds: (shape: HerdShape) => boolean) =>
+    sum(runs.map(({ rows, shape }) => (holds(shape) ? rows.length : 0)));
+  const members = membersOf(() => true);
+  const isOftenQuick = countOf(ofKey, log.isUnlogged) > countOf(misses, log.isUnlogged) && !ofKey.some(log.isMiss);
+  return {
+    caching: ofKey.some(log.showsCaching) ? 'logged' : isOftenQuick ? 'by time' : 'none',
+    usualMs: usualMsOf(log, ofKey),
+    isNeverAnswered: ofKey.every(log.hasFailed),
+    shareIn: (holds) => membersOf(holds) / members,
+    comesInVolleys: membersOf((shape) => shape.gatheredDuringOneLoad) >= HERD.volleyShare * misses.length,
+  };
+}

@@ -1,0 +1,17 @@
+import type { Dialect, Loggable } from './log/dialects/dialect.ts';
+
+const IN_ANY_LOG: Record<Loggable, string> = {
+  cache: 'Log whether each request was a hit or a miss. If the log has that under an unusual name, give --cache-field.',
+  waiters:
+    "Log COALESCED, and not MISS, for a request that waited for another's load. Or count the loads with stampede probe --counter.",
+  expiry:
+    "Log EXPIRED, and not MISS, where an old entry was found. Or look in the cache's own log for a restart or a flush at that time.",
+  duration: 'Log how long each request took, with its unit in the name, as in duration_ms.',
+  node: 'Log which server or location answered each request, and name that field with --node-field.',
+  query: 'Log the whole URL, with its ids and its query. If the log has that in another field, give --path-field.',
+  status: 'Log the HTTP status. If the log has it under an unusual name, give --status-field.',
+  earlier: 'Give a log that begins earlier and ends later, so that it shows whether the page is ever a hit.',
+};
+
+/** What to do so that the next log of this kind of server has what this one lacks, as sentences. */
+export const howToLog = (dialect: Dialect, what: Loggable) => dialect.howToLog?.[what] ?? IN_ANY_LOG[what];

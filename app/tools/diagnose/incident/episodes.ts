@@ -1,0 +1,117 @@
+import { findHerds, type Herd } from '../detect/herds.ts';
+import { findManyKeyFailures, type Wave } from '../detect/many-keys.ts';
+import { findPenetration } from '../detect/penetration.ts';
+import type { Suspect } from '../detect/suspect.ts';
+import { Trouble } from '../detect/trouble.ts';
+import type { AccessLog, Stretch } from '../log/access-log.ts';
+import type { Dialect } from '../log/dialects/dialect.ts';
+import { countOf, highestOf, type Row, where } from '../log/rows.ts';
+import { EPISODE } from '../thresholds.ts';
+
+export type Cause = Herd | Wave | Suspect;
+
+export const isHerd = (cause: Cause): cause is Herd => 'ofKey' in cause;
+export const isWave = (cause: Cause): cause is Wave => 'sign' in cause;
+
+/** One stretch of trouble, or one failure of the cache that caused none. */
+export interface Episode extends Stretch {
+  /** When the last request that it touched had its answer, or the next episode began. */
+  until: number;
+  /** In order of time. None if the log shows no failure of the cache. */
+  causes: Cause[];
+  /** Herds that are no cause: they were harmless, or they formed because the origin was slow already. */
+  bystanders: Herd[];
+}
+
+/** All that was found in a log. */
+export interface Analysis {
+  log: AccessLog;
+  dialect: Dialect;
+  trouble: Trouble;
+  episodes: Episode[];
+  /** Herds that may be stampedes, and of which the log cannot tell. */
+  doubtful: Herd[];
+}
+
+export function analyse(log: AccessLog, dialect: Dialect): Analysis {
+  const ofManyKeys = [...findPenetration(log), ...findManyKeyFailures(log)];
+  const herds = findHerds(log, dialect);
+  const trouble = new Trouble(log, herds);
+  const episodes: Episode[] = [];
+  const doubtful: Herd[] = [];
+  for (const { from, to, members } of groupsThatTouch([...ofManyKeys, ...herds, ...trouble.spells], EPISODE.lullMs)) {
+    const episode: Episode = { from, to, until: to, causes: [], bystanders: [] };
+    const suspects = members.filter((member): member is Cause => 'mode' in member);
+    const context = {
+      log,
+      trouble,
+      from,
+      waveFrom: suspects.find(isWave)?.from ?? Infinity,
+      guiltyKeys: new Set<number>(),
+    };
+    for (const suspect of suspects) {
+      const role = isHerd(suspect) ? roleOf(suspect, context) : 'cause';
+      if (role === 'cause') episode.causes.push(suspect);
+      else (role === 'doubtful' ? doubtful : episode.bystanders).push(suspect as Herd);
+      if (role === 'cause' && isHerd(suspect)) context.guiltyKeys.add(log.key(suspect.rows[0] as Row));
+    }
+    if (episode.causes.length > 0 || suspects.length < members.length) episodes.push(episode);
+  }
+  for (const [at, episode] of episodes.entries()) {
+    const touched = [where(log.during(episode), trouble.isInSurge), ...episode.causes.map(({ rows }) => rows)];
+    const answeredAt = touched.reduce((last, rows) => Math.max(last, highestOf(rows, log.end)), episode.to);
+    episode.until = Math.min(answeredAt, (episodes[at + 1]?.from ?? Infinity) - 1);
+  }
+  return { log, dialect, trouble, episodes, doubtful };
+}
+
+function groupsThatTouch<T extends Stretch>(stretches: T[], toleranceMs: number) {
+  const groups: (Stretch & { members: T[] })[] = [];
+  for (const stretch of stretches.toSorted((a, b) => a.from - b.from)) {
+    const last = groups.at(-1);
+    if (last && stretch.from <= last.to + toleranceMs) {
+      last.to = Math.max(last.to, stretch.to);
+      last.members.push(stretch);
+    } else groups.push({ from: stretch.from, to: stretch.to, members: [stretch] });
+  }
+  return groups;
+}
+
+/** What a herd's episode had seen by the time that it formed. */
+interface Context {
+  log: AccessLog;
+  trouble: Trouble;
+  from: number;
+  waveFrom: number;
+  guiltyKeys: Set<number>;
+}
+
+/** When many keys miss, or the origin is slow, the popular keys form herds too. Only a herd that came first is a cause. */
+function roleOf(herd: Herd, { log, trouble, from, waveFrom, guiltyKeys }: Context): 'cause' | 'bystander' | 'doubtful' {
+  const key = log.key(herd.rows[0] as Row);
+  const isOwn = (row: Row) => log.key(row) === key;
+  const cameSecond = !guiltyKeys.has(key) && trouble.wasUnderWay({ from, to: herd.from });
+  if (cameSecond || waveFrom <= herd.from + EPISODE.lullMs) return 'bystander';
+
+  switch (herd.kind) {
+    case 'stampede':
+      return 'cause';
+    case 'waiters':
+      return 'bystander';
+    case 'unknown key':
+    case 'never answered':
+      return 'doubtful';
+    case 'timed out': {
+      // To have overloaded the origin, it must be most of what waited there.
+      const waited = where(log.between(herd.from, log.end(herd.rows[0] as Row)), trouble.hasWaited);
+      return countOf(waited, isOwn) > waited.length / 2 ? 'cause' : 'bystander';
+    }
+    default: {
+      // One load for each server or location is a failure only if the origin cannot take that many.
+      const hasHurt =
+        countOf(herd.rows, log.hasFailed) >= EPISODE.leastOfAPage || trouble.victimsDuring(herd, isOwn).length > 0;
+      if (hasHurt && herd.lacks !== 'status') return 'cause';
+      return herd.kind === 'unknown location' ? 'doubtful' : 'bystander';
+    }
+  }
+}

@@ -1,0 +1,72 @@
+import { quote } from '../../../../shared/params/input-error.ts';
+import { formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { sum } from '../../../../shared/stats/numbers.ts';
+import type { Mode } from '../detect/suspect.ts';
+import type { Row } from '../log/rows.ts';
+import type { Account } from './account.ts';
+import type { Analysis, Episode } from './episodes.ts';
+import { type Harm, harmOf, requestsIn } from './facts.ts';
+import { dateAndTime, lengthInWords } from './times.ts';
+
+/** Of all the episodes together. */
+export interface Impact extends Harm {
+  requests: number;
+  duration_ms: number;
+  /** What happened, for how long and to how many, for someone who is not an engineer. */
+  sentences: string[];
+}
+
+const WHAT_HAPPENED: Record<Mode, (key: string) => string> = {
+  'hot-key': (key) => `the cached copy of ${key} was missing, and many requests rebuilt it at once`,
+  'mass-expiry': () => 'many cached pages expired at the same moment, and had to be rebuilt together',
+  'cache-crash': () =>
+    'the cache stopped answering many of its pages, and their requests went to the servers behind it',
+  penetration: () => 'a flood of requests for pages that do not exist went past the cache',
+};
+
+function describeWorst({ log }: Analysis, { causes: [cause] }: Episode): string {
+  if (!cause)
+    return `Some requests were slow or failed, and the log ${log.has.cache ? 'shows no failure of the cache behind that' : 'does not show why'}.`;
+  const what = WHAT_HAPPENED[cause.mode](quote(log.name(cause.rows[0] as Row)));
+  return cause.certainty === 'shown'
+    ? `${what.charAt(0).toUpperCase()}${what.slice(1)}.`
+    : `The likely cause is that ${what}.`;
+}
+
+/** `told` has the accounts of the worst episodes, the very worst first. */
+export function impactOf(analysis: Analysis, told: Map<Episode, Account>): Impact | undefined {
+  const { log, episodes } = analysis;
+  const [[worst], [first]] = [told.keys(), episodes];
+  if (!worst || !first) return undefined;
+  const requests = episodes.map((episode) => requestsIn(analysis, episode));
+  const harms = requests.map((rows) => harmOf(analysis, rows));
+  const totals = {
+    requests: sum(requests.map(({ length }) => length)),
+    failed: sum(harms.map(({ failed }) => failed)),
+    slow: sum(harms.map(({ slow }) => slow)),
+    duration_ms: Math.round(sum(episodes.map(({ from, until }) => until - from))),
+  };
+
+  const isCut = [...told.values()].some(({ cut_short }) => cut_short);
+  const length = `${isCut ? 'at least ' : ''}${lengthInWords(totals.duration_ms)}`;
+  const [began, ofAll] = [
+    `${dateAndTime(first.from)} UTC`,
+    `of the ${plural(totals.requests, 'request')} in that time`,
+  ];
+  const share =
+    totals.failed > 0 ? ` (${formatNumber(Number(((100 * totals.failed) / totals.requests).toPrecision(2)))}%)` : '';
+  const sentences = [
+    describeWorst(analysis, worst),
+    new Set(episodes.map(({ causes }) => causes[0]?.mode)).size > 1 &&
+      'Some lesser episodes had another cause, or none that the log shows.',
+    episodes.length > 1
+      ? `There were ${formatNumber(episodes.length)} episodes from ${began} on, which lasted ${length} in all.`
+      : `It began at ${began}, and lasted ${length}.`,
+    isCut && 'The log begins or ends during the trouble.',
+    log.has.status
+      ? `${totals.failed > 0 ? formatNumber(totals.failed) : 'None'} ${ofAll} failed${share}.`
+      : 'The log does not say which requests failed.',
+    totals.slow > 0 && `${totals.failed > 0 ? 'Another ' : ''}${plural(totals.slow, 'request')} got a slow answer.`,
+  ];
+  return { ...totals, sentences: sentences.filter((sentence) => sentence !== false) };
+}

@@ -1,0 +1,30 @@
+import { percentile } from '../../../../shared/stats/numbers.ts';
+import { PLAUSIBLE_MS } from '../thresholds.ts';
+import { UNNAMED } from './shapes/combined.ts';
+import { MS_PER, type Unit } from './values.ts';
+
+/** What Apache, Varnish and Fastly mean by these fields, unless they are told otherwise. */
+const DEFAULTS: Record<string, Unit | undefined> = { [UNNAMED.integer]: 'us', time_elapsed: 'us' };
+
+/** The units in which a web server could have taken this long. Servers write a fraction only in the larger ones. */
+function plausibleUnits(durations: number[], isDecimal: boolean): Unit[] {
+  const [least, usual, most] = [0, 50, 100].map((percent) => percentile(durations, percent)) as [
+    number,
+    number,
+    number,
+  ];
+  const units: Unit[] = isDecimal ? ['s', 'ms'] : ['ms', 'us', 'ns'];
+  return units.filter((unit) => {
+    const ms = MS_PER[unit];
+    // Whole milliseconds, and seconds with three decimals, round the quickest answers down to 0.
+    const isLongEnough =
+      unit === units[0] || (least * ms >= PLAUSIBLE_MS.quickestAtLeast && most * ms >= PLAUSIBLE_MS.slowestAtLeast);
+    return isLongEnough && usual * ms <= PLAUSIBLE_MS.medianAtMost;
+  });
+}
+
+/** The unit of a field that names none, from a sample of its values. Undefined if it could be several, or none. */
+export function unitOfDurations(field: string, durations: number[]): Unit | undefined {
+  const units = plausibleUnits(durations, field === UNNAMED.decimal || !durations.every(Number.isInteger));
+  return units.length === 1 ? units[0] : units.find((unit) => unit === DEFAULTS[field]);
+}

@@ -1,0 +1,91 @@
+import type { Entry, Value } from './shapes/entry.ts';
+import { type Unit, unitOf } from './values.ts';
+
+/** A log that makes up names without end, as from its queries, has had its real ones by then. */
+const MOST_NAMES = 10_000;
+/** A client can put any name and any value into these. */
+const CLIENTS_OWN = /(^|\.)(query|params|body|cookies|(req|request)[._]?headers)\.|^headers\./i;
+
+export interface FieldName {
+  written: string;
+  /** What lies between its dots, without case, punctuation or unit. */
+  steps: string[];
+  unit: Unit | undefined;
+}
+
+export interface Field {
+  name: FieldName;
+  value: Value;
+}
+
+function parseName(written: string): FieldName {
+  const steps = written.split('.').map(
+    (step) =>
+      step
+        .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+        .toLowerCase()
+        .match(/[a-zµ\d]+/g) ?? ([] as string[]),
+  );
+  const last = steps.at(-1) as string[];
+  const unit = last.length > 1 ? unitOf(last.at(-1) as string) : undefined;
+  if (unit) last.splice(last.at(-2) === 'in' ? -2 : -1);
+  return { written, steps: steps.map((step) => step.join('')), unit };
+}
+
+const endsWith = ({ steps, unit }: FieldName, wanted: FieldName) =>
+  (!wanted.unit || wanted.unit === unit) &&
+  wanted.steps.every((step, at) => step === steps.at(at - wanted.steps.length));
+
+/**
+ * Finds fields by name. A name matches at any depth, in any case and spelling, and with any unit at its end: `status_code`
+ * finds `res.statusCode`, and `duration` finds `Duration (ms)`. The shallowest match comes first.
+ */
+export class FieldIndex {
+  readonly #seen = new Set<string>();
+  readonly #byLastStep = new Map<string, FieldName[]>();
+  readonly #matches = new Map<readonly string[], FieldName[]>();
+
+  /** Must be told of a name before it can be found. */
+  learn(names: Iterable<string>): void {
+    for (const written of names) {
+      if (this.#seen.has(written) || this.#seen.size >= MOST_NAMES) continue;
+      this.#seen.add(written);
+      const name = parseName(written);
+      const last = name.steps.at(-1) as string;
+      this.#byLastStep.set(last, [...(this.#byLastStep.get(last) ?? []), name]);
+      this.#matches.clear();
+    }
+  }
+
+  /** The answer is remembered by the list's identity, so keep the list. */
+  matching(wanted: readonly string[]): FieldName[] {
+    let matches = this.#matches.get(wanted);
+    if (!matches) {
+      const ranked = wanted.map(parseName).flatMap((sought) =>
+        (this.#byLastStep.get(sought.steps.at(-1) as string) ?? [])
+          .filter(
+            (name) => endsWith(name, sought) && (!CLIENTS_OWN.test(name.written) || CLIENTS_OWN.test(sought.written)),
+          )
+          // By their names too, so that the order of a log's lines cannot matter.
+          .sort((a, b) => a.written.localeCompare(b.written, 'en'))
+          .map((name) => ({ name, depth: name.steps.length - sought.steps.length })),
+      );
+      matches = [...new Set(ranked.sort((a, b) => a.depth - b.depth).map(({ name }) => name))];
+      this.#matches.set(wanted, matches);
+    }
+    return matches;
+  }
+
+  /** The first of an entry's matching fields that `accepts`. */
+  find(
+    entry: Entry,
+    wanted: readonly string[],
+    accepts?: (value: Value, name: FieldName) => unknown,
+  ): Field | undefined {
+    for (const name of this.matching(wanted)) {
+      const value = entry.fields.get(name.written);
+      if (value !== undefined && (!accepts || accepts(value, name))) return { name, value };
+    }
+    return undefined;
+  }
+}

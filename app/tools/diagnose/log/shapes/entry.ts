@@ -1,0 +1,39 @@
+export type Value = string | number | boolean;
+
+/** How an entry is laid out. Several servers write the same shape. */
+export type Shape = 'json' | 'table' | 'w3c' | 'logfmt' | 'combined' | 'squid' | 'elb';
+
+/** One line, row or object of a log: its values, under the names that it gives them. */
+export interface Entry {
+  shape: Shape;
+  /** A nested name has dots. A value that says nothing is left out. */
+  fields: Map<string, Value>;
+}
+
+/** Told of each entry. It is undefined for text that has no known shape. */
+export type OnEntry = (entry: Entry | undefined, text: string) => void;
+
+/** Longer than any request line that a server accepts. It keeps a file with no line ends from filling memory. */
+export const MAX_ENTRY_LENGTH = 65_536;
+const MAX_DEPTH = 8;
+
+const isPlain = (value: unknown): value is Value =>
+  typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+
+function add(fields: Entry['fields'], name: string, value: unknown, depth: number): void {
+  if (isPlain(value)) {
+    if (value !== '' && value !== '-' && !fields.has(name)) fields.set(name, value);
+  } else if (Array.isArray(value)) {
+    // Go's servers log each header as a list.
+    if (value.every(isPlain)) add(fields, name, value.join(', '), depth);
+  } else if (typeof value === 'object' && value !== null && depth < MAX_DEPTH) {
+    for (const [key, inner] of Object.entries(value)) add(fields, `${name}.${key}`, inner, depth + 1);
+  }
+}
+
+/** Of two values with one name, the first counts. */
+export function entryOf(shape: Shape, named: Iterable<readonly [string, unknown]>): Entry {
+  const fields = new Map<string, Value>();
+  for (const [name, value] of named) add(fields, name, value, 0);
+  return { shape, fields };
+}

@@ -1,0 +1,63 @@
+import type { Analysis } from '../incident/episodes.ts';
+import { countOf } from '../log/rows.ts';
+import { type Figure, isGuess, time } from './figure.ts';
+import type { ImpliedScenario } from './implied-scenario.ts';
+
+/** Each costs a few runs of the scenario. */
+const MOST_FIGURES_TRIED = 8;
+const FACTORS = [0.5, 2];
+/** A correction must close a third of the gap, or chance may have done it. */
+const CLOSER = 2 / 3;
+/** Rates and numbers of keys are counted, and these are inferred. */
+const INFERRED = /\.(cores|pool|workers|cost|ttl|timeout)$/;
+
+function scaled(key: string, { value }: Figure, factor: number): string {
+  return /cores|pool|workers/.test(key)
+    ? String(Math.max(1, Math.round(factor * value)))
+    : time(factor * value, '').written;
+}
+
+/** Which key of a scenario to correct first, from how close to the log the run comes with other values. */
+export async function correctionOf(
+  { log, episodes }: Analysis,
+  { figures, window }: ImpliedScenario,
+  distanceWith: (sets: string[]) => Promise<number>,
+): Promise<{ key: string; advice: string }> {
+  const failuresIn = (hasCause: boolean) =>
+    episodes
+      .filter(({ causes, from, to }) => causes.length > 0 === hasCause && to >= window.from && from <= window.to)
+      .map((episode) => ({ episode, failed: countOf(log.during(episode), log.hasFailed) }))
+      .sort((a, b) => b.failed - a.failed)[0];
+  const unexplained = failuresIn(false);
+  if (unexplained && unexplained.failed > (failuresIn(true)?.failed ?? 0)) {
+    const { from, to } = unexplained.episode;
+    const event = `{ at: ${time(from - window.from, '').written}, do: slow, for: ${time(to - from, '').written}, factor: 10 }`;
+    return {
+      key: 'events',
+      advice: `The worst trouble in the log is not the cache's, so the file has no cause for it. Add that under events, such as ${event}.`,
+    };
+  }
+
+  // Guesses first, and then the origin's figures before those of each traffic.
+  const rankOf = ([key, figure]: [string, Figure<unknown>]) =>
+    (isGuess(figure) ? 0 : 2) + (key.startsWith('traffic') ? 1 : 0);
+  const candidates = [...figures]
+    .filter(([key, { value }]) => INFERRED.test(key) && Number.isFinite(value))
+    .sort((a, b) => rankOf(a) - rankOf(b))
+    .slice(0, MOST_FIGURES_TRIED) as [string, Figure][];
+  let best = { distance: CLOSER * (await distanceWith([])), key: '', advice: '' };
+  for (const [key, figure] of candidates) {
+    for (const value of FACTORS.map((factor) => scaled(key, figure, factor))) {
+      const distance = await distanceWith([`${key}=${value}`]);
+      const advice = `Check ${key} first: with ${value} in place of ${figure.written}, the run comes closest to the log. Give the real value with --set.`;
+      if (distance < best.distance) best = { distance, key, advice };
+    }
+  }
+  const key = best.key || (candidates[0]?.[0] ?? 'origin');
+  return {
+    key,
+    advice:
+      best.advice ||
+      `Halving or doubling one figure does not close the gap. Check ${key} first, and give what you know with --set.`,
+  };
+}

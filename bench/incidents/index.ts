@@ -1,0 +1,5 @@
+import type { Bench } from '../bench.ts';
+import { busyDatabaseIncidents } from './busy-database.ts';
+import { nginxIncidents } from './nginx.ts';
+
+export const run: Bench = async () => [...(await nginxIncidents()), ...(await busyDatabaseIncidents())];
