@@ -4,6 +4,7 @@ import { formatNumber, plural } from '../../shared/stats/format.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import type { LogOutcome } from '../tools/diagnose/diagnose-log.ts';
 import type { Account } from '../tools/diagnose/incident/account.ts';
+import { worstFirst } from '../tools/diagnose/incident/facts.ts';
 import { headingOf, seriesOf } from '../tools/diagnose/incident/labels.ts';
 import type { Timeline } from '../tools/diagnose/incident/timeline.ts';
 import { clockTime, dateAndTime, lengthInWords } from '../tools/diagnose/incident/times.ts';
@@ -51,7 +52,7 @@ function describeComparison({ seeds, figures, agrees, sentence }: Comparison, pa
 
 export function renderDiagnosis(outcome: LogOutcome, scenario: (Comparison & { file: string }) | undefined): string {
   const { records, skipped, first_skipped, span, notes, impact, episodes, episode_count, timeline } = outcome;
-  const worst = new Set(episodes.toSorted((a, b) => b.failed - a.failed || b.slow - a.slow).slice(0, MOST_EPISODES));
+  const worst = new Set(episodes.toSorted(worstFirst).slice(0, MOST_EPISODES));
   return [
     asLines([
       `The log has ${plural(records, 'request')}, from ${dateAndTime(span.from)} to ${dateAndTime(span.to)} UTC.`,

@@ -130,15 +130,14 @@ events: [{ at: 10s, do: stall, target: origin, for: 8s }]`);
   expect(find(advice, 'breaker').cost).toContain('more failures for checkout');
 });
 
-test('a trial that needs a longer run has its length in its patch, and defences are still tried there', async () => {
-  const advice = await adviceOn({
+test('a change that needed a longer run says how long that run was', async () => {
+  const { sensitivity } = await adviceOn({
     duration: '1m',
-    traffic: { api: { rps: 100, cost: '20ms', keys: 2000, skew: 0.9, timeout: '1s' } },
-    shared_cache: { ttl: '1m', latency: '1ms' },
-    app: { replicas: 2, pool: 10 },
-    origin: { cores: 1 },
+    traffic: { api: { rps: 90, cost: '40ms', timeout: '2s' } },
+    shared_cache: { ttl: '2m' },
+    origin: { cores: 4, pool: 100 },
   });
-  expect(advice.defences[0]).toMatchObject({ meets: true, patch: { duration: '120s' } });
+  expect(sensitivity.map(({ change }) => change)).toContain('queries are 30% slower (in a run of 180s)');
 });
 
 test('of two defences that are enough, the one that serves no outdated values comes first', async () => {

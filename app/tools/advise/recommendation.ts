@@ -8,7 +8,6 @@ import { isClearlyBetter } from './merit.ts';
 import { neededLengthOf } from './run-length.ts';
 import { DefenceSearch, type Tried } from './search.ts';
 import { sensitivityOf } from './sensitivity.ts';
-import { isBig } from './shortcuts.ts';
 import type { Trial, Trials } from './trials.ts';
 
 /** Right at the limit chance decides, and almost any change would seem to be enough. */
@@ -71,12 +70,6 @@ function describe(tried: Tried, baseline: Trial, { declared, bounds, variantsInF
   };
 }
 
-/** Long enough for the trouble of that much traffic, even if a shorter run misses already, since a defence's may not. */
-async function wholeRunAt(trials: Trials, asIs: Trial, multiple: number): Promise<Trial | undefined> {
-  const trial = await trials.run(atMultiple(asIs, multiple));
-  return trial && ((await trials.rerunLongEnough(trial, {})) ?? trial);
-}
-
 /** Undefined if the variant survives and nothing that could be run breaks it. */
 export async function recommend(
   trials: Trials,
@@ -86,11 +79,10 @@ export async function recommend(
 ): Promise<Recommendation | undefined> {
   const limit = asIs.meets ? (await headroom).unmet?.multiple : undefined;
   const multiple = limit ? Number((BEYOND_THE_LIMIT * limit).toPrecision(2)) : 1;
-  const baseline = limit ? await wholeRunAt(trials, asIs, multiple) : asIs;
+  const baseline = limit ? await trials.runLongEnough(atMultiple(asIs, multiple), {}) : asIs;
   if (!baseline || baseline.meets) return undefined;
-  // This much traffic has trouble that only a longer run shows. If that run is big, dozens of them would take too long.
-  const neededMs = limit ? neededLengthOf(baseline.scenario, trials.bounds).ms : 0;
-  if (neededMs > asIs.scenario.duration && (isBig(baseline) || neededMs > baseline.scenario.duration))
+  // Trials of the usual length would end before the trouble that this much traffic has.
+  if (limit && neededLengthOf(baseline.scenario, trials.bounds).ms > asIs.scenario.duration)
     return { baseline, multiple, tried: [], defences: [] };
 
   const tried = await new DefenceSearch(trials, baseline).run(options);

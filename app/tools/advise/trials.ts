@@ -111,26 +111,25 @@ export class Trials {
     return file !== undefined;
   }
 
+  /** Undefined if the changes break a rule of the format, or make the run too big. */
+  run(changes: object, options: TrialOptions = {}): Promise<Trial | undefined> {
+    return this.#run(this.#file, changes, options);
+  }
+
   /** More traffic or slower queries can make a herd of an expiry that the other trials need not wait for. */
   async runLongEnough(changes: object, options: TrialOptions): Promise<Trial | undefined> {
     const trial = await this.run(changes, options);
-    return (trial?.doubt && (await this.rerunLongEnough(trial, options))) || trial;
+    const neededMs = trial?.doubt ? neededLengthOf(trial.scenario, this.bounds).ms : 0;
+    const longer = neededMs > (trial?.scenario.duration ?? 0) && this.#lengthened(neededMs);
+    return (longer && (await this.#run(longer, changes, options))) || trial;
   }
 
-  /** Undefined if the trial was long enough, or a longer one cannot be afforded. */
-  async rerunLongEnough({ scenario, changes }: Trial, options: TrialOptions): Promise<Trial | undefined> {
-    const { ms } = neededLengthOf(scenario, this.bounds);
-    if (ms <= scenario.duration || !this.#lengthened(ms)) return undefined;
-    return await this.run(combined(changes, { duration: formatDuration(ms) }), options);
-  }
-
-  /** Undefined if the changes break a rule of the format, or make the run too big. */
-  async run(changes: object, options: TrialOptions = {}): Promise<Trial | undefined> {
+  async #run(base: object, changes: object, options: TrialOptions): Promise<Trial | undefined> {
     // Each is planned in a turn of its own, so that a server answers others in between.
     this.#turn = this.#turn.then(() => nextTurn());
     await this.#turn;
     const patch = combined(this.#ownPatch, changes);
-    const file = withValue(this.#file, ['variants', this.variant], patch) as object;
+    const file = withValue(base, ['variants', this.variant], patch) as object;
     const plan = this.#planOf(file, options);
     const extra = plan ? Math.max(0, requestsOf(plan) - requestsOf(this.plan)) : 0;
     if (!plan || extra > this.#spareRequests) return undefined;

@@ -13,7 +13,7 @@ import { whenOf } from './incident/times.ts';
 import type { ReadLog } from './log/read-log.ts';
 import { notesOf } from './notes.ts';
 
-const MOST_EPISODES = 50;
+const MOST_TOLD = 50;
 
 export interface LogOutcome extends Outcome {
   records: number;
@@ -38,6 +38,7 @@ export interface LogOutcome extends Outcome {
 
 export interface Diagnosis {
   outcome: LogOutcome;
+  read: ReadLog;
   analysis: Analysis;
   /** The episodes that the outcome tells, the worst first. */
   told: Map<Episode, Account>;
@@ -53,12 +54,11 @@ function ranked(analysis: Analysis): Episode[] {
   return weighed.sort((a, b) => worstFirst(a, b) || b.size - a.size).map(({ episode }) => episode);
 }
 
-export function diagnoseLog(read: ReadLog): Diagnosis {
+export function diagnoseLog(read: ReadLog, analysis = analyse(read.log, read.dialect)): Diagnosis {
   const { log, firstSkipped } = read;
-  const analysis = analyse(log, read.dialect);
   const told = new Map(
     ranked(analysis)
-      .slice(0, MOST_EPISODES)
+      .slice(0, MOST_TOLD)
       .map((episode) => [episode, accountOf(analysis, episode)]),
   );
   const inOrder = analysis.episodes.filter((episode) => told.has(episode));
@@ -92,5 +92,5 @@ export function diagnoseLog(read: ReadLog): Diagnosis {
     cannot_tell: [...unseen],
     notes: notesOf(read),
   };
-  return { outcome, analysis, told };
+  return { outcome, read, analysis, told };
 }

@@ -29,10 +29,10 @@ function couldHideHerd(log: AccessLog, isInDoubt: (row: Row) => boolean): boolea
 }
 
 /** One for each kind of herd that may be a stampede, about its biggest. */
-function doubtsAboutHerds({ log, dialect, doubtful }: Analysis): Doubt[] {
+function doubtsAboutHerds({ dialect, nameOf, doubtful }: Analysis): Doubt[] {
   const biggest = new Map(doubtful.toSorted((a, b) => a.rows.length - b.rows.length).map((herd) => [herd.kind, herd]));
   function wordingOf({ kind, rows, lacks }: Herd): Finding {
-    const seen = `${plural(rows.length, 'request')} for ${quote(log.name(rows[0] as Row))} ${lacks === 'status' ? 'were slow' : 'missed'} together`;
+    const seen = `${plural(rows.length, 'request')} for ${quote(nameOf(rows[0] as Row))} ${lacks === 'status' ? 'were slow' : 'missed'} together`;
     if (kind === 'unknown key')
       return {
         summary: 'The log does not tell its pages apart.',
@@ -68,6 +68,13 @@ export function doubtsOf({ log, dialect, skipped, unknownStatuses, unitless }: R
       evidence: `${log.has.duration ? 'Request times can point to a hot key, but they cannot rule one out, or' : 'So it cannot'} show a mass expiry or an emptied cache.`,
       fix: howToLog(dialect, 'cache'),
     },
+    log.has.cache &&
+      countOf(log.byTime, log.isUnlogged) > UNREADABLE.unloggedShare * log.size && {
+        modes: CACHE_MODES,
+        summary: 'Hardly any request in the log has a cache status.',
+        evidence: 'A failure of the cache among the others would go unseen.',
+        fix: 'Log the cache status on every server and route that is cached.',
+      },
     unknown > 0 && {
       modes: unknown >= UNREADABLE.share * log.size || couldHideHerd(log, isUnknown) ? CACHE_MODES : [],
       summary: `${plural(unknown, 'request')} may or may not have reached the origin.`,
@@ -88,6 +95,7 @@ export function doubtsOf({ log, dialect, skipped, unknownStatuses, unitless }: R
       evidence: 'Without it a request that failed, or found nothing, looks like any other.',
       fix: howToLog(dialect, 'status'),
     },
+    // Fewer lines than a herd cannot hide one.
     skipped >= Math.max(HERD.leastSize, UNREADABLE.share * log.size) && {
       modes: [...CACHE_MODES, 'penetration'],
       summary: 'Many lines could not be read.',

@@ -9,7 +9,7 @@ import { howToLog } from './how-to-log.ts';
 import { type Analysis, type Cause, isHerd, isWave } from './incident/episodes.ts';
 import { computationsOf } from './incident/facts.ts';
 import { dateAndTime, lengthInWords, whenOf } from './incident/times.ts';
-import { distinctCountOf, type Row } from './log/rows.ts';
+import { countOf, distinctCountOf, type Row } from './log/rows.ts';
 
 const MOST_HOT_KEYS = 5;
 const KEYS_NAMED = 5;
@@ -48,9 +48,9 @@ const UNSHOWN: Record<NonNullable<Herd['lacks']>, string> = {
 };
 
 function hotKey(analysis: Analysis, { all, worst, when }: Group<Herd>): Wording {
-  const { log, dialect } = analysis;
+  const { nameOf, dialect } = analysis;
   const { lacks, kind, rows } = worst;
-  const [key, computations] = [quote(log.name(rows[0] as Row)), computationsOf(analysis, all)];
+  const [key, computations] = [quote(nameOf(rows[0] as Row)), computationsOf(analysis, all)];
   const did = lacks === 'status' ? 'were slow together, though the page is usually fast' : 'missed together';
   const toBeSure = { status: 'cache', waiters: 'waiters', node: 'node', duration: 'duration', hit: 'earlier' } as const;
   return {
@@ -109,13 +109,17 @@ function manyKeys({ dialect }: Analysis, { worst, keyCount, when }: Group<Wave>)
 
 function penetration({ log, dialect }: Analysis, { worst, keyCount, when }: Group<Cause>): Wording {
   const { rows, from, to, certainty } = worst;
+  const timedOut = countOf(rows, log.hasFailed);
+  const isLogged = rows.some(log.reachedOrigin);
   return {
     summary: `penetration: a flood of 404s ${certainty === 'likely' ? 'probably ' : ''}reached the origin ${when}.`,
     evidence: sentences(
-      `Of ${plural(log.during(worst).length, 'request')} in ${lengthInWords(to - from)}, ${formatNumber(rows.length)} were for ${plural(keyCount, 'key')} that did not exist.`,
-      certainty === 'likely' && 'The log does not say whether a cache answered them.',
+      `Of ${plural(log.during(worst).length, 'request')} in ${lengthInWords(to - from)}, ${formatNumber(rows.length - timedOut)} got a 404.`,
+      timedOut > 0 && `Another ${formatNumber(timedOut)} timed out, for keys that were never found.`,
+      `They were for ${plural(keyCount, 'key')}.`,
+      !isLogged && 'The log does not say whether a cache answered them.',
     ),
-    to_be_sure: certainty === 'likely' ? howToLog(dialect, 'cache') : undefined,
+    to_be_sure: certainty === 'likely' ? howToLog(dialect, isLogged ? 'absence' : 'cache') : undefined,
     fix:
       keyCount > rows.length / 2
         ? 'The keys hardly repeat, so caching 404s will not help. Check ids before the origin, with a Bloom filter or by their form, and rate-limit the client.'
@@ -145,7 +149,7 @@ function findingOf(analysis: Analysis, all: Cause[]): LogFinding {
     certainty: worst.certainty,
     ...wording,
     when: whenOf(worst, log.resolutionMs),
-    keys: [...new Set(Array.from(worst.rows.subarray(0, 4 * KEYS_NAMED), log.name))].slice(0, KEYS_NAMED),
+    keys: [...new Set(Array.from(worst.rows.subarray(0, 4 * KEYS_NAMED), analysis.nameOf))].slice(0, KEYS_NAMED),
     key_count: group.keyCount,
     episodes: all.length,
     period_ms: period,

@@ -10,6 +10,7 @@ const IN_ANY_LOG: Record<Loggable, string> = {
   node: 'Log which server or location answered each request, and name that field with --node-field.',
   query: 'Log the whole URL, with its ids and its query. If the log has that in another field, give --path-field.',
   status: 'Log the HTTP status. If the log has it under an unusual name, give --status-field.',
+  absence: 'Look up a few of the keys that timed out, to see whether they exist.',
   earlier: 'Give a log that begins earlier and ends later, so that it shows whether the page is ever a hit.',
 };
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import {
+  asJson,
   diagnose,
   diagnosis,
   formats,
@@ -161,6 +162,74 @@ test.each([
         simulateLog().map((r) => (r.end > START + 50_000 && r.end < START + 80_000 ? { ...r, cache: 'BYPASS' } : r)),
       ),
   ],
+  [
+    'a few 404s, and then an outage on their route',
+    'fine',
+    () =>
+      written([
+        ...steady,
+        ...series(400, 30_000, 10, {
+          path: (at) => `/orders/${at}`,
+          cache: 'MISS',
+          status: (at) => (at < 20 ? 404 : 502),
+          ms: 6,
+        }),
+      ]),
+  ],
+  [
+    'mass expiries that are logged as MISS, beside one EXPIRED',
+    'mass-expiry',
+    () =>
+      written([
+        ...simulateLog({ together: true, skew: 0, keys: 500, ttlMs: 40_000, seconds: 100 }).map((r) =>
+          r.cache === 'EXPIRED' ? { ...r, cache: 'MISS' } : r,
+        ),
+        ...series(1, 5000, 0, { path: '/logo.png', cache: 'EXPIRED' }),
+      ]),
+  ],
+  [
+    "a herd over nginx's worker processes",
+    'hot-key',
+    () =>
+      lines(
+        [...steady, ...herd()],
+        json((r) => ({ upstream_cache_status: r.cache, pid: r.end })),
+      ),
+  ],
+  [
+    'misses one after another, with a request_time in milliseconds',
+    'fine',
+    () =>
+      lines([...steady, ...series(30, 50_000, 200, { cache: 'MISS', ms: 135 })], (r) =>
+        JSON.stringify({ time: r.end, path: r.path, status: 200, request_time: r.ms, cache: r.cache }),
+      ),
+  ],
+  [
+    'misses one after another in whole seconds, beside one finer time',
+    'fine',
+    () =>
+      lines(
+        [...steady, ...series(8, 50_000, 100, { cache: 'MISS', ms: 90 })].map((r, at) => ({
+          ...r,
+          end: at === 0 ? r.end : r.end - (r.end % 1000),
+        })),
+        json((r) => ({ cache: r.cache })),
+      ),
+  ],
+  [
+    'a duration that no request can have',
+    'fine',
+    () =>
+      lines(
+        [...steady, { ...steady[0], ms: 2 ** 64 }],
+        json((r) => ({ cache: r.cache })),
+      ),
+  ],
+  [
+    'entries that begin with a list',
+    'fine',
+    () => lines(steady, (r) => `{"items":[{"id":1}],${json((each) => ({ cache: each.cache }))(r).slice(1)}`),
+  ],
 ])('%s: %s', async (_what, verdict, text) => expect(await verdictOf(text())).toBe(verdict));
 
 test("pages that fail at once are nobody's victims, and hide no stampede", async () => {
@@ -203,11 +272,43 @@ test('a mass expiry that never ends still gives its cost and its pool', async ()
   expect(text).toContain('null-uncached:');
 });
 
-test("the page for a postmortem holds no key's query, and no line of the log", async () => {
-  const text = `secret line\n${written([...steady, ...herd()].map((r) => ({ ...r, path: '/a?token=secret' })))}`;
+test.each([
+  '/a?token=secret',
+  '/a?q=jane doe&token=secret',
+  '/a?q="x"&secret',
+  '/a;session=secret',
+  'https://bob:secret@h/a',
+])('the page for a postmortem holds no line of the log, and no secret of %s', async (path) => {
+  const text = `secret line\n${asJson([...steady, ...herd()].map((r) => ({ ...r, path })))}`;
   expect(JSON.stringify(postmortemOf(await diagnosis(text)))).toSatisfy(
-    (page) => page.includes('/a?…') && !page.includes('secret'),
+    (page) => page.includes('/a') && !page.includes('secret'),
   );
+});
+
+test('fitting a scenario leaves the log as it was seen, and a crowd is fitted as one', async () => {
+  const read = await diagnosis(asJson([...steady, ...herd()].map((r) => ({ ...r, cache: undefined }))));
+  const { log } = read.analysis;
+  expect([impliedScenario(read).text(), log.byTime.every(log.isUnlogged)]).toEqual([
+    expect.stringContaining('crowd: { size: 40'),
+    true,
+  ]);
+});
+
+test('one request that hangs does not make an episode last', async () => {
+  const { impact } = await diagnose(
+    asJson([...steady, ...herd(), ...series(1, 50_100, 0, { path: '/stream', status: 499, ms: 40_000 })]),
+  );
+  expect(impact.duration_ms).toBeLessThan(1500);
+});
+
+test("Fastify's requests that never complete have failed", async () => {
+  const text = lines(steady, (r, reqId) => {
+    const line = (more) => JSON.stringify({ time: r.end, pid: 1, reqId, ...more });
+    const end =
+      reqId < 500 || reqId >= 700 ? line({ res: { statusCode: 200 }, responseTime: 1, msg: 'request completed' }) : '';
+    return `${line({ req: { url: r.path }, msg: 'incoming request' })}\n${end}`;
+  });
+  expect(await diagnose(text)).toMatchObject({ records: 2000, impact: { failed: 200 } });
 });
 
 test('a log with no cache status draws no calm origin, and gives no all-clear', async () => {

@@ -5,13 +5,24 @@ import { countOf } from './log/rows.ts';
 const UNIT_NAMES = { s: 'seconds', ms: 'milliseconds', us: 'microseconds', ns: 'nanoseconds' };
 
 /** How the log was read, and what had to be assumed. None of these quotes a line of it. */
-export function notesOf({ log, dialect, stamp, ignored, isGzipCut, queryless, unitless }: ReadLog): string[] {
+export function notesOf({
+  log,
+  dialect,
+  stamp,
+  ignored,
+  unfinished,
+  isGzipCut,
+  queryless,
+  unitless,
+}: ReadLog): string[] {
   const unlogged = log.has.cache ? countOf(log.byTime, log.isUnlogged) : 0;
   return [
     `The log was read as ${dialect.name}${log.has.duration ? `, with each time as the ${stamp} of its request` : ''}.`,
     isGzipCut && 'The gzip data ends too early. What came before the break was read.',
     ignored > 0 &&
       `${plural(ignored, 'line')} of it ${ignored === 1 ? 'is' : 'are'} not a client's request, or a second line of one, and ${ignored === 1 ? 'was' : 'were'} left out.`,
+    unfinished > 0 &&
+      `${plural(unfinished, 'request')} came and never completed, and ${unfinished === 1 ? 'counts' : 'count'} as failed.`,
     queryless.length > 0 && `The cache seems to ignore the query under ${and.format(queryless.slice(0, 3))}.`,
     unitless?.unit &&
       `The request time (${unitless.field}) has no unit, and was read as ${UNIT_NAMES[unitless.unit]}. If that is wrong, give --duration-unit.`,

@@ -209,7 +209,7 @@ const SIDES = {
     [36_000, 'cache-crash'],
   ],
   'MANY_KEYS.lostShare': [(lost) => found(youngLost(lost)), [2, 'mass-expiry'], [3, 'cache-crash']],
-  'MANY_KEYS.leastLostToBeSure': [
+  'MANY_KEYS.leastToBeSure': [
     async (lost) => (await outcomeOf(youngLost(lost))).findings[0].certainty,
     [4, 'likely'],
     [5, 'shown'],
@@ -224,6 +224,24 @@ const SIDES = {
       found([...steady(), ...herd(200, 5, { path: (at) => `/x/${at}`, status: (at) => (at < count ? 404 : 504) })]),
     [13, 'nothing'],
     [19, 'penetration'],
+  ],
+  'FLOOD.cachedMs': [
+    (ms) => found(unlogged([...steady(), ...herd(200, 5, { path: (at) => `/x/${at}`, status: 404, ms })])),
+    [4, 'nothing'],
+    [6, 'penetration'],
+  ],
+  'HERD.quickestFactor': [
+    (ms) =>
+      found(
+        unlogged([...steady({ path: '/icon', ms: 20 }), ...without(steady({ ms }), 50_000, 51_000), ...herd(40, 10)]),
+      ),
+    [36, 'hot-key'],
+    [44, 'nothing'],
+  ],
+  'UNREADABLE.unloggedShare': [
+    (share) => verdict(asJson(steady({ cache: (at) => (isEvery(share, at) ? '-' : 'HIT') }))),
+    [0.93, 'fine'],
+    [0.97, 'inconclusive'],
   ],
   'PERIOD.tolerance': [(gapMs) => period(100_000, 100_000, gapMs), [109_000, 100_000], [113_000, undefined]],
   'PERIOD.regularShare': [(regular) => period(...times(regular, () => 10_000), 30_000), [2, undefined], [3, 10_000]],

@@ -1,5 +1,5 @@
-// Every figure on which a diagnosis turns. `npm run bench -- corpus` measures what a change to one does, and
-// thresholds.test.ts has a log on each side of each.
+// The figures on which a diagnosis turns. Beside these, a rule may go by a simple majority, or by a median or a quartile.
+// `npm run bench -- corpus` measures what a change to one does, and thresholds.test.ts has a log on each side of each.
 
 /** Which units a duration that names none can be in. */
 export const PLAUSIBLE_MS = {
@@ -81,6 +81,8 @@ export const HERD = {
   groupedShare: 0.6,
   /** A page that is usually this quick may come from a cache, even on a site whose other pages are quicker. */
   cachedPageMs: 10,
+  /** A page is among its site's quickest up to this many times what a quarter of all requests take. */
+  quickestFactor: 2,
   /** A pause this long with a hit in it means that the cache was filled, and the next misses are another herd. */
   refilledMs: 1000,
   /** A key that is never a hit, or is one amid its misses, counts only if this share of its misses come in herds. */
@@ -100,8 +102,8 @@ export const MANY_KEYS = {
   youngShare: 0.5,
   /** Of entries too young to expire, the share that an emptied cache loses. One shard of four loses more. */
   lostShare: 0.2,
-  /** Fewer lost entries than this could have been evicted or invalidated one by one. */
-  leastLostToBeSure: 5,
+  /** Fewer lost entries than this could have been evicted one by one. Fewer EXPIRED do not show that every expiry is logged so. */
+  leastToBeSure: 5,
 };
 
 export const FLOOD = {
@@ -109,6 +111,8 @@ export const FLOOD = {
   leastExcess: 75,
   /** A flood that overloads the origin at once gets only about this many answers, and the rest of it times out. */
   leastBeforeTimeouts: 15,
+  /** A 404 with no cache status that was quicker than this probably came from a cache or a filter. */
+  cachedMs: 5,
 };
 
 /** What counts as coming at regular intervals. */
@@ -122,6 +126,8 @@ export const PERIOD = {
 /** With more of a log unreadable, or of its statuses unknown, finding nothing is no pass. */
 export const UNREADABLE = {
   share: 0.01,
+  /** Pages that are not cached have no status, and may be most of a log, but hardly more of it than this. */
+  unloggedShare: 0.95,
   /** Misses that are this close together may have overlapped, since few loads take longer. */
   herdMs: 10_000,
 };

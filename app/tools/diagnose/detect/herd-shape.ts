@@ -1,7 +1,7 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import type { AccessLog } from '../log/access-log.ts';
 import { countOf, groupsOf, highestOf, lowestOf, type Row, type Rows, sampleOf, where } from '../log/rows.ts';
-import { HERD } from '../thresholds.ts';
+import { HERD, SLOW } from '../thresholds.ts';
 
 /**
  * What the times of one key's overlapping misses say about them. Waiters end when their load does, so the later they
@@ -16,6 +16,8 @@ export interface HerdShape {
   /** The quickest quarter of them waited at most this long. */
   quickMs: number;
   gatheredDuringOneLoad: boolean;
+  /** The same, by the stricter measure that times alone need. */
+  fitsOneLoad: boolean;
   /** On each node they waited for one load. */
   sharedALoad: boolean;
   /** On one node, some ended so far apart that they cannot have done so. */
@@ -87,6 +89,7 @@ export function shapeOf(log: AccessLog, misses: Rows, ofKey: Rows): HerdShape {
     gatheringMs,
     quickMs,
     gatheredDuringOneLoad,
+    fitsOneLoad: gatheringMs + SLOW.marginMs <= HERD.longestGatheringByTime * quickMs,
     sharedALoad: endedTogether || laterWaitedLess,
     eachHadALoad:
       (isExact || log.has.node) &&

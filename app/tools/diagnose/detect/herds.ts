@@ -1,8 +1,7 @@
 import type { AccessLog } from '../log/access-log.ts';
 import type { Dialect } from '../log/dialects/dialect.ts';
 import { countOf, type Row, type Rows, where } from '../log/rows.ts';
-import { HERD, SLOW, SLOWER_THAN_A_HIT } from '../thresholds.ts';
-import type { HerdShape } from './herd-shape.ts';
+import { HERD } from '../thresholds.ts';
 import { type Key, keyOf, missTestOf, overlappingRuns, type Run, usualMsOf } from './runs.ts';
 import type { Suspect } from './suspect.ts';
 
@@ -31,7 +30,7 @@ class Judge {
     private readonly log: AccessLog,
     private readonly dialect: Dialect,
   ) {
-    this.#quickestMs = SLOWER_THAN_A_HIT.factor * Math.max(1, usualMsOf(log, log.byTime));
+    this.#quickestMs = HERD.quickestFactor * Math.max(1, usualMsOf(log, log.byTime));
   }
 
   lackOf({ rows, shape }: Run, key: Key): Herd['lacks'] {
@@ -42,7 +41,7 @@ class Judge {
     if (!log.has.duration) return 'duration';
     const mayBeWaiters = dialect.tier === 'application' || dialect.logsWaitersAsMisses;
     // Timeouts hide when loads ended, and the key's other herds then have to tell.
-    const eachHadALoad = rows.every(log.hasFailed) ? key.shareIn((each) => each.eachHadALoad) > 0 : shape.eachHadALoad;
+    const eachHadALoad = rows.every(log.hasFailed) ? key.loadsApart : shape.eachHadALoad;
     return mayBeWaiters && !eachHadALoad ? 'waiters' : undefined;
   }
 
@@ -51,7 +50,7 @@ class Judge {
     const { log, dialect } = this;
     const { rows, shape } = run;
     if (key.isNeverAnswered) return 'never answered';
-    if (shape.sharedALoad || (log.doubtMs > 0 && key.shareIn((each) => each.sharedALoad) > 0.5)) return 'waiters';
+    if (shape.sharedALoad || (log.doubtMs > 0 && key.mostlyShares)) return 'waiters';
     // A page that cannot be cached, or cannot for some callers, has clumps of misses too, and more misses between them.
     if ((key.caching === 'none' || shape.isAmidHits) && !key.comesInVolleys) return undefined;
     const isProven =
@@ -73,9 +72,7 @@ class Judge {
   /** A stall or a slow origin also makes many requests for one page slow at once, but for another length of time. */
   #kindByTime({ rows, shape }: Run, key: Key): Herd['kind'] | undefined {
     if (key.usualMs > Math.max(HERD.cachedPageMs, this.#quickestMs)) return undefined;
-    const fitsOneLoad = ({ gatheringMs, quickMs }: HerdShape) =>
-      gatheringMs + SLOW.marginMs <= HERD.longestGatheringByTime * quickMs;
-    if (fitsOneLoad(shape) && key.shareIn(fitsOneLoad) > 0.5) return 'stampede';
+    if (shape.fitsOneLoad && key.mostlyFitsOneLoad) return 'stampede';
     // Timeouts hide how long the load took.
     return countOf(rows, this.log.hasFailed) > rows.length / 2 && key.usualMs <= this.#quickestMs
       ? 'timed out'

@@ -1,5 +1,5 @@
 import type { AccessLog } from '../log/access-log.ts';
-import { countOf, type Row, type Rows, where } from '../log/rows.ts';
+import { countOf, groupsOf, type Row, type Rows, where } from '../log/rows.ts';
 import { MANY_KEYS } from '../thresholds.ts';
 import { isPeriodic, type Suspect } from './suspect.ts';
 import { findWaves } from './waves.ts';
@@ -40,6 +40,10 @@ export function findManyKeyFailures(log: AccessLog): Wave[] {
   const waves = findWaves(log).map((reloads) => ({ reloads, ...log.stretchOf(reloads) }));
   if (waves.length === 0) return [];
   const { ageOf, isYoung, isOfCachedKey } = livesOf(log);
+  const expiriesByRoute = groupsOf(
+    where(log.byTime, (row) => log.cache(row) === 'expired'),
+    log.route,
+  );
   const recurs = isPeriodic(waves);
 
   return waves.map(({ reloads, ...stretch }) => {
@@ -55,7 +59,6 @@ export function findManyKeyFailures(log: AccessLog): Wave[] {
     const mostly = (result: string) => countOf(reloads, (row) => log.cache(row) === result) > reloads.length / 2;
     if (mostly('bypassed')) return wave('cache-crash', 'bypass');
     if (mostly('expired')) return wave('mass-expiry', 'status');
-    if (log.has.expired) return wave('cache-crash', 'status');
     if (recurs) return wave('mass-expiry', 'period');
 
     const wasStoredBefore = (row: Row) => log.time(row) - ageOf(row) < stretch.from - log.resolutionMs;
@@ -64,8 +67,13 @@ export function findManyKeyFailures(log: AccessLog): Wave[] {
       where(concerned, (row) => isYoung(row) && wasStoredBefore(row)),
     );
     const lost = countOf(young, log.reachedOrigin);
+    const logsExpiries = [...routes].filter(
+      (route) => (expiriesByRoute.get(route)?.length ?? 0) >= MANY_KEYS.leastToBeSure,
+    );
+    if (countOf(reloads, (row) => logsExpiries.includes(log.route(row))) > reloads.length / 2)
+      return wave('cache-crash', 'status');
     if (lost > MANY_KEYS.lostShare * young.length)
-      return wave('cache-crash', 'young entries lost', lost >= MANY_KEYS.leastLostToBeSure);
+      return wave('cache-crash', 'young entries lost', lost >= MANY_KEYS.leastToBeSure);
     return wave('mass-expiry', young.length > 0 ? 'young entries kept' : 'none', false);
   });
 }

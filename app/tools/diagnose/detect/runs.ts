@@ -17,8 +17,11 @@ export interface Key {
   caching: 'logged' | 'by time' | 'none';
   usualMs: number;
   isNeverAnswered: boolean;
-  /** The share of its herds' members that are in herds of such a shape. One small herd can have any shape by chance. */
-  shareIn(holds: (shape: HerdShape) => boolean): number;
+  // One small herd can have any shape by chance, so these go by most of its herds' members.
+  mostlyShares: boolean;
+  mostlyFitsOneLoad: boolean;
+  /** Some herd of it shows that each miss has a load of its own. */
+  loadsApart: boolean;
   comesInVolleys: boolean;
 }
 
@@ -72,7 +75,9 @@ export function keyOf(log: AccessLog, ofKey: Rows, misses: Rows, runs: Run[]): K
     caching: ofKey.some(log.showsCaching) ? 'logged' : isOftenQuick ? 'by time' : 'none',
     usualMs: usualMsOf(log, ofKey),
     isNeverAnswered: ofKey.every(log.hasFailed),
-    shareIn: (holds) => membersOf(holds) / members,
+    mostlyShares: membersOf((shape) => shape.sharedALoad) > members / 2,
+    mostlyFitsOneLoad: membersOf((shape) => shape.fitsOneLoad) > members / 2,
+    loadsApart: runs.some(({ shape }) => shape.eachHadALoad),
     comesInVolleys: membersOf((shape) => shape.gatheredDuringOneLoad) >= HERD.volleyShare * misses.length,
   };
 }

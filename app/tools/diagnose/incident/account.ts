@@ -26,8 +26,8 @@ function describeHarm({ failed, slow }: Harm): string {
   return and.format(parts.filter((part) => part !== false));
 }
 
-function describeHerd({ log }: Analysis, { rows, lacks, kind, nodes }: Herd): string {
-  const requests = `${plural(rows.length, 'request')} for ${quote(log.name(rows[0] as Row))}`;
+function describeHerd({ log, nameOf }: Analysis, { rows, lacks, kind, nodes }: Herd): string {
+  const requests = `${plural(rows.length, 'request')} for ${quote(nameOf(rows[0] as Row))}`;
   const waits = log.has.duration ? `, and took up to ${formatMs(Math.round(highestOf(rows, log.duration)))}` : '';
   if (kind === 'waiters' && lacks === 'status')
     return `${requests} were slow and ended together, as after one shared load or a stall.`;
@@ -42,7 +42,7 @@ function describeCause(analysis: Analysis, cause: Cause): string {
     plural(cause.rows.length, 'request'),
     plural(distinctCountOf(cause.rows, analysis.log.key), 'key'),
   ];
-  if (!isWave(cause)) return `${requests} came for ${keys} that did not exist.`;
+  if (!isWave(cause)) return `${requests} came for ${keys} that were never found.`;
   return `${requests} ${cause.sign === 'bypass' ? 'were sent past the cache' : 'missed the cache'}, for ${keys} that had been hits.`;
 }
 

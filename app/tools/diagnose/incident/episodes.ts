@@ -5,7 +5,7 @@ import type { Suspect } from '../detect/suspect.ts';
 import { Trouble } from '../detect/trouble.ts';
 import type { AccessLog, Stretch } from '../log/access-log.ts';
 import type { Dialect } from '../log/dialects/dialect.ts';
-import { countOf, highestOf, type Row, where } from '../log/rows.ts';
+import { countOf, type Row, sampleOf, where } from '../log/rows.ts';
 import { EPISODE } from '../thresholds.ts';
 
 export type Cause = Herd | Wave | Suspect;
@@ -15,7 +15,7 @@ export const isWave = (cause: Cause): cause is Wave => 'sign' in cause;
 
 /** One stretch of trouble, or one failure of the cache that caused none. */
 export interface Episode extends Stretch {
-  /** When the last request that it touched had its answer, or the next episode began. */
+  /** When the requests that it touched had their answers, or the next episode began. */
   until: number;
   /** In order of time. None if the log shows no failure of the cache. */
   causes: Cause[];
@@ -27,6 +27,8 @@ export interface Episode extends Stretch {
 export interface Analysis {
   log: AccessLog;
   dialect: Dialect;
+  /** A request's key, as it may be shown. */
+  nameOf(row: Row): string;
   trouble: Trouble;
   episodes: Episode[];
   /** Herds that may be stampedes, and of which the log cannot tell. */
@@ -58,11 +60,13 @@ export function analyse(log: AccessLog, dialect: Dialect): Analysis {
     if (episode.causes.length > 0 || suspects.length < members.length) episodes.push(episode);
   }
   for (const [at, episode] of episodes.entries()) {
-    const touched = [where(log.during(episode), trouble.isInSurge), ...episode.causes.map(({ rows }) => rows)];
-    const answeredAt = touched.reduce((last, rows) => Math.max(last, highestOf(rows, log.end)), episode.to);
+    const suffered = where(log.during(episode), trouble.isInSurge);
+    const ends = sampleOf(suffered.length > 0 ? suffered : log.during(episode), log.end).sort((a, b) => b - a);
+    // One or two that hung far longer, such as downloads, do not make the episode last.
+    const answeredAt = Math.max(episode.to, ends[Math.min(EPISODE.leastOfAPage, ends.length) - 1] as number);
     episode.until = Math.min(answeredAt, (episodes[at + 1]?.from ?? Infinity) - 1);
   }
-  return { log, dialect, trouble, episodes, doubtful };
+  return { log, dialect, nameOf: log.name, trouble, episodes, doubtful };
 }
 
 function groupsThatTouch<T extends Stretch>(stretches: T[], toleranceMs: number) {

@@ -4,6 +4,9 @@ import { countOf, groupsOf, type Row, type Rows } from '../log/rows.ts';
 import { type Analysis, type Cause, type Episode, isHerd } from './episodes.ts';
 import { isoTime, whenOf } from './times.ts';
 
+/** With less calm than this after it, an episode may only have paused when the log ended. */
+const CALM_AFTER_MS = 1000;
+
 export interface Harm {
   failed: number;
   /** Answered, but far later than is usual for that page. */
@@ -41,12 +44,7 @@ export const worstFirst = (a: Harm, b: Harm) => b.failed - a.failed || b.slow - 
 /** A request that only seems to have missed, or that may have waited for another, must not be counted as a computation. */
 export function computationsOf({ log }: Analysis, causes: Cause[]): number | null {
   const isUnsure = (cause: Cause) =>
-    isHerd(cause)
-      ? cause.lacks === 'status' ||
-        cause.lacks === 'waiters' ||
-        cause.lacks === 'duration' ||
-        cause.kind === 'one per node'
-      : !cause.rows.some(log.reachedOrigin);
+    isHerd(cause) ? cause.certainty === 'likely' || cause.kind === 'one per node' : !cause.rows.some(log.reachedOrigin);
   return causes.some(isUnsure) ? null : sum(causes.map(({ rows }) => countOf(rows, log.reachedOrigin)));
 }
 
@@ -72,7 +70,7 @@ function guiltTestOf({ log }: Analysis, causes: Cause[]): (row: Row) => boolean 
 function cutOf({ log, trouble }: Analysis, episode: Episode): Facts['cut_short'] {
   const isCalm = (rows: Rows) => rows.length > 0 && !rows.every(trouble.hasSuffered);
   const isCutAtStart = !isCalm(log.between(-Infinity, episode.from - log.resolutionMs));
-  const isCutAtEnd = !isCalm(log.between(episode.until - log.doubtMs + 1000, Infinity));
+  const isCutAtEnd = !isCalm(log.between(episode.until - log.doubtMs + CALM_AFTER_MS, Infinity));
   return isCutAtStart && isCutAtEnd ? 'both' : isCutAtStart ? 'start' : isCutAtEnd ? 'end' : undefined;
 }
 

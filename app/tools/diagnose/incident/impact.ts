@@ -24,10 +24,10 @@ const WHAT_HAPPENED: Record<Mode, (key: string) => string> = {
   penetration: () => 'a flood of requests for pages that do not exist went past the cache',
 };
 
-function describeWorst({ log }: Analysis, { causes: [cause] }: Episode): string {
+function describeWorst({ log, nameOf }: Analysis, { causes: [cause] }: Episode): string {
   if (!cause)
     return `Some requests were slow or failed, and the log ${log.has.cache ? 'shows no failure of the cache behind that' : 'does not show why'}.`;
-  const what = WHAT_HAPPENED[cause.mode](quote(log.name(cause.rows[0] as Row)));
+  const what = WHAT_HAPPENED[cause.mode](quote(nameOf(cause.rows[0] as Row)));
   return cause.certainty === 'shown'
     ? `${what.charAt(0).toUpperCase()}${what.slice(1)}.`
     : `The likely cause is that ${what}.`;

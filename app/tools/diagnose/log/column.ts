@@ -15,6 +15,12 @@ export class Column<A extends Float64Array | Float32Array | Uint16Array | Uint8A
     this.#values[row] = value;
   }
 
+  copy(): Column<A> {
+    const copy = new Column(this.make);
+    copy.#values = this.#values.slice() as A;
+    return copy;
+  }
+
   /** 0 if nothing was put there. */
   at(row: number): number {
     return this.#values[row] ?? 0;

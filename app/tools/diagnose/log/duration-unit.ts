@@ -1,5 +1,6 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import { PLAUSIBLE_MS } from '../thresholds.ts';
+import { NGINX_DURATIONS } from './field-names.ts';
 import { UNNAMED } from './shapes/combined.ts';
 import { MS_PER, type Unit } from './values.ts';
 
@@ -23,8 +24,11 @@ function plausibleUnits(durations: number[], isDecimal: boolean): Unit[] {
   });
 }
 
+export const isNginxDuration = (field: string) => NGINX_DURATIONS.includes(field.slice(field.lastIndexOf('.') + 1));
+
 /** The unit of a field that names none, from a sample of its values. Undefined if it could be several, or none. */
-export function unitOfDurations(field: string, durations: number[]): Unit | undefined {
-  const units = plausibleUnits(durations, field === UNNAMED.decimal || !durations.every(Number.isInteger));
+export function unitOfDurations(field: string, durations: number[], hasDecimals = false): Unit | undefined {
+  if (hasDecimals && isNginxDuration(field)) return 's';
+  const units = plausibleUnits(durations, hasDecimals);
   return units.length === 1 ? units[0] : units.find((unit) => unit === DEFAULTS[field]);
 }

@@ -3,6 +3,8 @@ import { type Unit, unitOf } from './values.ts';
 
 /** A log that makes up names without end, as from its queries, has had its real ones by then. */
 const MOST_NAMES = 10_000;
+/** Of names that end alike, as in stock.<id>.status, only the shallowest can be what is sought. */
+const MOST_ALIKE = 20;
 /** A client can put any name and any value into these. */
 const CLIENTS_OWN = /(^|\.)(query|params|body|cookies|(req|request)[._]?headers)\.|^headers\./i;
 
@@ -43,6 +45,8 @@ const endsWith = ({ steps, unit }: FieldName, wanted: FieldName) =>
 export class FieldIndex {
   readonly #seen = new Set<string>();
   readonly #byLastStep = new Map<string, FieldName[]>();
+  /** The last steps of the names that have been asked for. */
+  readonly #sought = new Set<string>();
   readonly #matches = new Map<readonly string[], FieldName[]>();
 
   /** Must be told of a name before it can be found. */
@@ -52,8 +56,9 @@ export class FieldIndex {
       this.#seen.add(written);
       const name = parseName(written);
       const last = name.steps.at(-1) as string;
-      this.#byLastStep.set(last, [...(this.#byLastStep.get(last) ?? []), name]);
-      this.#matches.clear();
+      const alike = [...(this.#byLastStep.get(last) ?? []), name].sort((a, b) => a.steps.length - b.steps.length);
+      this.#byLastStep.set(last, alike.slice(0, MOST_ALIKE));
+      if (this.#sought.has(last) && alike.indexOf(name) < MOST_ALIKE) this.#matches.clear();
     }
   }
 
@@ -61,7 +66,9 @@ export class FieldIndex {
   matching(wanted: readonly string[]): FieldName[] {
     let matches = this.#matches.get(wanted);
     if (!matches) {
-      const ranked = wanted.map(parseName).flatMap((sought) =>
+      const names = wanted.map(parseName);
+      for (const { steps } of names) this.#sought.add(steps.at(-1) as string);
+      const ranked = names.flatMap((sought) =>
         (this.#byLastStep.get(sought.steps.at(-1) as string) ?? [])
           .filter(
             (name) => endsWith(name, sought) && (!CLIENTS_OWN.test(name.written) || CLIENTS_OWN.test(sought.written)),

@@ -1,4 +1,4 @@
-/** What became of a request, as far as the origin is concerned. */
+/** What became of a request, as far as the origin is concerned. Of several tiers, the first in this list decides. */
 export const RESULTS = [
   // It did not reach the origin: it shared another's fetch, was cached, or the proxy itself answered.
   'shared',
@@ -13,28 +13,18 @@ export const RESULTS = [
   'miss',
 ] as const;
 
+export const AT_THE_ORIGIN: Result[] = ['bypassed', 'expired', 'miss'];
+
 export type Result = (typeof RESULTS)[number];
 
 /** Some statuses cover both, and only the time that the request took tells whether the origin was asked. */
-export const MEANINGS = [...RESULTS, 'miss if slow', 'expired if slow'] as const;
+export const MEANINGS = [...RESULTS, 'expired if slow', 'miss if slow'] as const;
 
 export type Meaning = (typeof MEANINGS)[number];
 
-const IN_ORDER: Meaning[] = [
-  'shared',
-  'hit',
-  'local',
-  'unknown',
-  'bypassed',
-  'expired',
-  'miss',
-  'expired if slow',
-  'miss if slow',
-];
-
 /** Of several tiers, one that answered spares the origin, and one that is not understood may have. */
 export function ofTiers(meanings: Meaning[]): Meaning {
-  return IN_ORDER.find((meaning) => meanings.includes(meaning)) ?? 'unlogged';
+  return MEANINGS.find((meaning) => meaning !== 'unlogged' && meanings.includes(meaning)) ?? 'unlogged';
 }
 
 export function settle(meaning: Meaning, durationMs: number, slowMs: number): Result {

@@ -41,7 +41,7 @@ export async function readEntries(source: Readable, isHeader: IsHeader, onEntry:
   try {
     const { head, whole: text } = await peek(decoded(), MAX_ENTRY_LENGTH);
     const start = head.join('').slice(0, MAX_ENTRY_LENGTH);
-    const path = pathOfEntries(start);
+    const path = pathOfEntries(start, isHeader);
     const delimiter = path ? undefined : delimiterOf(start, isHeader);
     if (path) await readJsonDocument(text, path, onEntry);
     else if (delimiter) await readTable(text, delimiter, isHeader, onEntry);

@@ -6,7 +6,7 @@ import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
 import { whyUnreadable } from '../../files.ts';
 import { AccessLog } from './access-log.ts';
 import type { Dialect } from './dialects/dialect.ts';
-import { unitOfDurations } from './duration-unit.ts';
+import { isNginxDuration, unitOfDurations } from './duration-unit.ts';
 import type { Role } from './field-names.ts';
 import { dropIgnoredQueries } from './ignored-queries.ts';
 import { settle } from './meaning.ts';
@@ -30,6 +30,8 @@ export interface ReadLog {
   firstSkipped?: { text: string; reason: string };
   /** Entries that are not a client's request. */
   ignored: number;
+  /** Requests that were logged when they came and never again, and so count as failed. */
+  unfinished: number;
   isGzipCut: boolean;
   /** How many records had each status that is not known. */
   unknownStatuses: Map<string, number>;
@@ -74,7 +76,7 @@ export async function readLog(
   const unknownStatuses = new Map<string, number>();
   let [skipped, ignored] = [0, 0];
   let firstSkipped: ReadLog['firstSkipped'];
-  let unitlessField: string | undefined;
+  let [unitlessField, hasDecimals]: [string | undefined, boolean] = [undefined, false];
 
   function add(record: LogRecord): void {
     if (log.size === MAX_RECORDS)
@@ -83,6 +85,7 @@ export async function readLog(
     count(dialects, record.dialect);
     count(stamps, record.stamp);
     unitlessField ??= record.unitUnknownIn;
+    hasDecimals ||= record.hasDecimals === true;
     if (settle(record.cache, record.duration, 0) === 'unknown') {
       const word = String(record.cacheWord).slice(0, 60);
       count(unknownStatuses, unknownStatuses.has(word) || unknownStatuses.size < MOST_STATUSES ? word : '(others)');
@@ -100,6 +103,10 @@ export async function readLog(
     }
   });
 
+  const unfinished = reader.unfinished();
+  for (const record of unfinished) add(record);
+  ignored -= unfinished.length;
+
   if (log.size + skipped + ignored === 0) throw new CannotRunError('The log is empty.');
   for (const [role, name] of Object.entries(naming.names)) {
     // Without a path or a time, nothing else of an entry is looked at.
@@ -116,7 +123,8 @@ export async function readLog(
       'does not apply, because the log has no request time that lacks a unit. Leave it out, or name the field with --duration-field.',
     );
 
-  const unit = unitlessField === undefined ? undefined : unitOfDurations(unitlessField, log.sampleOfUnitless());
+  const unit =
+    unitlessField === undefined ? undefined : unitOfDurations(unitlessField, log.sampleOfUnitless(), hasDecimals);
   log.complete(unit ? MS_PER[unit] : Number.NaN);
   return {
     log,
@@ -125,9 +133,13 @@ export async function readLog(
     skipped,
     firstSkipped,
     ignored,
+    unfinished: unfinished.length,
     isGzipCut: !isWhole,
     unknownStatuses,
-    unitless: unitlessField === undefined ? undefined : { field: unitlessField, unit },
+    unitless:
+      unitlessField === undefined || (hasDecimals && isNginxDuration(unitlessField))
+        ? undefined
+        : { field: unitlessField, unit },
     queryless: dropIgnoredQueries(log),
   };
 }

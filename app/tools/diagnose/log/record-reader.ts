@@ -1,18 +1,16 @@
-import { LRUCache } from 'lru-cache';
 import { quote } from '../../../../shared/params/input-error.ts';
-import { CLIENT_LEFT, type Dialect } from './dialects/dialect.ts';
+import { CLIENT_LEFT, type Dialect, type Exception } from './dialects/dialect.ts';
 import { resultOf } from './dialects/statuses.ts';
 import { type Field, FieldIndex, type FieldName } from './field-index.ts';
 import { type Role, UNITS, USUAL_NAMES, WRAPPER_NAMES } from './field-names.ts';
 import { type Meaning, ofTiers } from './meaning.ts';
+import { OpenRequests } from './open-requests.ts';
 import { dialectOf, exceptionsFor } from './recognise.ts';
 import type { LogRecord, Naming } from './record.ts';
 import type { Entry, Value } from './shapes/entry.ts';
 import { readLine } from './shapes/lines.ts';
 import { MS_PER, parseSpan, parseTime } from './values.ts';
 
-/** The entries of one request are close together, so only the latest requests need be remembered. */
-const OPEN_REQUESTS = 50_000;
 const SWITCHING_PROTOCOLS = 101;
 const DATE = ['date'];
 
@@ -30,7 +28,7 @@ function statusOf(value: Value): number {
 export class RecordReader {
   readonly #index = new FieldIndex();
   readonly #given: Partial<Record<Role, string[]>>;
-  readonly #open = new LRUCache<string, Entry | 'counted'>({ max: OPEN_REQUESTS });
+  readonly #open = new OpenRequests();
   #lastTime = { text: '', ms: Number.NaN };
   /** The parts of the naming that some entry had a use for. */
   readonly used = new Set<Role | 'unit'>();
@@ -62,9 +60,22 @@ export class RecordReader {
     this.#index.learn(part.fields.keys());
     const dialect = dialectOf(part, this.#index);
     const exception = exceptionsFor(part, dialect, this.#index);
-    const entry = !exception.ignore && this.#whole(part, dialect);
-    if (!entry) return 'ignored';
+    if (exception.ignore) return 'ignored';
+    const id = this.#all('id', part, dialect).join(' ');
+    const entry = id ? this.#open.add(id, part, (each) => this.#find('status', each, dialect) !== undefined) : part;
+    return entry ? this.#recordOf(entry, dialect, exception) : 'ignored';
+  }
 
+  /** A server that logs a request twice leaves out the second line if its client has left. */
+  unfinished(): LogRecord[] {
+    return this.#open.unfinished.flatMap((entry) => {
+      const dialect = dialectOf(entry, this.#index);
+      const reading = dialect.stamp === 'end' && this.#recordOf(entry, dialect, { status: CLIENT_LEFT });
+      return typeof reading === 'object' && 'key' in reading ? [reading] : [];
+    });
+  }
+
+  #recordOf(entry: Entry, dialect: Dialect, exception: Partial<Exception>): Reading {
     const target = this.#find('path', entry, dialect, (value) => typeof value === 'string' || this.#given.path);
     const code = this.#find('status', entry, dialect, (value) => statusOf(value) >= 0);
     if (!target) {
@@ -100,25 +111,12 @@ export class RecordReader {
     };
   }
 
-  /** Joins the entries of one request. Answers undefined until they have a status, and ever after that. */
-  #whole(part: Entry, dialect: Dialect): Entry | undefined {
-    const id = this.#all('id', part, dialect).join(' ');
-    if (!id) return part;
-    const before = this.#open.get(id);
-    // An id may come round again, as when a process restarts. A new request has a path and no status yet.
-    const hasStatus = (entry: Entry) => this.#find('status', entry, dialect) !== undefined;
-    if (before === 'counted' && hasStatus(part)) return undefined;
-    const earlier = typeof before === 'object' ? before.fields : [];
-    const entry = { shape: part.shape, fields: new Map([...earlier, ...part.fields]) };
-    this.#open.set(id, hasStatus(entry) ? 'counted' : entry);
-    return hasStatus(entry) ? entry : undefined;
-  }
-
   #find(role: Role, entry: Entry, dialect: Dialect, accepts?: Parameters<FieldIndex['find']>[2]): Field | undefined {
     const own = this.#given[role] ?? dialect.names?.[role];
     const field = own && this.#index.find(entry, own, accepts);
     if (field) this.used.add(role);
-    return field || this.#given[role] ? field : this.#index.find(entry, USUAL_NAMES[role], accepts);
+    if (field || this.#given[role]) return field;
+    return this.#index.find(entry, USUAL_NAMES[role], accepts);
   }
 
   #all(role: Role, entry: Entry, dialect: Dialect): Value[] {
@@ -141,7 +139,7 @@ export class RecordReader {
     const beside = (role: Role) =>
       this.#find(role, entry, dialect, (_value, name) => parentOf(name) === parentOf(target.name))?.value;
     const url = /^[A-Z]+ (\S+)/.exec(String(target.value))?.[1] ?? String(target.value);
-    const [, ownHost, written = ''] = /^(?:[a-z]+:\/\/([^/]*))?(.*)/s.exec(url) ?? [];
+    const [, ownHost, written = ''] = /^(?:[a-z]+:\/\/(?:[^/@]*@)?([^/]*))?(.*)/s.exec(url) ?? [];
     const path = dialect.tier === 'cdn' && !ownHost && /^[^/.]+(\/|$)/.test(written) ? `/${written}` : written;
     const host = String(ownHost ?? (path.startsWith('/') ? (beside('host') ?? '') : '')).replace(/:(80|443)$/, '');
     const query = path.includes('?') ? undefined : beside('query');
@@ -159,7 +157,7 @@ export class RecordReader {
     entry: Entry,
     dialect: Dialect,
     startMs: number | undefined,
-  ): Pick<LogRecord, 'duration' | 'unitUnknownIn'> {
+  ): Pick<LogRecord, 'duration' | 'unitUnknownIn' | 'hasDecimals'> {
     const end = startMs && !this.#given.duration && this.#find('end', entry, dialect)?.value;
     // Times that are written in whole seconds would give durations that no request had.
     const between = end && /[.,]\d|^\d{13}/.test(String(end)) ? parseTime(String(end)) - startMs : Number.NaN;
@@ -172,6 +170,8 @@ export class RecordReader {
     const span = parseSpan(text, this.naming.unit ?? ofName ?? (this.#given.duration ? undefined : dialect.unit));
     if (this.naming.unit && !parseSpan(text)?.unit) this.used.add('unit');
     const { amount = Number.NaN, unit } = span ?? {};
-    return unit ? { duration: amount * MS_PER[unit] } : { duration: amount, unitUnknownIn: written };
+    return unit
+      ? { duration: amount * MS_PER[unit] }
+      : { duration: amount, unitUnknownIn: written, hasDecimals: !Number.isInteger(amount) || /\.\d/.test(text) };
   }
 }

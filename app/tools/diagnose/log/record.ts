@@ -21,6 +21,8 @@ export interface LogRecord {
   /** In milliseconds, unless `unitUnknownIn` names the field that it came from. NaN if the log has none. */
   duration: number;
   unitUnknownIn?: string;
+  /** That field was written with decimals. */
+  hasDecimals?: boolean;
 }
 
 /** What the user said of the log, in place of what would be found. */

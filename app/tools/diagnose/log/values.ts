@@ -11,6 +11,8 @@ const DATES = [
 
 /** Milliseconds since 1970, or NaN. A time with no zone is taken as UTC, so the result is the same everywhere. */
 export function parseTime(text: string): number {
+  const compact = /^(20\d\d)([01]\d)([0-3]\d)T?([0-2]\d)([0-5]\d)([0-5]\d)\.?(\d{3})?Z?$/.exec(text)?.slice(1);
+  if (compact) return parseTime(`${compact.slice(0, 3).join('-')} ${compact.slice(3, 6).join(':')}.${compact[6] ?? 0}`);
   if (/^\d{9,19}([.,]\d+)?$/.test(text)) {
     // Seconds, or milli-, micro- or nanoseconds: only one reading falls between 1973 and 5138.
     let ms = Number(text.replace(',', '.')) * 1000;

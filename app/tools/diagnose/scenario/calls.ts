@@ -47,7 +47,7 @@ export class Calls {
       log.between(episode.from - LEAD_MS, until),
       (row) => kinds.of(row) !== undefined && (isCall(row) || (withHits && log.cache(row) === 'hit')),
     );
-    const arrivalOf = arrivalsOf(analysis, episode, all);
+    const arrivalOf = likelyArrivalsOf(analysis, episode, all);
     this.rows = all.slice(0, mostCalls).sort((a, b) => arrivalOf(a) - arrivalOf(b));
     this.#arrivals = Float64Array.from(this.rows, arrivalOf);
     this.#kinds = Array.from(this.rows, (row) => (isCall(row) ? kinds.of(row) : undefined));
@@ -137,7 +137,7 @@ export class Calls {
 }
 
 /** Times that are cut to the second would blur a stampede. Its misses came one after another, at their key's rate. */
-function arrivalsOf({ log }: Analysis, { causes }: Episode, rows: Rows): (row: Row) => number {
+function likelyArrivalsOf({ log }: Analysis, { causes }: Episode, rows: Rows): (row: Row) => number {
   if (log.doubtMs === 0) return log.time;
   const arrivals = new Map<Row, number>();
   // Multiples of the golden share spread any run of rows evenly over a range.

@@ -41,7 +41,7 @@ const noiseOf = (metric: string) => (metric.endsWith('_ms') ? 100 : 5);
 function observedIn({ log, trouble }: Analysis, { traffics, timeoutMs, window }: ImpliedScenario): Map<string, number> {
   const countAll = (holds: (row: Row) => boolean) => sum([...traffics.values()].map((rows) => countOf(rows, holds)));
   const observed = new Map([['requests', countAll(() => true)]]);
-  if (log.has.cache) observed.set('origin_computations', countAll(log.reachedOrigin));
+  if (countAll(log.isUnlogged) === 0) observed.set('origin_computations', countAll(log.reachedOrigin));
   if (log.has.status) {
     // A stray error has nothing to do with load, and no scenario has those.
     const hasFailed = (row: Row) => log.hasFailed(row) && (trouble.hasWaited(row) || trouble.isInSurge(row));

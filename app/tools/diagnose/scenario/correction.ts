@@ -1,4 +1,4 @@
-import type { Analysis } from '../incident/episodes.ts';
+import type { Analysis, Episode } from '../incident/episodes.ts';
 import { countOf } from '../log/rows.ts';
 import { type Figure, isGuess, time } from './figure.ts';
 import type { ImpliedScenario } from './implied-scenario.ts';
@@ -23,14 +23,11 @@ export async function correctionOf(
   { figures, window }: ImpliedScenario,
   distanceWith: (sets: string[]) => Promise<number>,
 ): Promise<{ key: string; advice: string }> {
-  const failuresIn = (hasCause: boolean) =>
-    episodes
-      .filter(({ causes, from, to }) => causes.length > 0 === hasCause && to >= window.from && from <= window.to)
-      .map((episode) => ({ episode, failed: countOf(log.during(episode), log.hasFailed) }))
-      .sort((a, b) => b.failed - a.failed)[0];
-  const unexplained = failuresIn(false);
-  if (unexplained && unexplained.failed > (failuresIn(true)?.failed ?? 0)) {
-    const { from, to } = unexplained.episode;
+  const inWindow = episodes.filter(({ from, to }) => to >= window.from && from <= window.to);
+  const failedIn = (episode: Episode) => countOf(log.during(episode), log.hasFailed);
+  const [worst] = inWindow.sort((a, b) => failedIn(b) - failedIn(a));
+  if (worst && worst.causes.length === 0 && failedIn(worst) > 0) {
+    const { from, to } = worst;
     const event = `{ at: ${time(from - window.from, '').written}, do: slow, for: ${time(to - from, '').written}, factor: 10 }`;
     return {
       key: 'events',

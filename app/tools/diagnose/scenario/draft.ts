@@ -2,15 +2,17 @@ import { formatMs } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { type Analysis, type Cause, isHerd } from '../incident/episodes.ts';
 import { countOf, distinctCountOf, lowestOf, type Row } from '../log/rows.ts';
-import { HERD, MANY_KEYS } from '../thresholds.ts';
+import { HERD } from '../thresholds.ts';
 import { type Figure, type Group, guess, isGuess, plain, time } from './figure.ts';
 import type { Kind, Kinds } from './kinds.ts';
 import type { OriginFigures } from './origin-figures.ts';
 import type { Timeout } from './timeout.ts';
-import { arrivalsOf, keysOf, rateOf } from './traffic-figures.ts';
+import { demandOf, keysOf } from './traffic-figures.ts';
 import type { Window } from './window.ts';
 
 const ROLES = { hot: 'one hot key', cached: 'cached', uncached: 'never cached', absent: 'not found' };
+/** So many misses of keys that had just been loaded show that the cache was down, and not only empty. */
+const FEWEST_REPEATED_MISSES = 20;
 const MOST_NODES = 1000;
 /** How long after a load its waiters have their answer. */
 const WAKING_MS = 20;
@@ -56,8 +58,7 @@ export function draftOf(analysis: Analysis, estimates: Estimates): Group {
   const played = [...names].filter(([kind]) => log.between(from, to, kind.rows).length > 0);
   const trafficOf = (kind: Kind): Group => ({
     '#': `${kind.route}, ${ROLES[kind.role]}`,
-    rps: rateOf(log, log.between(from, to, kind.rows), window),
-    arrivals: arrivalsOf(analysis, log.between(from, to, kind.rows), window),
+    ...demandOf(analysis, kind, window),
     cost: origin.costs.get(kind),
     timeout,
     ...cachingOf(analysis, kind, estimates.ttls.get(kind), window),
@@ -134,7 +135,7 @@ function lossOf({ log, dialect }: Analysis, { window }: Estimates, { from, rows 
   const repeated =
     countOf(missesMeanwhile, (row) => log.isMiss(row) && !log.hasFailed(row)) -
     distinctCountOf(missesMeanwhile, log.key);
-  if (repeated < MANY_KEYS.leastKeys) return plain(`[{ at: ${at}, do: flush }]`, 'when the entries were lost');
+  if (repeated < FEWEST_REPEATED_MISSES) return plain(`[{ at: ${at}, do: flush }]`, 'when the entries were lost');
   const length = time(log.time(missesMeanwhile.at(-1) as Row) - from, '').written;
   return plain(
     `[{ at: ${at}, do: crash, for: ${length} }]`,

@@ -12,6 +12,7 @@ import { draftOf, type Estimates, namesOf } from './draft.ts';
 import { type Figure, figuresIn, type Group, linesOf } from './figure.ts';
 import { kindsOf } from './kinds.ts';
 import { type Given, type OriginFigures, originOf, unfittedOrigin } from './origin-figures.ts';
+import { withPresumedStatuses } from './presumed.ts';
 import { timeoutOf } from './timeout.ts';
 import { ttlsOf } from './ttl.ts';
 import { type Window, windowOf } from './window.ts';
@@ -30,7 +31,8 @@ export interface ImpliedScenario {
 }
 
 /** The system that a log implies. `sets` are what the user knows of it, and the rest is fitted around those. */
-export function impliedScenario({ analysis, told }: Diagnosis, sets: string[] = []): ImpliedScenario {
+export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: string[] = []): ImpliedScenario {
+  const analysis = withPresumedStatuses(seen);
   const { log } = analysis;
   const worst = [...told.keys()].filter(({ causes }) => causes.length > 0);
   if (!log.has.cache && worst.length === 0)

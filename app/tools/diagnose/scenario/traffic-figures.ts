@@ -1,16 +1,56 @@
 import { firstWhere } from '../../../../shared/collections/search.ts';
 import { formatMs, plural } from '../../../../shared/stats/format.ts';
 import { mean, percentile, sum, times } from '../../../../shared/stats/numbers.ts';
-import type { Analysis } from '../incident/episodes.ts';
+import { type Analysis, isHerd } from '../incident/episodes.ts';
 import type { AccessLog, Stretch } from '../log/access-log.ts';
-import { type Figure, plain, rounded } from './figure.ts';
+import { type Row, where } from '../log/rows.ts';
+import { type Figure, type Group, plain, rounded } from './figure.ts';
+import type { Kind } from './kinds.ts';
 
+/** Times the key's usual rate. */
+const CROWD_FACTOR = 3;
 const PARTS = 20;
 const MOST_KEYS = 50_000;
 const SKEW_STEP = 0.05;
 
+/** When a kind's requests come. A hot key's herd that is far bigger than its rate explains was a crowd. */
+export function demandOf(analysis: Analysis, kind: Kind, window: Stretch): Group {
+  const { log, episodes } = analysis;
+  const all = log.between(window.from, window.to, kind.rows);
+  const herds = episodes
+    .flatMap(({ causes }) => causes.filter(isHerd))
+    .filter(
+      ({ rows, from }) =>
+        kind.role === 'hot' &&
+        log.key(rows[0] as Row) === log.key(all[0] as Row) &&
+        from >= window.from &&
+        from < window.to,
+    );
+  const members = new Set(herds.flatMap(({ rows }) => [...rows]));
+  const others = where(all, (row) => !members.has(row));
+  const herdsMs = sum(herds.map(({ from, to }) => to - from + log.resolutionMs));
+  const [first, last] = [herds[0], herds.at(-1)];
+  if (
+    !first ||
+    !last ||
+    members.size / herdsMs < (CROWD_FACTOR * others.length) / Math.max(1, window.to - window.from - herdsMs)
+  )
+    return { rps: rateOf(log, all, window), arrivals: arrivalsOf(analysis, all, window) };
+
+  const ms = (span: number) => `${Math.max(1, Math.round(span))}ms`;
+  const batches =
+    herds.length > 1 ? `, batches: ${herds.length}, every: ${ms((last.from - first.from) / (herds.length - 1))}` : '';
+  // A little late, so that a TTL that was rounded has run out.
+  const at = ms(1.01 * (first.from - window.from));
+  const crowd = `{ size: ${members.size}, at: ${at}, within: ${ms(mean(herds.map(({ gatheringMs }) => gatheringMs)))}${batches} }`;
+  return {
+    rps: others.length > 0 && rateOf(log, others, window),
+    crowd: plain(crowd, 'they came far faster than at other times'),
+  };
+}
+
 /** One rate, or a rate for each part of the time if they differ by more than chance and by enough to matter. */
-export function rateOf(log: AccessLog, rows: Uint32Array, { from, to }: Stretch): Figure {
+function rateOf(log: AccessLog, rows: Uint32Array, { from, to }: Stretch): Figure {
   const value = (1000 * rows.length) / (to - from);
   const partMs = Math.max(2000, Math.round((to - from) / PARTS / 1000) * 1000);
   const counts = times(
@@ -32,7 +72,7 @@ export function rateOf(log: AccessLog, rows: Uint32Array, { from, to }: Stretch)
 }
 
 /** Requests that come at random vary from one second to the next by about the root of their number. */
-export function arrivalsOf({ log, trouble }: Analysis, rows: Uint32Array, { from, to }: Stretch): Figure<string> {
+function arrivalsOf({ log, trouble }: Analysis, rows: Uint32Array, { from, to }: Stretch): Figure<string> {
   const seconds = times(
     Math.min(600, Math.floor((to - from) / 1000)),
     (second) => Math.ceil(from / 1000 + second) * 1000,

@@ -49,8 +49,8 @@ export function windowOf(
     return { from, to: Math.max(from + 1000, cause.from + 1000, cut(from, worst.to + TAIL_MS)), cause };
   };
   const isExpiry = cause.mode === 'hot-key' || cause.mode === 'mass-expiry';
-  const kindsOf = ({ rows }: Cause) => Array.from(rows.subarray(0, 1000), kinds.of) as Kind[];
-  const expiring = isExpiry ? [...new Set(worst.causes.flatMap(kindsOf))].filter((kind) => ttls.has(kind)) : [];
+  const kindsIn = ({ rows }: Cause) => Array.from(rows.subarray(0, 1000), kinds.of) as Kind[];
+  const expiring = isExpiry ? [...new Set(worst.causes.flatMap(kindsIn))].filter((kind) => ttls.has(kind)) : [];
   const ttlMs = ttls.get(expiring[0] as Kind)?.value;
   if (ttlMs === undefined) return { ...around(LEAD_MS), expiring };
 

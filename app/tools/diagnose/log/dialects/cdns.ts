@@ -1,4 +1,4 @@
-import { words } from '../field-names.ts';
+import { namesIn } from '../field-names.ts';
 import { CLIENT_LEFT, type Dialect } from './dialect.ts';
 import * as statuses from './statuses.ts';
 
@@ -9,8 +9,8 @@ export const CDNS: Dialect[] = [
     stamp: 'end',
     tier: 'cdn',
     names: {
-      host: words('cs-host x-host-header'),
-      cache: words('x-edge-result-type x-edge-response-result-type x-edge-detailed-result-type'),
+      host: namesIn('cs-host x-host-header'),
+      cache: namesIn('x-edge-result-type x-edge-response-result-type x-edge-detailed-result-type'),
       node: ['x-edge-location'],
     },
     unit: 's',
@@ -29,13 +29,13 @@ export const CDNS: Dialect[] = [
     names: {
       time: ['EdgeStartTimestamp'],
       end: ['EdgeEndTimestamp'],
-      path: words('ClientRequestURI ClientRequestPath'),
+      path: namesIn('ClientRequestURI ClientRequestPath'),
       host: ['ClientRequestHost'],
       method: ['ClientRequestMethod'],
       status: ['EdgeResponseStatus'],
       cache: ['CacheCacheStatus'],
       duration: ['EdgeTimeToFirstByteMs'],
-      node: words('EdgeColoCode EdgeColoID'),
+      node: namesIn('EdgeColoCode EdgeColoID'),
     },
     statuses: statuses.cloudflare,
     exceptions: [
@@ -73,12 +73,15 @@ export const CDNS: Dialect[] = [
   {
     // Its formats are the user's own, so time_elapsed may be in any unit. Its templates log time.start.
     name: 'Fastly',
-    signs: words('response_state cache_state response_cache fastly_server time_elapsed').map((name) => ({
+    signs: namesIn('response_state cache_state response_cache fastly_server time_elapsed').map((name) => ({
       [name]: true,
     })),
     stamp: 'start',
     tier: 'cdn',
-    names: { cache: words('response_state cache_state response_cache'), node: words('fastly_server pop datacenter') },
+    names: {
+      cache: namesIn('response_state cache_state response_cache'),
+      node: namesIn('fastly_server pop datacenter'),
+    },
     statuses: statuses.fastly,
     // A shield logs a second time what an edge has asked it for.
     exceptions: [{ when: { fastly_is_edge: /false/i }, ignore: true }],
@@ -119,7 +122,10 @@ export const CDNS: Dialect[] = [
     stamp: 'end',
     tier: 'cdn',
     // Log Analytics ends each name in a letter for its type.
-    names: { time: words('time TimeGenerated TimeGenerated_UTC'), status: words('httpStatusCode httpStatusCode_d') },
+    names: {
+      time: namesIn('time TimeGenerated TimeGenerated_UTC'),
+      status: namesIn('httpStatusCode httpStatusCode_d'),
+    },
     unit: 's',
     statuses: statuses.frontDoor,
     exceptions: [

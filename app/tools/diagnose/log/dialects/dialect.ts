@@ -17,9 +17,10 @@ export interface Exception {
 }
 
 /** What a log can lack. */
-export type Loggable = 'cache' | 'waiters' | 'expiry' | 'duration' | 'node' | 'query' | 'status' | 'earlier';
+export type Loggable =
+  'cache' | 'waiters' | 'expiry' | 'duration' | 'node' | 'query' | 'status' | 'earlier' | 'absence';
 
-/** What one kind of server means by what it logs. It is data: record.ts reads every dialect in the same way. */
+/** What one kind of server means by what it logs. It is data: record-reader.ts reads every dialect in the same way. */
 export interface Dialect {
   name: string;
   /** An entry is of this dialect if it has this shape, and meets one of the conditions. Either may be left out. */

@@ -1,4 +1,4 @@
-import { words } from '../field-names.ts';
+import { namesIn } from '../field-names.ts';
 import { UNNAMED } from '../shapes/combined.ts';
 import { CLIENT_LEFT, type Dialect } from './dialect.ts';
 import * as statuses from './statuses.ts';
@@ -16,7 +16,7 @@ export const PROXIES: Dialect[] = [
       time: ['StartUTC'],
       host: ['RequestHost'],
       status: ['DownstreamStatus'],
-      cache: words('downstream_Cache-Status downstream_X-Cache'),
+      cache: namesIn('downstream_Cache-Status downstream_X-Cache'),
     },
     unit: 'ns',
     howToLog: { cache: `${STATUS_HEADER} Then set that header to keep, under accessLog.fields.headers.names.` },
@@ -33,7 +33,10 @@ export const PROXIES: Dialect[] = [
     name: 'Caddy',
     signs: [
       { logger: /^http\.log/ },
-      ...words('Server Cache-Status X-Cache').map((name) => ({ 'request.uri': true, [`resp_headers.${name}`]: true })),
+      ...namesIn('Server Cache-Status X-Cache').map((name) => ({
+        'request.uri': true,
+        [`resp_headers.${name}`]: true,
+      })),
     ],
     stamp: 'end',
     tier: 'proxy',
@@ -54,11 +57,6 @@ export const PROXIES: Dialect[] = [
         // A peer's query, and a connection on which no request came.
         { when: { cache: /^UDP/ }, ignore: true },
         { when: { url: /^error:/ }, ignore: true },
-        // A collapsed request goes to the origin itself if the answer could not be shared.
-        { when: { cache: /_CF_|_REFRESH/, hierarchy: /NONE$/ }, cache: 'shared' },
-        { when: { cache: /_CF_MISS/, hierarchy: true }, cache: 'miss' },
-        { when: { cache: /_CF_REFRESH/, hierarchy: true }, cache: 'expired' },
-        { when: { cache: /_MISS/, hierarchy: /NONE$/ }, cache: 'local' },
       ],
       howToLog: {
         duration: "Add %tr to the logformat, or use Squid's native format.",
@@ -117,7 +115,7 @@ export const APPLICATIONS: Dialect[] = [
       end: ['time'],
       status: ['elb_status_code'],
       duration: ['target_processing_time'],
-      node: words('target target_ip'),
+      node: namesIn('target target_ip'),
     },
     unit: 's',
     exceptions: [
@@ -153,7 +151,7 @@ export const APPLICATIONS: Dialect[] = [
     signs: [{ reqId: true, pid: true, msg: /^(incoming request|request completed|request errored)$/ }],
     stamp: 'end',
     tier: 'application',
-    names: { node: words('hostname pid'), id: words('hostname pid reqId') },
+    names: { node: namesIn('hostname pid'), id: namesIn('hostname pid reqId') },
     statuses: statuses.application,
     howToLog: { cache: `${STATUS_HEADER} Then log that header, as the field cache, from the serializer of res.` },
   },
@@ -162,7 +160,7 @@ export const APPLICATIONS: Dialect[] = [
     signs: [{ 'req.url': true, level: true }],
     stamp: 'end',
     tier: 'application',
-    names: { node: words('hostname pid') },
+    names: { node: namesIn('hostname pid') },
     statuses: statuses.application,
     exceptions: [
       // The application's own messages carry their request too.

@@ -2,12 +2,16 @@ import { JSONParser } from '@streamparser/json';
 import { quote } from '../../../../../shared/params/input-error.ts';
 import { CannotRunError } from '../../../../../shared/system/cannot-run.ts';
 import { entryOf, type OnEntry } from './entry.ts';
+import { readLine } from './lines.ts';
+import type { IsHeader } from './table.ts';
 
 /** Far more than any entry. The parser keeps an entry in memory until it ends. */
 const MAX_PENDING_LENGTH = 16 * 2 ** 20;
 
 /** Where the entries are, as a JSONPath. Undefined unless the text begins as JSON that is not one object a line. */
-export function pathOfEntries(head: string): string | undefined {
+export function pathOfEntries(head: string, isHeader: IsHeader): string | undefined {
+  // A request's own entry may begin with a list too.
+  if (isHeader([...(readLine(head.split('\n', 1)[0]?.trim() ?? '')?.fields.keys() ?? [])])) return undefined;
   const list = /^\s*\{\s*"(records|events|data|results|logs|entries|items|value)"\s*:\s*\[/.exec(head)?.[1];
   if (list) return `$.${list}.*`;
   if (/^\s*\[\s*[{\]]/.test(head)) return '$.*';

@@ -42,6 +42,8 @@ export function readLine(line: string): Entry | undefined {
   if (combined) return combined;
   for (const [shape, pattern] of POSITIONAL) {
     const groups = pattern.exec(line)?.groups;
+    // Squid's status is told by two fields, which its combined format writes with a colon between.
+    if (groups?.hierarchy) groups.cache += `:${groups.hierarchy}`;
     if (groups) return entryOf(shape, Object.entries(groups));
   }
   return readLogfmt(line);
