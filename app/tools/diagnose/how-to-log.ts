@@ -6,7 +6,8 @@ const IN_ANY_LOG: Record<Loggable, string> = {
     "Log COALESCED, and not MISS, for a request that waited for another's load. Or count the loads with stampede probe --counter.",
   expiry:
     "Log EXPIRED, and not MISS, where an old entry was found. Or look in the cache's own log for a restart or a flush at that time.",
-  duration: 'Log how long each request took, with its unit in the name, as in duration_ms.',
+  duration:
+    'Log how long each request took, with its unit in the name, as in duration_ms. If the log has that under an unusual name, give --duration-field.',
   node: 'Log which server or location answered each request, and name that field with --node-field.',
   query: 'Log the whole URL, with its ids and its query. If the log has that in another field, give --path-field.',
   status: 'Log the HTTP status. If the log has it under an unusual name, give --status-field.',

@@ -316,6 +316,47 @@ test('a log with no cache status draws no calm origin, and gives no all-clear', 
   expect([timeline.to_origin, timeline.slow, episodes[0].story]).toEqual([
     undefined,
     undefined,
-    expect.stringContaining('cannot show another cause'),
+    expect.stringContaining('cannot show the cause'),
   ]);
+});
+
+test('misses that an absent origin refuses at once are no emptied cache', async () => {
+  const pages = (count, from, fields) => series(count, from, 10, { ...fields, path: (at) => `/item/${at % 50}` });
+  const outage = (fields) => [...pages(5000, 0, {}), ...pages(200, 50_000, fields), ...pages(5000, 52_000, {})];
+  expect(await verdictOf(written(outage({ cache: 'MISS', status: 502, ms: 1 })))).toBe('fine');
+  expect(await verdictOf(written(outage({ cache: 'MISS', status: 502, ms: 200 })))).not.toBe('fine');
+});
+
+test("in whole seconds, a key's biggest herd tells whether its smaller ones shared a load", async () => {
+  const waiters = (count, from, gapMs) => series(count, from, gapMs, { cache: 'MISS', ms: (at) => 1200 - at * gapMs });
+  const herds = [
+    [37, 20_400, 31],
+    [19, 50_100, 45],
+    [19, 80_100, 45],
+  ];
+  const hits = steady.filter(({ end }) => herds.every(([, from]) => end < START + from || end > START + from + 1200));
+  const text = lines([...hits, ...herds.flatMap((each) => waiters(...each))], (r) =>
+    JSON.stringify({
+      EdgeStartTimestamp: Math.floor((r.end - r.ms) / 1000),
+      ClientRequestURI: r.path,
+      EdgeResponseStatus: 200,
+      CacheCacheStatus: r.cache.toLowerCase(),
+      EdgeColoCode: 'FRA',
+      EdgeTimeToFirstByteMs: r.ms,
+    }),
+  );
+  expect(await verdictOf(text)).toBe('fine');
+});
+
+test('a traffic that the log does not have is refused, with those that it has', async () => {
+  const seen = await diagnosis(written([...steady, ...herd()]));
+  expect(() => impliedScenario(seen, ['traffic.home.cost=1s'])).toThrow(/"home", but this log's are a\b/);
+});
+
+test('trouble with no known cause is said to recur', async () => {
+  const stalls = [20_000, 50_000, 80_000].flatMap((at) =>
+    series(30, at, 10, { path: '/cart', cache: 'BYPASS', ms: 900, status: 504 }),
+  );
+  const { impact } = await diagnose(written([...steady, ...stalls]));
+  expect(impact.sentences).toContain('They began about every 30 s.');
 });

@@ -147,7 +147,7 @@ function doubtAbout({ now, expired }: Partial<Record<Name, CountedPhase>>, ttlMs
   if (phases.some((phase) => phase.background > 0 && !isAboveBackground(phase)))
     return 'The counter also moves with no burst, so one computation cannot be told from a few. Count only this key, or probe a quiet instance.';
   if (phases.every(({ origin_computations }) => origin_computations === 0))
-    return `The counter never moved, so it cannot tell. Either it does not count this key's computations, or the key stayed cached${expired ? ` for over ${formatMs(ttlMs)}: set --ttl to its TTL` : ''}.`;
+    return `The counter never moved, so it cannot tell. Either it does not count this key's computations, as when --metric has the wrong labels, or the key stayed cached${expired ? ` for over ${formatMs(ttlMs)}: set --ttl to its TTL` : ''}.`;
   if (expired?.origin_computations === 0)
     return `The entry never expired: it was still cached ${formatMs(ttlMs + ROUNDING_MS)} later, so expiry was not tested. Set --ttl to its TTL, or raise --cost if a refresh takes longer.`;
   return undefined;

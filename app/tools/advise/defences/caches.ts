@@ -31,8 +31,11 @@ function ofSharing(scenario: Scenario, last: CacheConfig): Offer[] {
     })),
     ...offer(edge?.coalesce === 'none', 'request-collapsing', () => ({
       changes: { edge_cache: { coalesce: 'location' } },
-      step: 'Let the requests for one page at one edge location share a fetch, and wait for as long as that takes.',
-      code: { nginx: 'proxy_cache_lock on; proxy_cache_lock_timeout 60s; proxy_cache_lock_age 60s;' },
+      step: 'Let the requests for one page at one edge location share a fetch. If the page has expired, the others get the old copy, and otherwise they wait for as long as the fetch takes.',
+      code: {
+        nginx:
+          'proxy_cache_lock on; proxy_cache_lock_timeout 60s; proxy_cache_lock_age 60s; proxy_cache_use_stale updating;',
+      },
     })),
   ];
 }

@@ -39,7 +39,8 @@ class Judge {
     if (key.caching === 'none') return 'hit';
     if (shape.isAmidHits || (dialect.tier === 'cdn' && !log.has.node)) return 'node';
     if (!log.has.duration) return 'duration';
-    const mayBeWaiters = dialect.tier === 'application' || dialect.logsWaitersAsMisses;
+    const mayBeWaiters =
+      dialect.tier === 'application' || dialect.logsWaitersAsMisses || (key.sometimesShares && !key.loadsApart);
     // Timeouts hide when loads ended, and the key's other herds then have to tell.
     const eachHadALoad = rows.every(log.hasFailed) ? key.loadsApart : shape.eachHadALoad;
     return mayBeWaiters && !eachHadALoad ? 'waiters' : undefined;

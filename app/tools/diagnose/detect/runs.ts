@@ -17,11 +17,13 @@ export interface Key {
   caching: 'logged' | 'by time' | 'none';
   usualMs: number;
   isNeverAnswered: boolean;
-  // One small herd can have any shape by chance, so these go by most of its herds' members.
+  // One small herd can have any shape by chance, so these go by most of its herds' members, or by its biggest herd.
   mostlyShares: boolean;
   mostlyFitsOneLoad: boolean;
   /** Some herd of it shows that each miss has a load of its own. */
   loadsApart: boolean;
+  /** Some herd of it shows that its misses waited for one load. */
+  sometimesShares: boolean;
   comesInVolleys: boolean;
 }
 
@@ -70,14 +72,16 @@ export function keyOf(log: AccessLog, ofKey: Rows, misses: Rows, runs: Run[]): K
   const membersOf = (holds: (shape: HerdShape) => boolean) =>
     sum(runs.map(({ rows, shape }) => (holds(shape) ? rows.length : 0)));
   const members = membersOf(() => true);
+  const biggest = runs.reduce((most, run) => (run.rows.length > most.rows.length ? run : most));
   const isOftenQuick = countOf(ofKey, log.isUnlogged) > countOf(misses, log.isUnlogged) && !ofKey.some(log.isMiss);
   return {
     caching: ofKey.some(log.showsCaching) ? 'logged' : isOftenQuick ? 'by time' : 'none',
     usualMs: usualMsOf(log, ofKey),
     isNeverAnswered: ofKey.every(log.hasFailed),
-    mostlyShares: membersOf((shape) => shape.sharedALoad) > members / 2,
+    mostlyShares: membersOf((shape) => shape.sharedALoad) > members / 2 || biggest.shape.sharedALoad,
     mostlyFitsOneLoad: membersOf((shape) => shape.fitsOneLoad) > members / 2,
     loadsApart: runs.some(({ shape }) => shape.eachHadALoad),
+    sometimesShares: runs.some(({ shape }) => shape.sharedALoad),
     comesInVolleys: membersOf((shape) => shape.gatheredDuringOneLoad) >= HERD.volleyShare * misses.length,
   };
 }

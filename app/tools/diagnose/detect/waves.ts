@@ -1,7 +1,7 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import type { AccessLog } from '../log/access-log.ts';
 import { countOf, distinctCountOf, groupsOf, type Row, type Rows, sampleOf, where } from '../log/rows.ts';
-import { MANY_KEYS, SURGE } from '../thresholds.ts';
+import { MANY_KEYS, SLOWER_THAN_A_HIT, SURGE } from '../thresholds.ts';
 import { surgesOf } from './surges.ts';
 
 /**
@@ -14,7 +14,9 @@ import { surgesOf } from './surges.ts';
 export function findWaves(log: AccessLog): Rows[] {
   const sinceHitMs = gapsAfterHits(log);
   const gapOf = (row: Row) => sinceHitMs[row] as number;
-  const isReload = (row: Row) => log.reachedOrigin(row) && !log.isNotFound(row);
+  // While an origin refuses every call, as in a deployment, nothing is reloaded.
+  const wasRefused = (row: Row) => log.hasFailed(row) && log.duration(row) < SLOWER_THAN_A_HIT.leastMs;
+  const isReload = (row: Row) => log.reachedOrigin(row) && !log.isNotFound(row) && !wasRefused(row);
   const sizeOfGap = (row: Row) => Math.floor(Math.log2(gapOf(row) + log.resolutionMs));
 
   const afterHits = where(log.byTime, (row) => gapOf(row) >= 0);

@@ -48,9 +48,12 @@ function describeCause(analysis: Analysis, cause: Cause): string {
 
 /** Without a cause: what the log still shows of the cache. */
 function describeNoCause(analysis: Analysis, { from, bystanders: [herd] }: Episode): string {
-  const verdict = analysis.log.has.cache
+  const { cache, duration } = analysis.log.has;
+  const verdict = cache
     ? 'The log shows no failure of the cache here.'
-    : 'The times do not point to a hot key, and without a cache status the log cannot show another cause.';
+    : duration
+      ? 'The times do not point to a hot key, and without a cache status the log cannot show another cause.'
+      : 'With neither a cache status nor request times, the log cannot show the cause.';
   if (!herd) return verdict;
   const isLate = analysis.trouble.wasUnderWay({ from, to: herd.from });
   return `${verdict} ${describeHerd(analysis, herd)}${isLate ? ' The origin was slow by then, so something else began this.' : ''}`;
@@ -82,7 +85,7 @@ function storyOf(analysis: Analysis, episode: Episode, facts: Facts): string {
     victims.length > 0 && `Other pages suffered too: ${describePages(victims)}.`,
     !root &&
       pages.length > 0 &&
-      `${pages.length > 1 ? 'The pages that waited were, in the order in which they began to' : 'The page that waited was'}: ${describePages(pages)}.`,
+      `${pages.length > 1 ? 'These pages had to wait, the earliest first' : 'This page had to wait'}: ${describePages(pages)}.`,
     cut_short && CUTS[cut_short],
   ]
     .filter(Boolean)

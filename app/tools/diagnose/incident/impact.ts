@@ -1,7 +1,7 @@
 import { quote } from '../../../../shared/params/input-error.ts';
 import { formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
-import type { Mode } from '../detect/suspect.ts';
+import { isPeriodic, type Mode, periodOf } from '../detect/suspect.ts';
 import type { Row } from '../log/rows.ts';
 import type { Account } from './account.ts';
 import type { Analysis, Episode } from './episodes.ts';
@@ -58,10 +58,11 @@ export function impactOf(analysis: Analysis, told: Map<Episode, Account>): Impac
   const sentences = [
     describeWorst(analysis, worst),
     new Set(episodes.map(({ causes }) => causes[0]?.mode)).size > 1 &&
-      'Some lesser episodes had another cause, or none that the log shows.',
+      'That describes the worst episode, and does not hold for all the others.',
     episodes.length > 1
       ? `There were ${formatNumber(episodes.length)} episodes from ${began} on, which lasted ${length} in all.`
       : `It began at ${began}, and lasted ${length}.`,
+    isPeriodic(episodes) && `They began about every ${lengthInWords(periodOf(episodes) as number)}.`,
     isCut && 'The log begins or ends during the trouble.',
     log.has.status
       ? `${totals.failed > 0 ? formatNumber(totals.failed) : 'None'} ${ofAll} failed${share}.`

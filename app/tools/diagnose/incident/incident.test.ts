@@ -151,7 +151,10 @@ test('a log that no such system could have written is said to disagree', async (
   const { scenario, text } = await implied(
     simulateIncident({ ...SHOP, pages: [{ ...HOME, ttlMs: 600_000 }, CARTS], slowFrom: 30_000 }),
   );
-  expect([scenario.agrees, scenario.sentence]).toEqual([false, expect.stringMatching(/DISAGREES.*failed is 0 where/)]);
+  expect([scenario.agrees, scenario.sentence]).toEqual([
+    false,
+    expect.stringMatching(/DISAGREES with the log in failed/),
+  ]);
   expect(text).toMatch(/^title: .*DISAGREES.*pool: [^\n]*GUESS/ms);
 });
 

@@ -6,6 +6,8 @@ export const UNITS: Record<string, Unit | undefined> = {
   responseTime: 'ms',
   D: 'us',
   'event.duration': 'ns',
+  // Datadog's standard attribute.
+  '@duration': 'ns',
 };
 
 export const namesIn = (text: string) => text.split(' ');
@@ -13,10 +15,13 @@ export const namesIn = (text: string) => text.split(' ');
 /** nginx's names, which are seconds if they have decimals. Applications use the same ones for whole milliseconds. */
 export const NGINX_DURATIONS = namesIn('request_time rt upstream_response_time urt');
 
+/** A collector's time for a line. It stands in where the line has none of its own. */
+export const COLLECTED_AT = 'collected_at';
+
 /** What people call each thing in a format of their own, the likeliest first. FieldIndex says how a name is matched. */
 export const USUAL_NAMES = {
   time: namesIn(
-    'start_time msec timestamp time time_iso8601 time_local ts datetime timestamp_utc time_utc end_time date',
+    `start_time msec timestamp time time_iso8601 time_local ts datetime timestamp_utc time_utc end_time date ${COLLECTED_AT}`,
   ),
   /** Where the time is that of the start. */
   end: namesIn('end_time'),
@@ -35,7 +40,7 @@ export const USUAL_NAMES = {
     UNNAMED.span,
     ...namesIn('request_time rt'),
     UNNAMED.decimal,
-    ...namesIn('duration response_time latency elapsed time_elapsed elapsed_time request_duration time-taken D'),
+    ...namesIn('duration response_time latency elapsed time_elapsed elapsed_time request_duration time-taken took D'),
     ...namesIn('upstream_response_time urt'),
     UNNAMED.integer,
   ],

@@ -120,7 +120,7 @@ export async function readLog(
   if (naming.unit && !reader.used.has('unit'))
     throw new InputError(
       'duration_unit',
-      'does not apply, because the log has no request time that lacks a unit. Leave it out, or name the field with --duration-field.',
+      'does not apply, because the request times either have a unit already or were not found. Leave it out, or name their field with --duration-field.',
     );
 
   const unit =

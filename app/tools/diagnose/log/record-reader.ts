@@ -2,7 +2,7 @@ import { quote } from '../../../../shared/params/input-error.ts';
 import { CLIENT_LEFT, type Dialect, type Exception } from './dialects/dialect.ts';
 import { resultOf } from './dialects/statuses.ts';
 import { type Field, FieldIndex, type FieldName } from './field-index.ts';
-import { type Role, UNITS, USUAL_NAMES, WRAPPER_NAMES } from './field-names.ts';
+import { COLLECTED_AT, type Role, UNITS, USUAL_NAMES, WRAPPER_NAMES } from './field-names.ts';
 import { type Meaning, ofTiers } from './meaning.ts';
 import { OpenRequests } from './open-requests.ts';
 import { dialectOf, exceptionsFor } from './recognise.ts';
@@ -80,7 +80,10 @@ export class RecordReader {
     const code = this.#find('status', entry, dialect, (value) => statusOf(value) >= 0);
     if (!target) {
       const inner = readLine(String(this.#index.find(entry, WRAPPER_NAMES)?.value ?? '').trim());
-      return inner ? this.read(inner) : code ? { unreadable: 'it has no path' } : 'ignored';
+      if (!inner) return code ? { unreadable: 'it has no path' } : 'ignored';
+      const collectedAt = this.#find('time', entry, dialect)?.value;
+      if (collectedAt !== undefined) inner.fields.set(COLLECTED_AT, collectedAt);
+      return this.read(inner);
     }
     const time = this.#find('time', entry, dialect, (value) => !Number.isNaN(this.#msOf(value, entry)));
     if (!time) {

@@ -1,7 +1,7 @@
 import type { Setting } from '../../../../shared/engine/plan.ts';
 import type { VariantResult } from '../../../../shared/engine/report.ts';
 import { runInTurn } from '../../../../shared/engine/run.ts';
-import { and, formatNumber } from '../../../../shared/stats/format.ts';
+import { and } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { caseOf } from '../../runs/case-of.ts';
 import { planScenario } from '../../scenario-plan.ts';
@@ -37,6 +37,18 @@ export interface Comparison {
 
 /** A handful of requests, or of milliseconds, is no disagreement. */
 const noiseOf = (metric: string) => (metric.endsWith('_ms') ? 100 : 5);
+
+const isClose = (metric: string, observed: number, simulated: number) =>
+  Math.abs(simulated - observed) <= Math.max(TOLERANCE * observed, noiseOf(metric));
+
+function describeAgreement(figures: Compared[], seeds: number): string {
+  const loose = figures.filter(({ metric, observed, simulated }) => !isClose(metric, observed, simulated));
+  const how =
+    loose.length === 0
+      ? `each figure is within ${TOLERANCE * 100}% of it.`
+      : `each figure is within ${TOLERANCE * 100}% of it, or within what ${seeds} seeds gave. The seeds differ so much in ${and.format(loose.map(({ metric }) => metric))} that this is weak evidence.`;
+  return `The simulation agrees with the log: ${how} Still check the file's guesses.`;
+}
 
 function observedIn({ log, trouble }: Analysis, { traffics, timeoutMs, window }: ImpliedScenario): Map<string, number> {
   const countAll = (holds: (row: Row) => boolean) => sum([...traffics.values()].map((rows) => countOf(rows, holds)));
@@ -76,21 +88,17 @@ export async function compare(
   const figures = Array.from(observed, ([metric, seen]): Compared => {
     const simulated = metrics[metric] ?? 0;
     const [least, most] = (ranges?.[metric] ?? [simulated, simulated]).map(Number) as [number, number];
-    const isClose = Math.abs(simulated - seen) <= Math.max(TOLERANCE * seen, noiseOf(metric));
     return {
       metric,
       observed: seen,
       simulated,
       range: [least, most],
-      agrees: isClose || (least <= seen && seen <= most),
+      agrees: isClose(metric, seen, simulated) || (least <= seen && seen <= most),
     };
   }).filter(({ metric, observed, simulated }) => !metric.includes('.') || observed + simulated > 0);
 
   const apart = figures.filter(({ agrees }) => !agrees);
-  if (apart.length === 0) {
-    const sentence = `The simulation agrees with the log: each figure is within ${TOLERANCE * 100}%, or within what ${seeds} seeds gave. Still check the file's guesses.`;
-    return { seeds, figures, agrees: true, sentence };
-  }
+  if (apart.length === 0) return { seeds, figures, agrees: true, sentence: describeAgreement(figures, seeds) };
 
   async function distanceWith(sets: string[]): Promise<number> {
     onStep(`trying ${sets[0] ?? 'corrections'}`);
@@ -102,16 +110,12 @@ export async function compare(
     );
   }
   const { key, advice } = await correctionOf(analysis, implied, distanceWith);
-  const gaps = apart.map(
-    ({ metric, observed, simulated }) =>
-      `${metric} is ${formatNumber(simulated)} where the log has ${formatNumber(observed)}`,
-  );
   return {
     seeds,
     figures,
     agrees: false,
     correct: key,
-    sentence: `The simulation ${DISAGREES} with the log: ${and.format(gaps)}. ${advice}`,
+    sentence: `The simulation ${DISAGREES} with the log in ${and.format(apart.map(({ metric }) => metric))}. ${advice}`,
   };
 }
 

@@ -2,6 +2,8 @@ import { isScalar, type Node, parseDocument } from 'yaml';
 import { readDocument } from '../../../../shared/model/scenario/document.ts';
 import { valueAt } from '../../../../shared/model/scenario/scenario-error.ts';
 import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
+import { InputError, quote } from '../../../../shared/params/input-error.ts';
+import { and } from '../../../../shared/stats/format.ts';
 import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
 import { pathOfSet, planScenario } from '../../scenario-plan.ts';
 import type { Diagnosis } from '../diagnose-log.ts';
@@ -58,6 +60,7 @@ export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: strin
   const first = estimatesWith(unfittedOrigin(analysis, kinds), timeoutOf(analysis));
   if ([...trafficsIn(first.window).values()].reduce((count, rows) => count + rows.length, 0) < FEWEST_REQUESTS)
     throw new CannotRunError('No scenario was written, because the log has too few requests.');
+  refuseUnknownTraffics(sets, [...trafficsIn(first.window).keys()]);
   const keys = sets.map((set) => pathOfSet(set).join('.'));
   const isSet = (key: string) => keys.some((each) => `${key}.`.startsWith(`${each}.`) || each.startsWith(`${key}.`));
   const { content } = planScenario(linesOf(draftOf(analysis, first)).join('\n'), {}, sets).scenario;
@@ -82,6 +85,13 @@ export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: strin
   };
 }
 
+/** The names come from the log, so nobody can know them before a first run. */
+function refuseUnknownTraffics(sets: string[], names: string[]): void {
+  for (const [part, name, key] of sets.map(pathOfSet))
+    if (part === 'traffic' && key !== undefined && !names.includes(String(name)))
+      throw new InputError('set', `names the traffic ${quote(String(name))}, but this log's are ${and.format(names)}.`);
+}
+
 function givenIn(
   { app, origin, traffic }: Scenario,
   isSet: (key: string) => boolean,
@@ -102,7 +112,7 @@ function givenIn(
 /** `given` is a scenario that has the values of the sets. */
 function fileOf(draft: Group, window: Window, agrees: boolean, sets: string[], given: object): string {
   const { from, to } = whenOf(window, 1000);
-  const what = window.cause ? `A ${window.cause.mode} incident` : 'Calm traffic';
+  const what = window.cause ? `A ${window.cause.mode} incident` : 'Traffic';
   const file = parseDocument(
     [
       `# What an access log implies, from ${from} to ${to}.`,

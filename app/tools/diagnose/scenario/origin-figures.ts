@@ -99,7 +99,7 @@ export function originOf(
     given: { ...given, workers: given.workers ?? (withHits ? undefined : Infinity) },
   }).find();
 
-  const replayed = `${formatNumber(sum(episodes.map(({ rows }) => rows.length)))} of the log's requests, replayed, wait as long as they did`;
+  const replayed = `a replay of ${formatNumber(sum(episodes.map(({ rows }) => rows.length)))} of the log's requests gives the waits that they had`;
   const costs = new Map(unfitted.costs);
   const costHow = fit.isCoresSure
     ? `at this cost, ${replayed}`
@@ -119,11 +119,11 @@ export function originOf(
     cores: figureOf(
       'cores',
       fit.isCoresSure
-        ? 'calls slowed each other down about this much. It can be twice the real number, and the fitted costs with it, so give --set origin.cores'
+        ? 'calls slowed each other down about this much. This and the costs may both be twice too high, so give --set origin.cores if you know it'
         : guess('calls slowed each other down, but the log shows only cost divided by cores. Give --set origin.cores'),
     ),
-    pool: figureOf('pool', `calls queued, and with so many at once ${replayed}`),
-    workers: figureOf('workers', `hits had to wait too, and with so many workers ${replayed}`),
+    pool: figureOf('pool', `calls queued. With this many connections, ${replayed}`),
+    workers: figureOf('workers', `hits had to wait too. With this many workers, ${replayed}`),
     endOf: endsOf(analysis, kinds, worst, timeout, fit),
   };
   return fit.cores === Infinity && fit.pool === Infinity ? withRoomToSpare(figures, analysis, given) : figures;
@@ -139,7 +139,7 @@ function withRoomToSpare(figures: OriginFigures, { log }: Analysis, given: Given
     while ((ends[ended] ?? Infinity) <= log.time(row)) ended++;
     atOnce = Math.max(atOnce, begun + 1 - ended);
   }
-  const why = `the origin never kept calls waiting, and had up to about ${formatNumber(atOnce)} at once. This is twice that`;
+  const why = `the log shows no limit of the origin, which had up to about ${formatNumber(atOnce)} calls at once. This is twice that`;
   return { ...figures, pool: plain(2 * atOnce, guess(why)) };
 }
 

@@ -90,7 +90,7 @@ function arrivalsOf({ log, trouble }: Analysis, rows: Uint32Array, { from, to }:
       0.4 * Math.sqrt(usual);
   return isEven
     ? plain('even', 'each second had nearly the same number')
-    : plain('poisson', 'the number in each second varied as by chance, or more');
+    : plain('poisson', 'the requests in each second varied at least as much as random arrivals do');
 }
 
 /** How many keys, and the skew at which the top tenth of them get the share of requests that they got. */

@@ -94,13 +94,13 @@ export const PROXIES: Dialect[] = [
     tier: 'proxy',
     statuses: statuses.nginx,
     howToLog: {
-      cache: `If nginx is the cache, add $upstream_cache_status to its log_format. If the application is: ${STATUS_HEADER} Then add $upstream_http_x_cache.`,
+      cache: `If nginx is the cache, add $upstream_cache_status to its log_format. If the cache is in the application, add $upstream_http_x_cache. ${STATUS_HEADER}`,
       duration: 'Add rt=$request_time to the log_format.',
     },
   },
 ];
 
-const NO_HEADERS = `A load balancer's log has no place for one. ${STATUS_HEADER} Then use the application's own log.`;
+const NO_HEADERS = `A load balancer's log cannot hold a cache status, so use the application's own log. ${STATUS_HEADER}`;
 
 /** What stands in front of an application without caching, and the application itself. */
 export const APPLICATIONS: Dialect[] = [
@@ -138,6 +138,16 @@ export const APPLICATIONS: Dialect[] = [
     }),
   ),
   {
+    name: 'Envoy',
+    signs: [{ start_time: true, upstream_host: true }],
+    stamp: 'start',
+    tier: 'application',
+    names: { host: ['authority'], node: ['upstream_host'] },
+    unit: 'ms',
+    statuses: statuses.application,
+    howToLog: { cache: `${STATUS_HEADER} Then log in the JSON format, with the field cache set to %RESP(X-CACHE)%.` },
+  },
+  {
     name: 'Heroku',
     signs: [{ dyno: true, service: true }],
     stamp: 'end',
@@ -157,7 +167,10 @@ export const APPLICATIONS: Dialect[] = [
   },
   {
     name: 'pino-http',
-    signs: [{ 'req.url': true, level: true }],
+    signs: [
+      { 'req.url': true, level: /^\d+$/ },
+      { 'req.url': true, 'req.id': true, level: true },
+    ],
     stamp: 'end',
     tier: 'application',
     names: { node: namesIn('hostname pid') },
@@ -169,6 +182,15 @@ export const APPLICATIONS: Dialect[] = [
       { when: { 'res.statusCode': false }, status: CLIENT_LEFT },
     ],
     howToLog: { cache: `${STATUS_HEADER} pino-http logs every header of a response.` },
+  },
+  {
+    name: 'Lograge',
+    signs: [{ controller: true, action: true, duration: true }],
+    stamp: 'end',
+    tier: 'application',
+    unit: 'ms',
+    statuses: statuses.application,
+    howToLog: { cache: 'Add a field named cache, with HIT or MISS, in custom_options.' },
   },
   {
     name: 'morgan',

@@ -1,7 +1,7 @@
 export type Value = string | number | boolean;
 
 /** How an entry is laid out. Several servers write the same shape. */
-export type Shape = 'json' | 'table' | 'w3c' | 'logfmt' | 'combined' | 'squid' | 'elb';
+export type Shape = 'json' | 'table' | 'w3c' | 'logfmt' | 'combined' | 'squid' | 'elb' | 'envoy';
 
 /** One line, row or object of a log: its values, under the names that it gives them. */
 export interface Entry {

@@ -8,6 +8,11 @@ const POSITIONAL: [Shape, RegExp][] = [
     'squid',
     /(?:^| )(?<time>\d{9,10}\.\d{3}) +(?<duration>\d+) \S+ (?<cache>[A-Z_]+)\/(?<status>\d{3}) \d+ (?<method>\S+) (?<url>\S+) \S+ (?<hierarchy>[A-Z_]+)\//,
   ],
+  // Istio puts three more fields after the flags.
+  [
+    'envoy',
+    /\[(?<start_time>\d{4}-\S+)\] "(?<request>[^"]*)" (?<status>\d+) \S+ (?:\S+ \S+ "[^"]*" )?\d+ \d+ (?<duration>\d+) [\d-]+ "[^"]*" "[^"]*" "[^"]*" "(?<host>[^"]*)" "(?<upstream_host>[^"]*)"/,
+  ],
   // A Classic Load Balancer's line is an Application Load Balancer's without the first field and the last ones.
   [
     'elb',
@@ -38,15 +43,13 @@ export function readLine(line: string): Entry | undefined {
   const json = line.endsWith('}') && jsonOf(line.slice(line.indexOf('{')));
   if (json) return entryOf('json', Object.entries(json));
   if (line.startsWith('{')) return undefined;
-  const combined = readCombined(line);
-  if (combined) return combined;
   for (const [shape, pattern] of POSITIONAL) {
     const groups = pattern.exec(line)?.groups;
     // Squid's status is told by two fields, which its combined format writes with a colon between.
     if (groups?.hierarchy) groups.cache += `:${groups.hierarchy}`;
     if (groups) return entryOf(shape, Object.entries(groups));
   }
-  return readLogfmt(line);
+  return readCombined(line) ?? readLogfmt(line);
 }
 
 /** The W3C extended format: a #Fields line names the columns of the lines below it. */

@@ -43,6 +43,9 @@ function thousandsRemover(): (cell: string, column: number) => string {
   };
 }
 
+/** Some exports, such as Datadog's, write each text as JSON, and so with quotes of its own. */
+const unquoted = (cell: string) => /^"([^"]*)"$/.exec(cell)?.[1] ?? cell;
+
 /** Exports that were joined have a header each. */
 export async function readTable(
   text: AsyncIterable<string>,
@@ -60,7 +63,7 @@ export async function readTable(
       else if (header) {
         // A delimiter that was not quoted shifts the cells after it into the wrong columns.
         const fits = cells.findLastIndex(Boolean) < header.length;
-        const named = header.map((name, at) => [name, tidied(cells[at] ?? '', at)] as const);
+        const named = header.map((name, at) => [name, tidied(unquoted(cells[at] ?? ''), at)] as const);
         onEntry(fits ? entryOf('table', named) : undefined, cells.join(delimiter));
       }
     }
