@@ -361,3 +361,8 @@ test.each([
   ['0.004, 0.9', 's', 0.004],
   ['12 bytes', 'ms', undefined],
 ])('the duration %s in %s is %d', (text, unit, amount) => expect(parseSpan(text, unit)?.amount).toBe(amount));
+
+test('an array whose commas begin its lines is read to its end', async () => {
+  const entry = (time) => JSON.stringify({ time: 1.8e12 + time, path: '/a', status: 200 });
+  expect(await diagnose(`[${entry(1)}\n,${entry(2)}\n,${entry(3)}]`)).toMatchObject({ records: 3, skipped: 0 });
+});

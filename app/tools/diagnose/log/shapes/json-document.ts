@@ -10,11 +10,11 @@ const MAX_PENDING_LENGTH = 16 * 2 ** 20;
 
 /** Where the entries are, as a JSONPath. Undefined unless the text begins as JSON that is not one object a line. */
 export function pathOfEntries(head: string, isHeader: IsHeader): string | undefined {
+  if (/^\s*\[\s*[{\]]/.test(head)) return '$.*';
   // A request's own entry may begin with a list too.
   if (isHeader([...(readLine(head.split('\n', 1)[0]?.trim() ?? '')?.fields.keys() ?? [])])) return undefined;
   const list = /^\s*\{\s*"(records|events|data|results|logs|entries|items|value)"\s*:\s*\[/.exec(head)?.[1];
   if (list) return `$.${list}.*`;
-  if (/^\s*\[\s*[{\]]/.test(head)) return '$.*';
   return /^\s*\{\s*[\r\n]/.test(head) ? '$' : undefined;
 }
 
