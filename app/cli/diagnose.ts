@@ -45,7 +45,8 @@ export function declare(command: Command): void {
     )
     .addOption(htmlOption())
     .option('--json', 'Print JSON.')
-    .action(async (source: string | undefined, outputs: LogFlags) => {
+    .action(async (source: string | undefined, { json, html, scenario, set }: LogFlags) => {
+      const outputs = { json, html, scenario, set };
       exitOnInterrupt();
       const params = parseParams(diagnoseParams, flags());
       if (source === undefined && process.stdin.isTTY)
@@ -62,7 +63,7 @@ export function declare(command: Command): void {
 }
 
 function refuseWhatDoesNotApply(given: Record<string, unknown>, isRedis: boolean): void {
-  for (const name of Object.keys(given)) {
+  for (const name of Object.keys(given).filter((key) => given[key] !== undefined)) {
     if (name === 'max_keys' && !isRedis)
       throw new InputError(name, 'applies only to a Redis, and this is a log. Leave it out.');
     if (name !== 'max_keys' && name !== 'json' && isRedis)

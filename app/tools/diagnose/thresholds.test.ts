@@ -65,7 +65,7 @@ const verdict = async (text) => (await diagnose(text)).verdict;
 
 /** For each threshold: what is seen for a figure, and then a figure on each side with what it must give. */
 const SIDES = {
-  'PLAUSIBLE_MS.quickestAtLeast': [(least) => unitOfDurations('took', [least, 5000]), [40, 'ms'], [60, undefined]],
+  'PLAUSIBLE_MS.quickestAtLeast': [(least) => unitOfDurations('took', [least, 5000]), [8, 'ms'], [12, undefined]],
   'PLAUSIBLE_MS.slowestAtLeast': [(most) => unitOfDurations('took', [60, most]), [900, 'ms'], [1100, undefined]],
   'PLAUSIBLE_MS.medianAtMost': [(usual) => unitOfDurations('took', [usual]), [9000, undefined], [11_000, 'us']],
   'SLOWER_THAN_A_HIT.factor': [

@@ -3,8 +3,8 @@
 
 /** Which units a duration that names none can be in. */
 export const PLAUSIBLE_MS = {
-  /** No web server answers sooner, even from memory. */
-  quickestAtLeast: 0.05,
+  /** No web server answers sooner. Varnish takes a few times this to answer from memory. */
+  quickestAtLeast: 0.01,
   /** Every real log has a request that took this long. */
   slowestAtLeast: 1,
   /** Clients do not wait longer for most pages, even in an outage. */

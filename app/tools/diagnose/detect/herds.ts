@@ -1,5 +1,5 @@
 import type { AccessLog } from '../log/access-log.ts';
-import type { Dialect } from '../log/dialects/dialect.ts';
+import { type Dialect, mayLogWaitersAsMisses } from '../log/dialects/dialect.ts';
 import { countOf, type Row, type Rows, where } from '../log/rows.ts';
 import { HERD } from '../thresholds.ts';
 import { type Key, keyOf, missTestOf, overlappingRuns, type Run, usualMsOf } from './runs.ts';
@@ -39,8 +39,7 @@ class Judge {
     if (key.caching === 'none') return 'hit';
     if (shape.isAmidHits || (dialect.tier === 'cdn' && !log.has.node)) return 'node';
     if (!log.has.duration) return 'duration';
-    const mayBeWaiters =
-      dialect.tier === 'application' || dialect.logsWaitersAsMisses || (key.sometimesShares && !key.loadsApart);
+    const mayBeWaiters = mayLogWaitersAsMisses(dialect) || (key.sometimesShares && !key.loadsApart);
     // Timeouts hide when loads ended, and the key's other herds then have to tell.
     const eachHadALoad = rows.every(log.hasFailed) ? key.loadsApart : shape.eachHadALoad;
     return mayBeWaiters && !eachHadALoad ? 'waiters' : undefined;

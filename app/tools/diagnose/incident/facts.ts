@@ -1,5 +1,7 @@
 import { sum } from '../../../../shared/stats/numbers.ts';
+import type { Herd } from '../detect/herds.ts';
 import type { Certainty, Mode } from '../detect/suspect.ts';
+import { mayLogWaitersAsMisses } from '../log/dialects/dialect.ts';
 import { countOf, groupsOf, type Row, type Rows } from '../log/rows.ts';
 import { type Analysis, type Cause, type Episode, isHerd } from './episodes.ts';
 import { isoTime, whenOf } from './times.ts';
@@ -42,9 +44,11 @@ export const requestsIn = ({ log }: Analysis, { from, until }: Episode) => log.d
 export const worstFirst = (a: Harm, b: Harm) => b.failed - a.failed || b.slow - a.slow;
 
 /** A request that only seems to have missed, or that may have waited for another, must not be counted as a computation. */
-export function computationsOf({ log }: Analysis, causes: Cause[]): number | null {
+export function computationsOf({ log, dialect }: Analysis, causes: Cause[]): number | null {
+  // Without durations the overlap is in doubt, but each miss was a call if waiters are logged as something else.
+  const isCounted = ({ lacks }: Herd) => !lacks || (lacks === 'duration' && !mayLogWaitersAsMisses(dialect));
   const isUnsure = (cause: Cause) =>
-    isHerd(cause) ? cause.certainty === 'likely' || cause.kind === 'one per node' : !cause.rows.some(log.reachedOrigin);
+    isHerd(cause) ? !isCounted(cause) || cause.kind === 'one per node' : !cause.rows.some(log.reachedOrigin);
   return causes.some(isUnsure) ? null : sum(causes.map(({ rows }) => countOf(rows, log.reachedOrigin)));
 }
 

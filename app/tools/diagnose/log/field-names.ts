@@ -6,8 +6,6 @@ export const UNITS: Record<string, Unit | undefined> = {
   responseTime: 'ms',
   D: 'us',
   'event.duration': 'ns',
-  // Datadog's standard attribute.
-  '@duration': 'ns',
 };
 
 export const namesIn = (text: string) => text.split(' ');

@@ -43,5 +43,8 @@ export interface Dialect {
   howToLog?: Partial<Record<Loggable, string>>;
 }
 
+export const mayLogWaitersAsMisses = ({ tier, logsWaitersAsMisses }: Dialect) =>
+  tier === 'application' || logsWaitersAsMisses === true;
+
 /** nginx's code for a client that gave up, which stands for every server's own way to say so. */
 export const CLIENT_LEFT = 499;
