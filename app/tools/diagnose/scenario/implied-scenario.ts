@@ -4,6 +4,7 @@ import { valueAt } from '../../../../shared/model/scenario/scenario-error.ts';
 import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
 import { InputError, quote } from '../../../../shared/params/input-error.ts';
 import { and } from '../../../../shared/stats/format.ts';
+import { sum } from '../../../../shared/stats/numbers.ts';
 import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
 import { pathOfSet, planScenario } from '../../scenario-plan.ts';
 import type { Diagnosis } from '../diagnose-log.ts';
@@ -58,9 +59,10 @@ export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: strin
     );
 
   const first = estimatesWith(unfittedOrigin(analysis, kinds), timeoutOf(analysis));
-  if ([...trafficsIn(first.window).values()].reduce((count, rows) => count + rows.length, 0) < FEWEST_REQUESTS)
+  const firstTraffics = trafficsIn(first.window);
+  if (sum(Array.from(firstTraffics.values(), (rows) => rows.length)) < FEWEST_REQUESTS)
     throw new CannotRunError('No scenario was written, because the log has too few requests.');
-  refuseUnknownTraffics(sets, [...trafficsIn(first.window).keys()]);
+  refuseUnknownTraffics(sets, [...firstTraffics.keys()]);
   const keys = sets.map((set) => pathOfSet(set).join('.'));
   const isSet = (key: string) => keys.some((each) => `${key}.`.startsWith(`${each}.`) || each.startsWith(`${key}.`));
   const { content } = planScenario(linesOf(draftOf(analysis, first)).join('\n'), {}, sets).scenario;
