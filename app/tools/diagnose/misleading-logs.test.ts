@@ -38,6 +38,19 @@ test.each([
         json((r) => ({ response_state: r.cache, pop: 'FRA' })),
       ),
   ]),
+  ...Object.entries({
+    'a crowd whose own loads ended in one turn of a busy server': series(40, 50_000, 0.2, {
+      ms: (at) => 1000 - at / 5,
+    }),
+    'a crowd of which one was answered late': series(40, 50_000, 0, { ms: (at) => (at === 0 ? 1250 : 1000) }),
+    'volleys that each came together, and so ended together': [0, 200, 400, 600].flatMap((ms) =>
+      series(10, 50_000 + ms, 0, { ms: 1000 }),
+    ),
+  }).map(([what, misses]) => [
+    what,
+    'hot-key',
+    () => asJson([...steady.slice(0, 900), ...misses.map((miss) => ({ ...miss, cache: 'MISS' }))]),
+  ]),
   [
     'STALE answers that are no slower than hits',
     'fine',

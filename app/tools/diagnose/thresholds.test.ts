@@ -136,6 +136,11 @@ const SIDES = {
     [9, 'one per node'],
     [10, 'stampede'],
   ],
+  'HERD.leastHeadStart': [
+    (stepMs) => kinds(withHerd(20, stepMs, { ms: (at) => 900 - stepMs * at })),
+    [5, 'stampede'],
+    [7, 'waiters'],
+  ],
   'HERD.togetherShare': [
     (share) => kinds(withHerd(20, 20, { ms: (at) => 900 - 20 * (1 - share) * at })),
     [0.25, 'waiters'],

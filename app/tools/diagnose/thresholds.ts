@@ -65,6 +65,8 @@ export const HERD = {
   leastUnprovenSize: 10,
   /** With fewer misses than this for each server, the servers each loaded once. */
   missesPerNode: 2,
+  /** Requests that came together end together anyway. To tell, they must have come this share of their wait apart. */
+  leastHeadStart: 0.05,
   /** Waiters end together: their ends are spread over at most this share of what their arrivals are. */
   togetherShare: 1 / 3,
   /** A herd gathers while its first load runs, so for about as long as its quicker members wait. Waiters give 4. */

@@ -1,6 +1,6 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import type { AccessLog } from '../log/access-log.ts';
-import { countOf, groupsOf, highestOf, lowestOf, type Row, type Rows, sampleOf, where } from '../log/rows.ts';
+import { countOf, groupsOf, highestOf, lowestOf, type Row, type Rows, runsOf, sampleOf, where } from '../log/rows.ts';
 import { HERD, SLOW } from '../thresholds.ts';
 
 /**
@@ -39,11 +39,15 @@ function spreadOf(byNode: Rows[], figureOf: (row: Row) => number): number {
 }
 
 /** As the waiters of several nodes do, each node's with its own load. In a dense herd, ends also coincide by chance. */
-function endInGroups(log: AccessLog, rows: Rows): boolean {
-  const ends = sampleOf(rows, log.end).sort((a, b) => a - b);
-  const coinciding = ends.filter((end, at) => end - (ends[at - 1] ?? -Infinity) <= HERD.sameMomentMs).length;
-  const shareByChance = (ends.length * HERD.sameMomentMs) / ((ends.at(-1) as number) - (ends[0] as number));
-  return coinciding / ends.length - shareByChance / 2 >= HERD.groupedShare;
+function endInGroups(log: AccessLog, rows: Rows, headStartMs: number): boolean {
+  const byEnd = rows.slice().sort((a, b) => log.end(a) - log.end(b));
+  let coinciding = 0;
+  for (const group of runsOf(byEnd, (row, previous) => log.end(row) - log.end(previous) <= HERD.sameMomentMs)) {
+    const firstCameAt = lowestOf(group, log.time);
+    coinciding += countOf(group, (row) => log.time(row) - firstCameAt > headStartMs);
+  }
+  const shareByChance = (rows.length * HERD.sameMomentMs) / (highestOf(rows, log.end) - lowestOf(rows, log.end));
+  return coinciding / rows.length - shareByChance / 2 >= HERD.groupedShare;
 }
 
 /** Times in whole seconds do not show for how long misses kept coming. The key's rate does, unless they were a crowd. */
@@ -71,8 +75,10 @@ export function shapeOf(log: AccessLog, misses: Rows, ofKey: Rows): HerdShape {
   const gatheredDuringOneLoad = gatheringMs <= HERD.longestGathering * quickMs;
   const afterFirstAnswerMs = (rows: Rows) =>
     highestOf(rows, log.end) - lowestOf(rows, (row) => (log.hasFailed(row) ? Infinity : log.end(row))) - blurMs;
+  const headStartMs = HERD.leastHeadStart * usualMs;
+  const arrivalsMs = spreadOf(timedByNode, log.time);
   const endedTogether =
-    isExact && spreadOf(timedByNode, log.end) < HERD.togetherShare * spreadOf(timedByNode, log.time);
+    isExact && arrivalsMs > headStartMs && spreadOf(timedByNode, log.end) < HERD.togetherShare * arrivalsMs;
   const laterWaitedLess =
     log.has.duration &&
     !gatheredDuringOneLoad &&
@@ -94,7 +100,7 @@ export function shapeOf(log: AccessLog, misses: Rows, ofKey: Rows): HerdShape {
     eachHadALoad:
       (isExact || log.has.node) &&
       [...nodes.values()].some((rows) => afterFirstAnswerMs(rows) > HERD.togetherShare * quickMs),
-    hasWaiters: waiters >= misses.length || (isExact && !log.has.node && endInGroups(log, timed)),
+    hasWaiters: waiters >= misses.length || (isExact && !log.has.node && endInGroups(log, timed, headStartMs)),
     isAmidHits:
       countOf(log.between(from + blurMs, to - blurMs, ofKey), (row) => nodes.has(log.node(row))) > 2 * misses.length,
   };
