@@ -5,6 +5,7 @@ import type { Bench } from './bench.ts';
 const benches: Record<string, () => Promise<{ run: Bench }>> = {
   speed: () => import('./peers/speed.ts'),
   guarantees: () => import('./peers/guarantees.ts'),
+  check: () => import('./check.ts'),
   http: () => import('./http.ts'),
   startup: () => import('./startup.ts'),
   server: () => import('./server.ts'),

@@ -7,15 +7,21 @@ import { scratchDirectory } from './processes.ts';
 export const exercisePath = (name) => packageFile(`examples/exercise/${name}.js`);
 export const exerciseCode = (name) => readFileSync(exercisePath(name), 'utf8');
 
-/** A solution of the exercise, with each text replaced by the one after it. */
-export function edited(name, ...edits) {
-  let code = exerciseCode(name);
-  for (let at = 0; at < edits.length; at += 2) {
-    expect(code).toContain(edits[at]);
-    code = code.replace(edits[at], () => edits[at + 1]);
-  }
-  return code;
+/** The code, with each text replaced by the one after it. */
+export function replaced(code, text, other, ...more) {
+  if (text === undefined) return code;
+  expect(code).toContain(text);
+  return replaced(
+    code.replace(text, () => other),
+    ...more,
+  );
 }
+
+/** The same for a solution of the exercise. */
+export const edited = (name, ...edits) => replaced(exerciseCode(name), ...edits);
+
+/** The names of the checks that failed. */
+export const failed = (results) => results.filter(({ failure }) => failure).map(({ name }) => name);
 
 export function saved(code, name = 'cache.mjs', directory = scratchDirectory()) {
   writeFileSync(join(directory, name), code);

@@ -1,12 +1,17 @@
 import { once } from 'node:events';
-import { readFileSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { createServer } from 'node:net';
-import { dirname } from 'node:path';
+import { dirname, join, relative } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../shared/system/package-file.ts';
+import { redisInfo } from '../../shared/system/redis-info.ts';
 import { edited, exerciseCode, exercisePath, saved } from '../../test/caches.ts';
 import { testServer } from '../../test/http.ts';
 import { cli, cliJson, closedAfterTest, startCli } from '../../test/processes.ts';
+import { testRedis } from '../../test/redis.ts';
+import { adapterOf, HELPERS, projectWith } from '../../test/redis-helpers.ts';
 
 const withGet = (body, top = '') =>
   `${top}\nexport default ({ load }) => ({ async get(key) {\n${body}\nreturn load(key); } });`;
@@ -15,10 +20,9 @@ test('advice fails a file only under --strict, a skip never does, and the JSON h
   const path = exercisePath('5-invalidation');
   expect([(await cli(['check', path])).code, (await cli(['check', path, '--strict'])).code]).toEqual([0, 1]);
   const lru = await cliJson(['check', 'examples/caches/lru-cache.js', '--strict']);
-  expect([lru.verdict, lru.checks.at(-1)]).toMatchObject([
-    'fine',
-    { passed: null, skipped: 'it does not use the store' },
-  ]);
+  const reason = 'it uses neither Redis nor the store';
+  expect([lru.verdict, lru.checks.at(-1)]).toMatchObject(['fine', { passed: null, skipped: reason }]);
+  expect(lru.summary).toMatch(new RegExp(`The checks second-read, .+ and outage were skipped, because ${reason}.$`));
 
   const { host } = new URL((await testServer()).url);
   const [ofFile, ofUrl] = [await cliJson(['check', path]), await cliJson(['check', host])];
@@ -30,8 +34,12 @@ test('advice fails a file only under --strict, a skip never does, and the JSON h
 });
 
 test.each([
-  ['an endless loop', withGet('while (true) {}'), ', line 3: An endless loop'],
-  ['an endless loop of awaits', withGet('while (true) await null;'), ', line 3: An endless loop'],
+  ['an endless loop', withGet('while (true) {}'), /, line 3: It made no progress for 3 s .+ an endless loop/],
+  [
+    'an endless loop of awaits',
+    withGet('while (true) await null;'),
+    /, line 3: It made no progress for 3 s .+ an endless loop/,
+  ],
   [
     'timers that multiply',
     withGet('const more = () => { setTimeout(more, 1); setTimeout(more, 1); }; more();'),
@@ -70,6 +78,11 @@ test.each([
     ', line 3: It uses real I/O (zlib',
   ],
   ['endless recursion', withGet('return this.get(key);'), /, line [23]: get\(key\) threw RangeError/],
+  [
+    'a deadline that no load can meet',
+    "export default ({ load }) => ({ get: (key) => Promise.race([load(key), new Promise((_, no) => setTimeout(no, 150, 'late'))]) });",
+    'When a load takes 200 ms in place of 100 ms, a single caller gets "late".',
+  ],
   ['an exit', withGet('process.exit(0);'), ', line 3: It calls process.exit'],
   ['an await at the top', withGet('', 'await new Promise(() => {});'), 'An await at its top level never ends'],
 ])('%s gets a message, and exit 2', async (_, code, message) => {
@@ -92,6 +105,47 @@ test('a module that is wired to a real server is stopped before it connects', as
   expect(connections).toBe(0);
 });
 
+test('a Redis client reaches the simulated Redis, and never the server that it names', async () => {
+  const real = await testRedis();
+  const connections = async () => (await redisInfo(real.redis, 'stats')).total_connections_received;
+  const before = await connections();
+  for (const helper of Object.values(HELPERS))
+    expect(await cli(['check', adapterOf(helper), '--strict'], { env: { REDIS_URL: real.url } })).toMatchObject({
+      code: 0,
+    });
+  expect([await connections(), await real.keys()]).toEqual([before, []]);
+});
+
+test.each([
+  ["redis.zadd('z', 1, key)", 'the command ZADD'],
+  ["redis.config('SET', 'a', 'b')", 'the command CONFIG SET'],
+  ["redis.multi().lpush('l', key).exec()", 'the command LPUSH'],
+  [`redis.eval("return redis.pcall('xadd', 's')", 0)`, 'the command XADD'],
+  ["redis.eval('return pcall(function() return cmsgpack.pack(1) end)', 0)", 'cmsgpack in Lua'],
+  ["redis.subscribe('__keyevent@0__:expired')", 'keyspace notifications'],
+  ["redis.set('a', 1).then(() => redis.select(1)).then(() => redis.set('a', 2))", 'a second database'],
+])('%s stops the check with its name, even if the error is caught', async (call, name) => {
+  const code = withGet(`await ${call}.catch(() => {});`, "import Redis from 'ioredis'; const redis = new Redis();");
+  const { code: exit, stderr } = await cli(['check', join(projectWith({ 'cache.js': code }), 'cache.js')]);
+  expect([exit, stderr]).toEqual([
+    2,
+    expect.stringContaining(`It uses ${name}, which the simulated Redis does not have.`),
+  ]);
+});
+
+test('checkCache gives what --json prints, to import and to require, and rejects what cannot be checked', async () => {
+  const { checkCache } = await import(packageFile('dist/app/cli/check-cache.cjs'));
+  expect(createRequire(import.meta.url)('stampede-lab/check').checkCache).toBeTypeOf('function');
+  const path = adapterOf(HELPERS.ioredis.replace('2 * DEADLINE_MS', '4000'));
+  const printed = await cliJson(['check', path, '--strict', '--seed', '5']);
+  expect(printed.findings).toMatchObject([{ summary: expect.stringMatching(/^lock-expiry/) }]);
+  expect(await checkCache(pathToFileURL(path), { strict: true, seed: 5 })).toEqual(printed);
+  expect(await checkCache(relative('.', path))).toMatchObject({ verdict: 'fine', findings: [] });
+  await expect(checkCache('nowhere')).rejects.toThrow(/^".+nowhere" does not exist.$/);
+  await expect(checkCache(path, { stric: true })).rejects.toThrow('no option "stric"');
+  await expect(checkCache(path, { seed: -1 })).rejects.toThrow('seed');
+});
+
 test('a fault in an imported file names that file, and a missing file is not taken for a host', async () => {
   const path = saved(withGet('', "import './helper.mjs';"));
   saved('\n\n\nlet let;', 'helper.mjs', dirname(path));
@@ -112,25 +166,4 @@ test('--watch outlives a fault, and checks again when an editor replaces the fil
     await sees('stdout', `Verdict: ${verdict}`);
   }
   expect(output.stdout.match(/Finding:/g)).toHaveLength(1);
-});
-
-test("the docs' table of libraries is what their adapters give", async () => {
-  const [head, , ...rows] = /^\| Check +\| \[.+?\n\n/ms
-    .exec(readFileSync(packageFile('docs/your-code.md'), 'utf8'))[0]
-    .trim()
-    .split('\n')
-    .map((row) =>
-      row
-        .split('|')
-        .slice(2, -1)
-        .map((cell) => cell.trim()),
-    );
-  expect(head).toHaveLength(6);
-  for (const [column, link] of head.entries()) {
-    const { checks } = await cliJson(['check', /\(\.\.\/(.+)\)/.exec(link)[1]]);
-    expect([link, ...checks.map(({ passed }) => (passed === null ? '-' : passed ? 'pass' : '**fail**'))]).toEqual([
-      link,
-      ...rows.map((row) => row[column]),
-    ]);
-  }
 });

@@ -7,7 +7,7 @@ const TINTS = { fine: colour.green, finding: colour.red, inconclusive: colour.ye
 
 /** Findings quote logs and servers, so no control character of theirs may reach the terminal. */
 function describe(finding: Finding, heading: string, tint: (text: string) => string): string {
-  const { summary, evidence, to_be_sure, timeline = [], keys = [], fix, command } = finding;
+  const { summary, evidence, to_be_sure, timeline = [], keys = [], fix, code, command } = finding;
   const sample = keys.length > 1 ? [`Keys, for example: ${keys.map(quote).join(', ')}`] : [];
   const prose = (text: string) => wrap(printable(text), 2);
   return [
@@ -17,6 +17,7 @@ function describe(finding: Finding, heading: string, tint: (text: string) => str
       ({ at_ms, what }) => `  ${formatMoment(at_ms).padStart(10)}  ${wrap(printable(what), 14).trimStart()}`,
     ),
     ...[...sample, ...(to_be_sure ? [`To be sure: ${to_be_sure}`] : []), `Fix: ${fix}`].map(prose),
+    ...(code ? [code.replace(/^/gm, '      ')] : []),
     ...(command ? [`  Try: ${asTyped(command)}`] : []),
   ].join('\n');
 }

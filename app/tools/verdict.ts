@@ -13,6 +13,8 @@ export interface Finding {
   /** A sample of the keys involved. */
   keys?: string[];
   fix: string;
+  /** A few lines that show the fix. */
+  code?: string;
   /** Tries the defences on this failure, with the figures that were seen. */
   command?: string;
 }

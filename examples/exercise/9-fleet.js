@@ -1,6 +1,5 @@
-// Before you copy this: an invalidation stops only this instance's flight, so another's can still store old data.
-// And a holder that froze past LOCK_MS deletes its successor's lock. Mending either takes an atomic check in the
-// store, which is what createCache and RedisStore have.
+// Before you copy this: the store cannot check and write in one step. So after an invalidation, old data can be served
+// for a moment, and a holder that freezes can still delete its successor's lock. The helpers in examples/redis have neither fault.
 const DEADLINE_MS = 5000;
 // The lock outlasts any load, and still runs out if its holder dies.
 const LOCK_MS = 2 * DEADLINE_MS;
@@ -29,17 +28,22 @@ export default function ({ load, store, ttlMs }) {
 
   async function fillUnderLock(key, isCurrent) {
     const lock = `lock:${key}`;
+    const token = Math.random();
+    const isMine = async () => (await store.get(lock)) === token;
     const giveUpAt = Date.now() + LOCK_MS + DEADLINE_MS;
-    while (!(await store.add(lock, true, LOCK_MS))) {
+    while (!(await store.add(lock, token, LOCK_MS))) {
       if (Date.now() > giveUpAt) throw new Error('Other instances held the lock for too long');
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       const entry = await store.get(key);
       if (isFresh(entry)) return entry.value;
     }
     try {
-      return await fill(key, isCurrent);
+      const value = await fill(key, isCurrent);
+      // Beyond this level: if another instance has invalidated meanwhile, the lock is gone, and what we stored is old.
+      if (isCurrent() && !(await isMine())) await store.delete(key);
+      return value;
     } finally {
-      await store.delete(lock);
+      if (await isMine()) await store.delete(lock);
     }
   }
 
@@ -61,6 +65,7 @@ export default function ({ load, store, ttlMs }) {
 
   async function invalidate(key) {
     flights.delete(key);
+    await store.delete(`lock:${key}`);
     await store.delete(key);
   }
 

@@ -9,8 +9,11 @@ export interface Cause {
 export class Causes {
   /** Whoever keeps this object learns of it if the attribution is withdrawn. */
   current: Cause = {};
+  /** The copy of the module whose code runs. That is never in doubt, since no two instances run in one step. */
+  copy: unknown;
 
-  begin(caller: Cause['caller']): void {
+  begin(copy: unknown, caller?: Cause['caller']): void {
+    this.copy = copy;
     this.current = { caller };
   }
 
@@ -25,9 +28,9 @@ export class Causes {
   }
 
   carriedTo(callback: () => void): () => void {
-    const { current } = this;
+    const { copy, current } = this;
     return () => {
-      this.begin(current.caller);
+      this.begin(copy, current.caller);
       callback();
     };
   }

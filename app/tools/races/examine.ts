@@ -1,16 +1,18 @@
 import { CannotTell, type Check } from './checks/check.ts';
 import { type CheckName, checks } from './checks/index.ts';
 import { Choices } from './choices.ts';
+import type { RedisHost } from './environment.ts';
 import { describeValue, Fault, type Locate, placeOf } from './fault.ts';
 import { firstLook } from './first-look.ts';
 import { search } from './search.ts';
-import { type MakeCache, MOST_INSTANCES, type Subject } from './subject.ts';
+import { type Copy, MOST_INSTANCES, type Subject } from './subject.ts';
 import type { CheckResult, Message } from './supervise.ts';
 import type { VirtualTime } from './virtual-time.ts';
 
 /** A thread or a worker that exists to check one module. */
 export interface Host {
   time: VirtualTime;
+  redis?: RedisHost;
   locate: Locate;
   /** Imports the module afresh. It throws a Fault if it can say more than the error itself does. */
   importCopy(copy: number): Promise<{ default?: unknown }>;
@@ -18,25 +20,31 @@ export interface Host {
   post(message: Message): void;
 }
 
-const WHY_SKIPPED = { store: 'it does not use the store', invalidate: 'it has no invalidate(key)' };
-
-/** Runs every check, and posts what it finds. It leaves the host's globals changed. */
-export async function examine(host: Host, seed: number): Promise<void> {
+/** Runs the checks, and posts what it finds. It leaves the host's globals changed. */
+export async function examine(host: Host, seed: number, names = Object.keys(checks) as CheckName[]): Promise<void> {
   try {
     const subject = await importSubject(host, seed);
     host.post({ checking: 'a single caller' });
-    const { has, slowLoadMs } = await firstLook(subject, seed);
-    subject.slowLoadMs = slowLoadMs;
-    for (const [name, check] of Object.entries(checks) as [CheckName, Check][]) {
+    Object.assign(subject, await firstLook(subject, seed));
+    const failed = new Set<string>();
+    for (const name of names) {
       host.post({ checking: name });
-      const { expects, hint, isAdvice = false, needs } = check;
-      const found = needs && !has[needs] ? skipped(WHY_SKIPPED[needs]) : await searchOrSkip(subject, check, seed);
-      host.post({ result: { name, expects, hint, isAdvice, ...found } });
+      const check: Check = checks[name];
+      const { expects, fix, hint, isAdvice = false } = check;
+      const reason = whySkipped(subject, check, failed);
+      const found = reason ? skipped(reason) : await searchOrSkip(subject, check, seed);
+      if ('failure' in found) failed.add(name);
+      host.post({ result: { name, expects, fix, hint, isAdvice, client: host.redis?.client, ...found } });
     }
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     host.post({ fault: plain(error) });
   }
+}
+
+function whySkipped({ lacks }: Subject, { needs = [], presumes = [] }: Check, failed: Set<string>): string | undefined {
+  const earlier = presumes.find((name) => failed.has(name));
+  return needs.map((feature) => lacks[feature]).find(Boolean) ?? (earlier && `${earlier} must pass first`);
 }
 
 const skipped = (reason: string): Pick<CheckResult, 'tries' | 'skipped'> => ({ tries: 0, skipped: reason });
@@ -51,34 +59,52 @@ function searchOrSkip(subject: Subject, check: Check, seed: number) {
 /** A message to another thread keeps none of an error's own fields. */
 const plain = ({ message, place }: Fault) => ({ message, place });
 
-async function importSubject({ time, locate, importCopy, listen, post }: Host, seed: number): Promise<Subject> {
+async function importSubject({ time, redis, locate, importCopy, listen, post }: Host, seed: number): Promise<Subject> {
   const asFault = (error: unknown) =>
     error instanceof Fault ? error : new Fault(`Importing it threw ${describeValue(error)}`, placeOf(error, locate));
   const giveUp = (error: unknown) => post({ fault: plain(asFault(error)) });
 
   let imports = 0;
-  async function importAfresh(): Promise<MakeCache[]> {
+  async function importAfresh(): Promise<Copy[]> {
+    subject.listeners = outsideTrials;
     const copies = [];
     while (copies.length < MOST_INSTANCES) {
-      const exported = await importCopy(imports++).catch((error) => Promise.reject(asFault(error)));
+      const copy = {};
+      time.causes.begin(copy);
+      const exported = await time
+        .importing(() => importCopy(imports++))
+        .catch((error) => Promise.reject(asFault(error)));
       // The second is what TypeScript makes of a default export when it compiles to CommonJS.
       const make = [exported.default, Object(exported.default).default].find((found) => typeof found === 'function');
       if (!make)
         throw new Fault(
           'It needs a function as its default export: export default function ({ load, store, ttlMs }) { … }',
         );
-      copies.push(make);
+      copies.push(Object.assign(copy, { make }));
     }
     return copies;
   }
 
-  const listeners = { unhandled: giveUp, uncaught: giveUp, printed() {} };
-  const subject: Subject = { copies: [], importAfresh, keepsState: false, slowLoadMs: 0, time, locate, listeners };
+  const outsideTrials = { unhandled: giveUp, uncaught: giveUp, printed() {} };
+  const traits = { lacks: {}, slowestLoadMs: 0 };
+  const subject: Subject = {
+    ...traits,
+    copies: [],
+    importAfresh,
+    keepsState: false,
+    time,
+    redis,
+    locate,
+    listeners: outsideTrials,
+  };
   for (const event of ['unhandled', 'uncaught'] as const) listen(event, (error) => subject.listeners[event](error));
   for (const level of ['log', 'info', 'warn', 'error', 'debug'] as const) {
     console[level] = (...values: unknown[]) =>
       subject.listeners.printed(
-        values.map((value) => (typeof value === 'string' ? value : describeValue(value))).join(' '),
+        // Libraries print whole stack traces.
+        values
+          .map((value) => (typeof value === 'string' ? value.replace(/\n +at .*/g, '') : describeValue(value)))
+          .join(' '),
       );
   }
   Math.random = Choices.seeded(seed, 0).random();

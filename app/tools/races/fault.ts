@@ -41,6 +41,7 @@ export function describeValue(value: unknown): string {
   }
 }
 
-export function realIo(what: string): string {
-  return `It uses real I/O (${what}), which virtual time cannot wait for. Use the load and the store that it is given.`;
+export function realIo(what: string, hasRedis = false): string {
+  const andRedis = hasRedis ? ', ioredis, iovalkey or node-redis' : '';
+  return `It uses real I/O (${what}), which virtual time cannot wait for. Use the load that it is given, and for shared data the store${andRedis}.`;
 }

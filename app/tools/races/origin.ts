@@ -28,6 +28,7 @@ export class OriginError extends Error {}
 export class Origin {
   readonly loads: Load[] = [];
   plan: (key: string) => LoadPlan = () => ({ ms: 100 });
+  onLoad = () => {};
   readonly #closed: Promise<void>;
   /** Ends the loads that hang, so that they hold nothing which the module shares with the next trial. */
   close = () => {};
@@ -57,6 +58,7 @@ export class Origin {
     const began = story.deed(doer, `loads ${key}${number > 1 ? ' again' : ''}`, cause);
     const load: Load = { key, value, fails, doer, cause, began };
     this.loads.push(load);
+    this.onLoad();
 
     await (ms === Infinity ? this.#closed : time.sleep(ms));
     load.endedAt = story.now();

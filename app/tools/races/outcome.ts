@@ -1,33 +1,48 @@
-import { plural } from '../../../shared/stats/format.ts';
+import { and, plural } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import type { CheckOutcome } from '../check/check.ts';
 import { type Finding, judged } from '../verdict.ts';
+import { DIALECTS } from './dialects.ts';
+import { type Fix, fixes } from './fixes.ts';
 import type { CheckResult } from './supervise.ts';
+
+function findingsOf(results: CheckResult[]): Finding[] {
+  return results.flatMap(({ name, expects, fix, client, failure }) => {
+    if (!failure) return [];
+    const { advice, code }: Fix = fixes[failure.fix ?? fix];
+    return {
+      summary: `${name}: expected that ${expects}.`,
+      evidence: failure.problem,
+      timeline: failure.steps,
+      fix: advice,
+      code: code(DIALECTS[client ?? 'store']),
+    };
+  });
+}
+
+/** One sentence for each reason. */
+function skipsOf(results: CheckResult[]): string[] {
+  return [...new Set(results.flatMap(({ skipped }) => skipped ?? []))].map((reason) => {
+    const names = results.filter(({ skipped }) => skipped === reason).map(({ name }) => name);
+    return `The ${names.length > 1 ? 'checks' : 'check'} ${and.format(names)} ${names.length > 1 ? 'were' : 'was'} skipped, because ${reason}.`;
+  });
+}
 
 /** The results in the shape that `check URL` gives. */
 export function outcomeOf(results: CheckResult[], isStrict: boolean): CheckOutcome {
   const isRequired = ({ isAdvice }: CheckResult) => isStrict || !isAdvice;
-  const findingsOf = (failed: CheckResult[]) =>
-    failed.flatMap(({ name, expects, hint, failure }): Finding[] =>
-      failure
-        ? [
-            {
-              summary: `${name}: expected that ${expects}.`,
-              evidence: failure.problem,
-              timeline: failure.steps,
-              fix: hint,
-            },
-          ]
-        : [],
-    );
   const required = results.filter(isRequired);
   const made = required.filter(({ skipped }) => !skipped);
-  const skips = required.length - made.length;
-  const whenFine =
-    `It passes ${plural(made.length, 'required check')}, in ${plural(sum(made.map(({ tries }) => tries)), 'run')}` +
-    (skips > 0 ? `; ${skips} did not apply.` : '.');
+  const advice = findingsOf(results.filter((result) => !isRequired(result)));
+  const whenFine = [
+    `It passes ${plural(made.length, 'required check')}, in ${plural(sum(made.map(({ tries }) => tries)), 'run')}.`,
+    ...(advice.length > 0
+      ? [`It does not pass ${plural(advice.length, 'extra check')}, which --strict would require.`]
+      : []),
+    ...skipsOf(results),
+  ];
   return {
-    ...judged(findingsOf(required), findingsOf(results.filter((result) => !isRequired(result))), whenFine),
+    ...judged(findingsOf(required), advice, whenFine.join(' ')),
     checks: results.map((result) => ({
       name: result.name,
       expects: result.expects,

@@ -1,4 +1,5 @@
 import type { Choices } from './choices.ts';
+import type { FixName } from './fixes.ts';
 import { lanesOf } from './lanes.ts';
 import type { Subject } from './subject.ts';
 import type { Timeline } from './timeline.ts';
@@ -9,35 +10,49 @@ const WIND_DOWN_MS = 500;
 
 export interface Failure extends Timeline {
   problem: string;
+  /** Only if it is not the check's usual one. */
+  fix: FixName | undefined;
 }
 
 type Scene = (trial: Trial) => Promise<void>;
 
 /** Plays one trial. Whatever the check, an error that nothing catches fails it: Node would end the process. */
 export async function play(subject: Subject, choices: Choices, scene: Scene, afresh = subject.keepsState) {
+  const { time, redis } = subject;
   const copies = afresh ? await subject.importAfresh() : subject.copies;
   const trial = new Trial({ ...subject, copies }, choices);
   const { story } = trial;
   let failure: Failure | undefined;
-  const fail = ({ message, shownBy }: Breach) => {
-    failure ??= { problem: story.plain(message), steps: story.steps(shownBy), lanes: lanesOf(trial) };
+  const fail = ({ message, shownBy }: Breach, fix = trial.fix) => {
+    failure ??= { problem: story.plain(message), fix, steps: story.steps(shownBy), lanes: lanesOf(trial) };
   };
   const crash = (problem: string) => (error: unknown) => {
+    // A client's timeouts go on firing here, where a real process would be gone.
+    if (trial.instanceOf(time.causes.copy)?.isDead) return;
     const shownBy = story.note(`nothing catches ${trial.describeError(error)}`);
-    fail(new Breach(`${problem}, which ends a Node process.`, shownBy));
+    // A client with no listener for its errors can crash in either way.
+    const isOutage = trial.network.health === 'down' || trial.network.health === 'silent';
+    fail(new Breach(`${problem}, which ends a Node process.`, shownBy), isOutage ? 'outage' : 'catch');
   };
   subject.listeners = {
     unhandled: crash('A promise is rejected with no handler'),
     uncaught: crash('A callback throws'),
-    printed: (text) => story.deed('the cache', `prints: ${text}`),
+    printed: (text) => story.deed(trial.instanceOf(time.causes.copy)?.name ?? 'the cache', `prints: ${text}`),
   };
-  Math.random = choices.random();
 
-  await subject.time.run(async () => {
-    await scene(trial).catch((error) => (error instanceof Breach ? fail(error) : Promise.reject(error)));
-    trial.origin.close();
-    await trial.pause(WIND_DOWN_MS);
-  }, subject.listeners.uncaught);
+  redis?.attach(trial);
+  try {
+    await time.run(async () => {
+      await scene(trial).catch((error) => (error instanceof Breach ? fail(error) : Promise.reject(error)));
+      trial.origin.close();
+      await trial.pause(WIND_DOWN_MS);
+    }, subject.listeners.uncaught);
+  } finally {
+    if (redis?.detach() === false && !afresh) {
+      subject.copies = await subject.importAfresh();
+      time.keepTimers();
+    }
+  }
   return failure as Failure | undefined;
 }
 

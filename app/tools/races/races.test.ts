@@ -1,13 +1,11 @@
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../../shared/system/package-file.ts';
-import { edited, exercisePath, saved } from '../../../test/caches.ts';
+import { edited, exercisePath, failed, saved } from '../../../test/caches.ts';
 import { IS_FULL_RUN } from '../../../test/processes.ts';
 import { levels, levelsPassed } from './levels.ts';
 import { checkFile } from './node/check-file.ts';
 
 const SEEDS = IS_FULL_RUN ? [1, 2] : [1];
-const failed = (results) => results.filter(({ failure }) => failure).map(({ name }) => name);
 const told = ({ failure }) => failure.steps.map(({ at_ms, what }) => `${at_ms} ${what}`);
 
 test("the starter fails each level on that level's own check, and the first failure is as small as can be", async () => {
@@ -34,7 +32,7 @@ const JOIN = 'return flights.get(key) ?? fly(key);';
 const LAND = '.finally(() => isCurrent() && flights.delete(key))';
 const SECOND_READ =
   'const cached = await store.get(key);\n    if (cached !== undefined) return cached;\n    const value';
-const RELEASE = 'await store.delete(lock);';
+const RELEASE = 'if (await isMine()) await store.delete(lock);';
 
 // Each is one slip in a solution that passes the check, so the slip is what fails it.
 test.each([
@@ -91,15 +89,15 @@ test.each([
     'const value',
     'const began = Date.now();\n    const value',
   ],
-  ['the lock is shorter than a load', 'fleet', '9-fleet', 'true, LOCK_MS', 'true, 1000'],
+  ['the lock is shorter than a load', 'fleet', '9-fleet', 'token, LOCK_MS', 'token, 1000'],
   [
     'the lock is not released after an error',
     'fleet',
     '9-fleet',
-    'return await fill(key, isCurrent);',
-    'return await fill(key, isCurrent).finally(() => {}).then((value) => (store.delete(lock), value));',
     RELEASE,
     '',
+    'return value;\n    } finally',
+    `${RELEASE} return value; } finally`,
   ],
   ['nothing is stored', 'herd', '5-invalidation', 'if (isCurrent()) await', 'if (!isCurrent()) await'],
   ['the TTL is in the wrong unit', 'herd', '5-invalidation', 'value, ttlMs)', 'value, ttlMs / 1000)'],
@@ -147,6 +145,40 @@ test.each([
     'cached !== undefined',
     'cached != null',
   ],
+  ['only the second read takes 0 for a miss', 'falsy', '4-falsy', 'cached !== undefined', 'cached'],
+  [
+    'it asks whether the entry exists before it reads',
+    'expiry-race',
+    '5-invalidation',
+    'return cached;\n    return flights',
+    'return store.get(key);\n    return flights',
+  ],
+  ['nobody awaits a write that fails', 'failed-write', '5-invalidation', 'await store.set', 'store.set'],
+  [
+    'nobody awaits a write that is late',
+    'late-write',
+    '5-invalidation',
+    'await store.set(key, value, ttlMs)',
+    'store.set(key, value, ttlMs).catch(() => {})',
+  ],
+  [
+    'a store that is down is asked without end',
+    'outage',
+    '5-invalidation',
+    'async function get(key) {',
+    'async function get(key) { while (await store.get(key).then(() => false, () => true)) await new Promise((resolve) => setTimeout(resolve, 500));',
+  ],
+  ['the deadline is longer than the lock', 'lock-expiry', '9-fleet', '2 * DEADLINE_MS', '4000'],
+  [
+    'a load outlasts its lock, and deletes the next',
+    'lock-owner',
+    '9-fleet',
+    'withDeadline(load(key))',
+    'load(key)',
+    RELEASE,
+    'await store.delete(lock);',
+  ],
+  ['an invalidation leaves the lock', 'fleet-invalidation', '9-fleet', 'await store.delete(`lock:', 'void (`lock:'],
   ['a dropped flight still stores', 'invalidation', '5-invalidation', 'if (isCurrent()) await', 'await'],
   [
     'the flight is dropped only after the delete',
@@ -178,10 +210,10 @@ test.each([
     'the lock is a get and a set',
     'fleet',
     '9-fleet',
-    '!(await store.add(lock, true, LOCK_MS))',
-    '(await store.get(lock)) || (await store.set(lock, true, LOCK_MS))',
+    '!(await store.add(lock, token, LOCK_MS))',
+    '(await store.get(lock)) || (await store.set(lock, token, LOCK_MS))',
   ],
-  ['the lock has no TTL', 'fleet', '9-fleet', 'true, LOCK_MS', 'true'],
+  ['the lock has no TTL', 'fleet', '9-fleet', 'token, LOCK_MS', 'token'],
   ['the lock is released before the load', 'fleet', '9-fleet', 'try {', `try { ${RELEASE}`],
 ])('%s: %s fails', async (_, check, solution, ...edits) => {
   const path = saved(edited(solution, ...edits));
@@ -255,7 +287,7 @@ const STYLES = {
         const found = await store.get(key);
         if (found) return found[0];
         const value = await load(key);
-        store.set(key, [value], ttlMs);
+        await store.set(key, [value], ttlMs);
         return value;
       };
       return {
@@ -272,33 +304,66 @@ test.each(Object.keys(STYLES))('%s passes what is required', async (style) => {
   }
 });
 
-test('createCache passes every check, and none is skipped', async () => {
-  for (const seed of SEEDS) {
-    expect(levelsPassed(await checkFile(packageFile('examples/caches/create-cache.js'), seed))).toBe(levels.length);
-  }
+test('the last solution passes every check, also those of no level', async () => {
+  const results = await checkFile(exercisePath('9-fleet'), 1);
+  expect(results.filter(({ failure, skipped }) => failure || skipped)).toEqual([]);
 });
 
-test('instances that share only a variable never pass as a fleet', async () => {
-  const fleetOf = async (path) => (await checkFile(path, 1)).at(-1);
-  const own = saved(
-    edited('5-invalidation', 'const flights = new Map();', '', 'export', 'const flights = new Map();\nexport'),
-  );
-  expect((await fleetOf(own)).failure.problem).toBe('2 callers cause 2 loads.');
-  saved('export const flights = new Map();', 'flights.mjs', dirname(own));
-  const imported = edited(
-    '5-invalidation',
+test("instances share no variable of the user's files, and one that they share by other means is no pass", async () => {
+  const fleetOf = async (path) => (await checkFile(path, 1)).find(({ name }) => name === 'fleet');
+  const withFlights = (line) => edited('5-invalidation', 'const flights = new Map();', '', 'export', `${line}\nexport`);
+  const directory = dirname(saved('export const flights = new Map();', 'flights.mjs'));
+  saved('exports.flights = new Map();', 'flights.cjs', directory);
+  for (const line of [
     'const flights = new Map();',
-    '',
-    'export',
-    "import { flights } from './flights.mjs';\nexport",
-  );
-  expect((await fleetOf(saved(imported, 'cache.mjs', dirname(own)))).skipped).toContain('share a variable');
+    ...['mjs', 'cjs'].map((type) => `import { flights } from './flights.${type}';`),
+  ])
+    expect((await fleetOf(saved(withFlights(line), 'cache.mjs', directory))).failure.problem).toBe(
+      '2 callers cause 2 loads.',
+    );
+  const shared = saved(withFlights('const flights = (globalThis.flights ??= new Map());'));
+  expect((await fleetOf(shared)).skipped).toContain('share a variable');
+});
+
+test('one caller that causes two loads fails herd, and is told so', async () => {
+  const [herd] = await checkFile(saved(edited('2-failure', JOIN, 'fly(key); return fill(key);')), 1);
+  expect(herd.failure).toMatchObject({ problem: 'One caller causes 2 loads.', fix: 'one-load' });
+});
+
+test.each([
+  ['1000 * process.uptime()', 'timers.scheduler.wait(ms)'],
+  ['1000 * os.uptime()', 'timers.scheduler.yield().then(() => timers.setTimeout(ms))'],
+  ['Number(process.hrtime.bigint()) / 1e6', 'promisify(setTimeout)(ms)'],
+  ['hooks.performance.timeOrigin + hooks.performance.now()', "once(AbortSignal.timeout(ms), 'abort')"],
+])('a cache that tells the time by %s, and waits with %s, is on virtual time', async (now, wait) => {
+  const code = `
+    import { once } from 'node:events';
+    import * as os from 'node:os';
+    import * as hooks from 'node:perf_hooks';
+    import * as timers from 'node:timers/promises';
+    import { promisify } from 'node:util';
+    const [now, wait] = [() => ${now}, (ms) => ${wait}];
+    export default ({ load, ttlMs }) => {
+      const slots = new Map();
+      return {
+        get(key) {
+          if (now() < slots.get(key)?.until) return slots.get(key).promise;
+          slots.set(key, { until: now() + ttlMs, promise: wait(3).then(() => load(key)) });
+          slots.get(key).promise.catch(() => slots.delete(key));
+          return slots.get(key).promise;
+        },
+      };
+    };`;
+  const results = await checkFile(saved(code), 1);
+  expect(results.filter(({ isAdvice, failure }) => failure && !isAdvice)).toEqual([]);
 });
 
 test('a result that depends on chance is the same for one seed, and what is printed is in the timeline', async () => {
-  const path = saved(edited('starter', 'const value', 'console.log(Math.random(), Date.now());\n    const value'));
+  const path = saved(
+    edited('starter', 'const value', 'console.log(Math.random(), Date.now(), crypto.randomUUID());\n    const value'),
+  );
   const [first, again, other] = [await checkFile(path, 7), await checkFile(path, 7), await checkFile(path, 8)];
-  expect(told(first[0])[2]).toMatch(/^1 A prints: 0\.\d+ \d+$/);
+  expect(told(first[0])[2]).toMatch(/^1 A prints: 0\.\d+ \d+ [\da-f-]{36}$/);
   expect(again).toEqual(first);
   expect(told(other[0])).not.toEqual(told(first[0]));
 });

@@ -11,7 +11,7 @@ export interface Happening {
 /** What has happened in one trial. */
 export class Story {
   readonly happenings: Happening[] = [];
-  readonly #start: number;
+  #start: number;
 
   /** `keyPrefix` keeps the keys of trials apart, in case a module outlives them. `plain` keeps it out of what people read. */
   constructor(
@@ -25,13 +25,19 @@ export class Story {
     return this.time.now() - this.#start;
   }
 
+  /** What went before is no part of the story, so its clock starts again. */
+  restart(): void {
+    this.#start = this.time.now();
+    this.happenings.length = 0;
+  }
+
   note(words: string): Happening {
     return this.#add(() => words);
   }
 
   /** Something that the cache did: for a caller if that is known, or else as `doer`. */
-  deed(doer: string, verb: string, cause: Cause = this.time.causes.current): Happening {
-    return this.#add(() => `${cause.caller?.name ?? doer} ${verb}`);
+  deed(doer: string, verb: string | (() => string), cause: Cause = this.time.causes.current): Happening {
+    return this.#add(() => `${cause.caller?.name ?? doer} ${typeof verb === 'string' ? verb : verb()}`);
   }
 
   /** Everything up to the happening that shows the failure. */

@@ -1,3 +1,4 @@
+import type { RedisHost } from './environment.ts';
 import type { Locate } from './fault.ts';
 import type { StoreClient } from './store.ts';
 import type { VirtualTime } from './virtual-time.ts';
@@ -17,16 +18,31 @@ export type MakeCache = (parts: {
   ttlMs: number;
 }) => UserCache | Promise<UserCache>;
 
+/** One import of the module. It stands for a process, and is told from the others by its identity. */
+export interface Copy {
+  make: MakeCache;
+}
+
+/** What a check may need of a cache. */
+export type Feature = 'store' | 'invalidate' | 'lock';
+
+/** What is learnt of a cache before the checks begin. */
+export interface Traits {
+  /** The features that it does without, each with how that showed. */
+  lacks: Partial<Record<Feature, string>>;
+  /** The slowest load of the checks that it waits for. A deadline of its own is no fault. */
+  slowestLoadMs: number;
+}
+
 /** The module that is being checked, and the thread that it has to itself. */
-export interface Subject {
-  /** One copy of the module for each instance, since processes do not share its variables. */
-  copies: MakeCache[];
-  importAfresh(): Promise<MakeCache[]>;
+export interface Subject extends Traits {
+  /** One for each instance, since processes do not share their variables. */
+  copies: Copy[];
+  importAfresh(): Promise<Copy[]>;
   /** It was seen to carry something from one trial into the next, so each trial must import it afresh. */
   keepsState: boolean;
-  /** The slowest load of the checks that it waits for. A deadline of its own is no fault. */
-  slowLoadMs: number;
   time: VirtualTime;
+  redis: RedisHost | undefined;
   locate: Locate;
   /** Where the thread sends what it hears of outside any call. Each trial takes these over. */
   listeners: { unhandled(error: unknown): void; uncaught(error: unknown): void; printed(text: string): void };

@@ -1,5 +1,7 @@
 import type { CheckName } from './checks/index.ts';
+import type { RedisClientName } from './environment.ts';
 import { Fault, type Place } from './fault.ts';
+import type { FixName } from './fixes.ts';
 import type { Failure } from './play.ts';
 
 export const DEFAULT_SEED = 1;
@@ -7,8 +9,11 @@ export const DEFAULT_SEED = 1;
 export interface CheckResult {
   name: CheckName;
   expects: string;
-  hint: string;
+  fix: FixName;
+  hint?: string;
   isAdvice: boolean;
+  /** The library through which the module reaches Redis, if it does. */
+  client?: RedisClientName;
   /** How many interleavings were tried. */
   tries: number;
   /** Why it does not apply. */
@@ -45,8 +50,14 @@ export function supervise(thread: Supervised, signal?: AbortSignal): Promise<Che
     watch = setInterval(async () => {
       if (++silentBeats !== SILENT_BEATS[stage ? 'checking' : 'importing']) return;
       const when = stage ? `while checking ${stage}` : 'while it was imported';
-      const advice = 'Time stands still while code runs, so a loop that waits must await a timer or the store.';
-      reject(new Fault(`An endless loop, ${when}. ${advice}`, await thread.placeOfLoop?.()));
+      const seconds = (silentBeats * BEAT_MS) / 1000;
+      const advice = 'Time stands still while code runs, so a loop that waits must await a timer, Redis or the store.';
+      reject(
+        new Fault(
+          `It made no progress for ${seconds} s ${when}, which suggests an endless loop. ${advice}`,
+          await thread.placeOfLoop?.(),
+        ),
+      );
     }, BEAT_MS);
     signal?.addEventListener('abort', () => reject(signal.reason));
     thread.listen(({ checking, result, fault, done }) => {

@@ -1,13 +1,19 @@
 import type { Choices } from './choices.ts';
+import type { Environment } from './environment.ts';
 import { describePlace, describeValue, Fault, placeOf } from './fault.ts';
+import type { FixName } from './fixes.ts';
+import { Keyspace } from './keyspace.ts';
+import { Network } from './network.ts';
 import { type Load, Origin, OriginError } from './origin.ts';
-import { Store } from './store.ts';
+import { StoreError, storeClient } from './store.ts';
 import { type Happening, Story } from './story.ts';
-import { type MakeCache, type Subject, TTL_MS, type UserCache } from './subject.ts';
+import { type Copy, type Subject, TTL_MS, type UserCache } from './subject.ts';
 
 /** A caller that waits longer counts as waiting for ever. */
 const PATIENCE_MS = 120_000;
-const STORE_DELAYS_MS = [1, 2, 3, 5];
+const ANSWER_DELAYS_MS = [1, 2, 3, 5];
+/** Enough for a client to connect, which a service does before its first request. */
+const CONNECTING_MS = 20;
 
 /** The cache did what its check forbids. The story ends with `shownBy`, or else where it stands. */
 export class Breach extends Error {
@@ -21,6 +27,7 @@ export class Breach extends Error {
 
 export interface Instance {
   name: string;
+  copy: Copy;
   cache: UserCache;
   /** A dead instance hears nothing more from the origin or the store. */
   isDead: boolean;
@@ -42,13 +49,17 @@ export interface Caller {
 let trialsSoFar = 0;
 
 /** One run of one check: a fresh origin, store and cache, and the callers that a check sends. */
-export class Trial {
+export class Trial implements Environment {
   readonly story: Story;
   readonly origin: Origin;
-  readonly store: Store;
+  readonly keyspace: Keyspace;
+  readonly network: Network;
   readonly instances: Instance[] = [];
   readonly callers: Caller[] = [];
+  /** What would mend a breach at this point of the scene, if that is not the check's usual fix. */
+  fix: FixName | undefined;
   #lastAskedInStep = -1;
+  readonly #usualAnswerMs = (call: number) => this.choices.pick(`store call ${call % 32}`, ANSWER_DELAYS_MS);
 
   constructor(
     readonly subject: Subject,
@@ -56,9 +67,27 @@ export class Trial {
   ) {
     this.story = new Story(subject.time, `trial${++trialsSoFar}/`);
     this.origin = new Origin(subject.time, this.story);
-    this.store = new Store(subject.time, this.story, (call) =>
-      choices.pick(`store call ${call % 32}`, STORE_DELAYS_MS),
-    );
+    this.keyspace = new Keyspace(() => subject.time.now());
+    this.network = new Network(this.#usualAnswerMs);
+    Math.random = choices.random();
+  }
+
+  get time() {
+    return this.subject.time;
+  }
+
+  get serverName(): string {
+    return this.subject.redis?.client ? 'Redis' : 'the store';
+  }
+
+  /** The delays and the random numbers start over, so that a scene can be played twice alike. */
+  rewind(): void {
+    Object.assign(this.network, { calls: 0, answerMs: this.#usualAnswerMs });
+    Math.random = this.choices.random();
+  }
+
+  instanceOf(copy: unknown): Instance | undefined {
+    return this.instances.find((instance) => instance.copy === copy);
   }
 
   key(name: string): string {
@@ -70,9 +99,10 @@ export class Trial {
   }
 
   async start(instances: number): Promise<void> {
-    for (const [at, make] of this.subject.copies.slice(0, instances).entries()) {
-      this.instances.push(await this.#instantiate(make, instances > 1 ? `instance ${at + 1}` : 'the cache'));
-    }
+    for (const [at, copy] of this.subject.copies.slice(0, instances).entries())
+      await this.#instantiate(copy, instances > 1 ? `instance ${at + 1}` : 'the cache');
+    await this.pause(CONNECTING_MS);
+    this.story.restart();
   }
 
   ask(key: string, instance = this.instances[0] as Instance): Caller {
@@ -84,7 +114,7 @@ export class Trial {
       subject.time.causes.withdraw(caller);
       Object.assign(caller, result, { ended: story.note(`${name} ${words}`) });
     };
-    subject.time.causes.begin(caller);
+    subject.time.causes.begin(instance.copy, caller);
     caller.answer = new Promise((resolve) => resolve(instance.cache.get(key))).then(
       (value) => {
         const source = this.origin.loadsOf(key).findLast((load) => gave(load, value));
@@ -129,19 +159,22 @@ export class Trial {
   }
 
   describeError(error: unknown): string {
-    const place = error instanceof OriginError ? undefined : placeOf(error, this.subject.locate);
+    const place =
+      error instanceof OriginError || error instanceof StoreError ? undefined : placeOf(error, this.subject.locate);
     return `${describeValue(error)}${place ? ` (${describePlace(place)})` : ''}`;
   }
 
-  async #instantiate(make: MakeCache, name: string): Promise<Instance> {
-    const instance = { name, isDead: false } as Instance;
+  async #instantiate(copy: Copy, name: string): Promise<void> {
+    const instance = { name, copy, isDead: false } as Instance;
+    this.instances.push(instance);
+    this.subject.redis?.start(copy);
     const whileAlive =
       <Args extends unknown[], T>(call: (...args: Args) => Promise<T>) =>
       async (...args: Args) => {
         const answer = instance.isDead ? undefined : await call(...args);
         return instance.isDead ? new Promise<never>(() => {}) : (answer as T);
       };
-    const client = this.store.clientFor(name);
+    const client = storeClient(name, this);
     const parts = {
       load: whileAlive((key: string) => this.origin.load(name, key)),
       store: {
@@ -152,15 +185,15 @@ export class Trial {
       },
       ttlMs: TTL_MS,
     };
+    this.time.causes.begin(copy);
     const making = (async () => {
-      instance.cache = await make(parts);
+      instance.cache = await copy.make.call(undefined, parts);
     })().catch((error) => {
       throw new Fault(`The default export threw ${describeValue(error)}`, placeOf(error, this.subject.locate));
     });
     if (!(await this.inTime(making))) throw new Fault('The default export gave a promise that never settles.');
     if (typeof instance.cache?.get !== 'function')
       throw new Fault('The default export must return an object with a get(key) function.');
-    return instance;
   }
 }
 

@@ -5,6 +5,7 @@ import { Fault } from './fault.ts';
 /** Any fixed date would do: the same file must give the same result tomorrow. */
 const START = Date.UTC(2030, 0, 1);
 const MOST_STEPS_OF_A_RUN = 1_000_000;
+const MOST_TICKS_OF_AN_IMPORT = 100;
 const STEPS_BETWEEN_SIGNS_OF_LIFE = 500;
 
 type Callback = (...args: unknown[]) => void;
@@ -27,6 +28,8 @@ export class VirtualTime {
   readonly #clock: Clock = install({ now: START, toNotFake: ['nextTick', 'queueMicrotask'] });
   readonly #setTimeout = this.#clock.setTimeout;
   #timersOfRun: unknown[] = [];
+  /** While a module is imported: the ticks that are still allowed, and the last one that was asked for. */
+  #import: { ticksLeft: number; ticked: Promise<unknown> } | undefined;
 
   constructor(private readonly platform: Platform) {
     const clock = this.#clock;
@@ -55,7 +58,30 @@ export class VirtualTime {
 
   /** Even a sleep of 0 ms lets all other code that is ready run first. */
   sleep(ms: number): Promise<void> {
-    return new Promise((resolve) => this.#track(this.#setTimeout, ms, resolve));
+    return new Promise((resolve) => this.after(ms, resolve));
+  }
+
+  after(ms: number, callback: () => void): void {
+    this.#track(this.#setTimeout, ms, callback);
+  }
+
+  /**
+   * An import takes real time, so the clock cannot run meanwhile. It ticks only for the shortest timers, which a
+   * client needs in order to connect.
+   */
+  async importing<T>(work: () => Promise<T>): Promise<T> {
+    const state = { ticksLeft: MOST_TICKS_OF_AN_IMPORT, ticked: Promise.resolve() as Promise<unknown> };
+    this.#import = state;
+    try {
+      const imported = await work();
+      for (let ticked: unknown; ticked !== state.ticked; await this.platform.idle()) {
+        ticked = state.ticked;
+        await ticked;
+      }
+      return imported;
+    } finally {
+      this.#import = undefined;
+    }
   }
 
   /** The timers that have been set so far will outlive every run. */
@@ -89,6 +115,8 @@ export class VirtualTime {
   #track(set: Clock['setTimeout'], ms: number, callback: () => void): unknown {
     const timer = set(this.causes.carriedTo(callback), ms);
     this.#timersOfRun.push(timer);
+    if (this.#import && ms <= 1 && this.#import.ticksLeft-- > 0)
+      this.#import.ticked = this.#import.ticked.then(this.platform.idle).then(() => this.#clock.tick(1));
     return timer;
   }
 }

@@ -1,5 +1,6 @@
 import { examine } from '../../tools/races/examine.ts';
 import { Fault, type Locate, realIo } from '../../tools/races/fault.ts';
+import { levels } from '../../tools/races/levels.ts';
 import type { Message } from '../../tools/races/supervise.ts';
 import { VirtualTime } from '../../tools/races/virtual-time.ts';
 
@@ -75,6 +76,7 @@ addEventListener('message', async ({ data: { code, seed } }: MessageEvent<Job>) 
   const listen = (event: keyof typeof listeners, listener: (error: unknown) => void) => {
     listeners[event] = listener;
   };
-  await examine({ time, locate, importCopy: () => importCode(code), listen, post }, seed);
+  const checks = levels.flatMap((level) => level.checks);
+  await examine({ time, locate, importCopy: () => importCode(code), listen, post }, seed, checks);
   post({ done: true });
 });

@@ -94,7 +94,7 @@ function Reference() {
         <code>console.log</code> writes into the timeline. Ctrl+Enter checks. Esc and then Tab leaves the editor.
       </li>
       <li>
-        After Download, <code>npx --no stampede check {FILE_NAME} --strict</code> runs the same checks.
+        After Download, <code>npx --no stampede check {FILE_NAME} --strict</code> runs these checks, and seven more.
       </li>
     </ul>
   );

@@ -62,7 +62,7 @@ function Result({
         <h2>✓ You have passed every level.</h2>
         <p>
           Before you take it to production: no level has a store that fails, or one instance that invalidates while
-          another loads. The lab's own createCache handles both.
+          another loads. Download your code, and <code>stampede check</code> tries those too.
         </p>
       </>
     ) : (

@@ -1,14 +1,20 @@
+import type { FixName } from '../fixes.ts';
+import type { Feature } from '../subject.ts';
 import type { Trial } from '../trial.ts';
 
 export interface Check {
   /** Completes "expected that …". */
   expects: string;
-  /** Points at the cause, and leaves the code to the reader. */
-  hint: string;
+  /** What to change, unless a scene has found something more particular. */
+  fix: FixName;
+  /** For the exercise. It points at the cause, and leaves the code to the reader. */
+  hint?: string;
   /** Fails the module only under --strict. */
   isAdvice?: boolean;
-  /** It is skipped for a module that does without this. */
-  needs?: 'store' | 'invalidate';
+  /** It is skipped for a module that lacks one of these. */
+  needs?: Feature[];
+  /** It is skipped for a module that has failed one of these earlier checks, since it would blame the wrong cause. */
+  presumes?: string[];
   tries: number;
   /** Throws a Breach if the cache does wrong. */
   play(trial: Trial): Promise<void>;

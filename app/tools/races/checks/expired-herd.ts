@@ -7,6 +7,7 @@ const READ_EVERY_MS = TTL_MS / 6;
 
 export const expiredHerd: Check = {
   expects: 'a key expires, and its callers then share one load',
+  fix: 'single-flight',
   hint: 'An old entry must lead to the same single load as a missing one. Its age must count from its load, whoever reads it. And whatever stands for a load under way must go when that load ends.',
   tries: 42,
   async play(trial) {
@@ -38,6 +39,7 @@ async function inSteadyUse(trial: Trial, key: string): Promise<void> {
 }
 
 async function demandNewValue(trial: Trial, key: string): Promise<void> {
+  trial.fix = 'expire';
   const { name, source, ended } = await askAlone(trial, key);
   if (source === trial.origin.loads[0])
     throw new Breach(`${name} still gets the first value, at three times its ttlMs.`, ended);

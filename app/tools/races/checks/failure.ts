@@ -8,6 +8,7 @@ const OUTAGE_MS = 10_000;
 
 export const failure: Check = {
   expects: 'a failed load is shared, is not remembered, and leaves no unhandled rejection',
+  fix: 'share-failure',
   hint: 'Follow the error. Does it reach everyone who waits? Does the clean-up still run? And has every promise that is made on the way, also by then() or finally(), someone to catch it?',
   tries: 48,
   async play(trial) {
@@ -26,6 +27,7 @@ export const failure: Check = {
     if (!areShared(loads(), callers)) throw new Breach('Callers that came together do not share the load that fails.');
     if (loads().length === 0) return;
 
+    trial.fix = 'forget-failure';
     origin.plan = well;
     story.note('the origin is well again');
     // While it has an old value to give, a cache may take a pause before it tries again.

@@ -1,22 +1,49 @@
 import { describeValue } from '../fault.ts';
-import { Breach } from '../trial.ts';
+import type { Load } from '../origin.ts';
+import { Breach, type Caller, type Trial } from '../trial.ts';
 import type { Check } from './check.ts';
-import { askAlone, begin, sendHerd, watchLoads } from './scenes.ts';
+import { askAlone, begin, instancesThatShareLoads, sendHerd, sendLateMiss, watchLoads } from './scenes.ts';
+
+const VALUES = [0, false, '', null];
+
+type Send = (trial: Trial, key: string) => Promise<Caller[]>;
+
+const sendOne: Send = async (trial, key) => [trial.ask(key)];
 
 export const falsy: Check = {
   expects: '0, false, "" and null are cached',
+  fix: 'falsy',
   hint: 'How does the code tell "nothing is cached" from a cached value? The store says the first with undefined, and only with that.',
-  tries: 16,
+  tries: 48,
   async play(trial) {
-    const value = trial.choices.pick('value', [0, false, '', null]);
-    const key = await begin(trial);
-    trial.origin.plan = () => ({ ms: 100, value });
-    const callers = trial.choices.pick('together', [false, true]) ? await sendHerd(trial, key) : [trial.ask(key)];
-    await trial.answers(callers);
-    await trial.pause(20);
-    const loads = watchLoads(trial);
-    await askAlone(trial, key);
-    const [needless] = loads();
-    if (needless) throw new Breach(`The value ${describeValue(value)} is taken for a miss.`, needless.began);
+    const { choices } = trial;
+    // A cache reads in up to three places: at first, again before it loads, and while it waits for another's load.
+    const cases = [sendOne, sendLateMiss, sendHerd].flatMap((send) => VALUES.map((value) => ({ send, value })));
+    const { send, value } = choices.pick('case', cases);
+    const key = await begin(trial, choices.pick('instances', instancesThatShareLoads(trial)));
+
+    // The same race with a text shows how many loads are due to other faults.
+    let usual = 0;
+    await trial.offStage(async () => {
+      usual = (await loadsOf(trial, send, trial.key('control'), 'a text')).length;
+    });
+    trial.story.restart();
+    const needless = (await loadsOf(trial, send, key, value))[usual];
+    if (needless)
+      throw new Breach(
+        `The key is loaded again if its value is ${describeValue(value)}, and not if it is a text.`,
+        needless.began,
+      );
   },
 };
+
+async function loadsOf(trial: Trial, send: Send, key: string, value: unknown): Promise<Load[]> {
+  trial.rewind();
+  trial.origin.plan = () => ({ ms: 100, value });
+  const loads = watchLoads(trial);
+  await trial.answers(await send(trial, key));
+  await trial.pause(20);
+  await askAlone(trial, key);
+  await trial.pause(1000);
+  return loads();
+}

@@ -1,5 +1,5 @@
 import { MOST_INSTANCES } from '../subject.ts';
-import { Breach, type Caller, type Instance, type Trial } from '../trial.ts';
+import { Breach, type Instance, type Trial } from '../trial.ts';
 import { CannotTell, type Check } from './check.ts';
 import {
   AGES_NEAR_EXPIRY_MS,
@@ -9,26 +9,40 @@ import {
   delayAnswerTo,
   LONG_EXPIRED_MS,
   playHerd,
+  SHARES_MEMORY,
   sendSlowHerd,
+  sharesMemory,
 } from './scenes.ts';
 
 const PROMPT_MS = 1000;
 
 export const fleet: Check = {
   expects: 'several instances make one load, and one that fails or dies does not block the key',
+  fix: 'lock',
   hint: 'Instances share nothing but the store. Which of its calls has exactly one winner? What should the losers do, and what must the winner check first? How long may it take, and what if it fails, or never comes back?',
   isAdvice: true,
-  needs: 'store',
-  tries: 64,
+  needs: ['store'],
+  tries: 63,
   async play(trial) {
-    const scene = trial.choices.pick('scene', [cold, cold, cold, old, old, slowLoad, loadFails, loaderDies]);
+    const scene = trial.choices.pick('scene', [
+      cold,
+      cold,
+      cold,
+      old,
+      old,
+      slowLoad,
+      loadFails,
+      loaderDies,
+      writerDies,
+    ]);
     await scene(trial, await begin(trial, trial.choices.pick('instances', [2, MOST_INSTANCES])));
   },
 };
 
 async function cold(trial: Trial, key: string): Promise<void> {
-  if (trial.choices.pick('a late answer', [false, true])) delayAnswerTo(trial, 'B');
-  for (const caller of await playHerd(trial, key)) demandOwnMemory(trial, caller);
+  if (trial.choices.pick('a late answer', [false, true])) delayAnswerTo(trial, trial.instances[1] as Instance);
+  const callers = await playHerd(trial, key);
+  if (callers.some((caller) => sharesMemory(trial, caller))) throw new CannotTell(SHARES_MEMORY);
 }
 
 async function old(trial: Trial, key: string): Promise<void> {
@@ -37,11 +51,13 @@ async function old(trial: Trial, key: string): Promise<void> {
 }
 
 async function slowLoad(trial: Trial, key: string): Promise<void> {
+  if (!trial.subject.lacks.lock) trial.fix = 'outlast-load';
   await playHerd(trial, key, sendSlowHerd);
 }
 
 async function loadFails(trial: Trial, key: string): Promise<void> {
   const { origin, story } = trial;
+  trial.fix = 'release-on-failure';
   origin.plan = () => ({ ms: 100, fails: story.now() < 1000 });
   await trial.answers([trial.ask(key)], { mayFail: true });
   await trial.pause(1000);
@@ -49,22 +65,24 @@ async function loadFails(trial: Trial, key: string): Promise<void> {
   const { name, asked, ended } = await askAlone(trial, key, trial.instances[1]);
   const waitedMs = (ended?.at ?? 0) - asked.at;
   if (waitedMs > PROMPT_MS)
-    throw new Breach(`${name} waits ${waitedMs} ms for an instance that had already failed.`, ended);
+    throw new Breach(`${name} waits ${waitedMs} ms, although the other instance's load had already failed.`, ended);
 }
 
-async function loaderDies(trial: Trial, key: string): Promise<void> {
+const loaderDies = (trial: Trial, key: string) => dies(trial, key, trial.pause(50));
+
+/** It may then have a lock, and not yet have given it an expiry. */
+function writerDies(trial: Trial, key: string): Promise<void> {
+  return dies(trial, key, new Promise((resolve) => trial.keyspace.listeners.add(() => resolve())));
+}
+
+async function dies(trial: Trial, key: string, moment: Promise<void>): Promise<void> {
   const [doomed, other] = trial.instances as [Instance, Instance];
+  trial.fix = 'lock-ttl';
   const caller = trial.ask(key, doomed);
-  await trial.pause(50);
+  await Promise.race([moment, trial.pause(1000)]);
   doomed.isDead = true;
   Object.assign(caller, { ended: trial.story.note(`${doomed.name} dies`), error: { thrown: undefined } });
   // Whoever comes while its lock still stands may fail, so the caller that counts comes when any should have run out.
   await trial.pause(LONG_EXPIRED_MS);
   await askAlone(trial, key, other);
-}
-
-/** Each instance has its own copy of the module, but not of what that imports. */
-function demandOwnMemory({ store }: Trial, { instance, source }: Caller): void {
-  if (source?.doer !== instance.name && !store.readers.has(instance.name))
-    throw new CannotTell('its instances share a variable, as separate processes could not');
 }

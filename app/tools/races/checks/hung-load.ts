@@ -3,6 +3,7 @@ import { askAlone, begin, sendHerd } from './scenes.ts';
 
 export const hungLoad: Check = {
   expects: 'a load that never ends meets a deadline, and the key can be loaded again',
+  fix: 'deadline',
   hint: 'Everyone who shares a load shares its fate. Decide how long a load may take, and when that has passed, treat it as one that failed.',
   isAdvice: true,
   tries: 4,

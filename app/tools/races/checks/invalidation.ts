@@ -1,18 +1,46 @@
 import { Breach, type Caller, type Trial } from '../trial.ts';
 import type { Check } from './check.ts';
-import { AGES_NEAR_EXPIRY_MS, age, askAlone, begin, watchLoads } from './scenes.ts';
+import { AGES_NEAR_EXPIRY_MS, age, askAlone, begin, delayCall, nextLoad, watchLoads } from './scenes.ts';
 
 /** Past any sensible deadline. */
 const LATE_LOAD_MS = 65_000;
 
 export const invalidation: Check = {
   expects: 'a load that began before an invalidation is not served to later callers',
+  fix: 'invalidation',
   hint: 'Deleting the entry is not enough while a load or a read is under way: it holds the old data. Who can still join it, and what does it store or remove when it ends?',
-  needs: 'invalidate',
+  needs: ['invalidate'],
   tries: 180,
   async play(trial) {
     const scenes = [cold, cold, cold, warm, warm, nearExpiry, warmedByAnother, twice, oldFlightLands, lateLoad];
     await trial.choices.pick('scene', scenes)(trial);
+  },
+};
+
+export const fleetInvalidation: Check = {
+  expects: "a load does not leave old data in the cache after another instance's invalidation",
+  fix: 'guarded-write',
+  isAdvice: true,
+  needs: ['store', 'invalidate'],
+  tries: 24,
+  async play(trial) {
+    const { choices, origin, instances } = trial;
+    const moment = choices.pick('moment', ['in the load', 'before the write', 'before the write', 'when cached']);
+    const key = await begin(trial, 2);
+    origin.plan = () => ({ ms: 100 });
+    const { caller } = await nextLoad(trial, key);
+    await trial.pause(moment === 'when cached' ? 200 : 50);
+    if (moment === 'when cached') trial.fix = 'broadcast';
+    if (moment === 'before the write') {
+      // Whatever the instance has checked by then, the invalidation comes between that and its write.
+      delayCall(trial, { writesToPass: choices.pick('late write', [0, 1]), ms: () => 50 });
+      await trial.pause(75);
+    }
+    const demandNews = await invalidate(trial, key, instances[1]);
+    // Until the load has ended, and any message has arrived, its instance cannot know.
+    await trial.answers([caller], { mayFail: true });
+    await trial.pause(250);
+    for (const instance of instances) demandNews(await askAlone(trial, key, instance));
   },
 };
 
@@ -36,7 +64,7 @@ async function nearExpiry(trial: Trial): Promise<void> {
 async function warmedByAnother(trial: Trial): Promise<void> {
   const key = await begin(trial, 2);
   await age(trial, key, 100, trial.instances[1]);
-  trial.store.delayMs = () => 10;
+  trial.network.answerMs = () => 10;
   await race(trial, key, [0]);
 }
 
@@ -110,12 +138,12 @@ async function lateLoad(trial: Trial): Promise<void> {
 }
 
 /** Changes the data, and tells the cache. Answers the function that judges a caller who asks from then on. */
-async function invalidate(trial: Trial, key: string): Promise<(caller: Caller) => void> {
-  const { story, instances, subject, origin } = trial;
+async function invalidate(trial: Trial, key: string, instance = trial.instances[0]): Promise<(caller: Caller) => void> {
+  const { story, time, origin } = trial;
   const outdated = [...origin.loads];
-  story.note(`the data changes, and ${instances[0]?.name} is told to invalidate ${key}`);
-  subject.time.causes.loseTrack();
-  const done = (async () => instances[0]?.cache.invalidate?.(key))().catch((error) => {
+  story.note(`the data changes, and ${instance?.name} is told to invalidate ${key}`);
+  time.causes.begin(instance?.copy);
+  const done = (async () => instance?.cache.invalidate?.(key))().catch((error) => {
     throw new Breach('invalidate throws.', story.note(`invalidate throws ${trial.describeError(error)}`));
   });
   if (!(await trial.inTime(done))) throw new Breach('invalidate never ends.', story.note('invalidate still waits'));

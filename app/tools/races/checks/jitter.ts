@@ -9,6 +9,7 @@ const TOGETHER_MS = 1000;
 
 export const jitter: Check = {
   expects: 'keys that were loaded together do not expire together',
+  fix: 'jitter',
   hint: 'Entries that are made at one moment, with one lifetime, end at one moment. Each entry needs a slightly different lifetime.',
   isAdvice: true,
   tries: 2,

@@ -6,6 +6,7 @@ const SLOW_MS = 900;
 
 export const otherKeys: Check = {
   expects: "a slow key holds up no other, and no caller gets another key's value",
+  fix: 'per-key',
   hint: 'Look for a lock, a queue or a variable that all keys have in common. Each key needs its own.',
   tries: 30,
   async play(trial) {
@@ -28,7 +29,11 @@ export const otherKeys: Check = {
     await trial.answers(slow, { mayFail: true });
     const slowEnd = origin.loadsOf(slowKey)[0]?.endedAt ?? Infinity;
     const held = quick.find(({ ended }) => (ended?.at ?? 0) >= slowEnd);
-    if (held) throw new Breach(`${held.name} wants ${key}, and waits for the load of ${slowKey}.`, held.ended);
+    if (held)
+      throw new Breach(
+        `${held.name} wants ${key}, and has no answer until the load of ${slowKey} has ended.`,
+        held.ended,
+      );
 
     await askAlone(trial, key);
     await trial.answers([trial.ask(slowKey)], { mayFail: true });

@@ -1,8 +1,11 @@
-import { plural } from '../../../../shared/stats/format.ts';
+import type { Change } from '../keyspace.ts';
 import type { Load } from '../origin.ts';
 import { TTL_MS } from '../subject.ts';
-import { Breach, type Caller, type Trial } from '../trial.ts';
+import { Breach, type Caller, type Instance, type Trial } from '../trial.ts';
 import { CannotTell } from './check.ts';
+
+export const SHARES_MEMORY =
+  'an instance answered with a value that it had neither loaded nor read, so its instances share a variable or a client';
 
 export const LOAD_TIMES_MS = [100, 150, 200];
 /** No reading of ttlMs, however it is jittered, leaves an entry fresh this long. */
@@ -37,7 +40,8 @@ export async function sendHerd(trial: Trial, key: string): Promise<Caller[]> {
   const herd = [trial.ask(key)];
   while (herd.length < size) {
     const gapMs = choices.pick(`gap ${herd.length}`, size > 4 ? [2, 0, 1] : [2, 0, 1, 5, 10]);
-    if (gapMs > 0) await trial.pause(gapMs);
+    // Separate processes do not share a tick.
+    if (gapMs > 0 || instances.length > 1) await trial.pause(gapMs);
     herd.push(trial.ask(key, instances[herd.length % instances.length]));
   }
   return herd;
@@ -45,7 +49,9 @@ export async function sendHerd(trial: Trial, key: string): Promise<Caller[]> {
 
 /** Two callers, at the start and near the end of a slow load, which a flight or a lock must outlast. */
 export async function sendSlowHerd(trial: Trial, key: string): Promise<Caller[]> {
-  const ms = trial.subject.slowLoadMs;
+  const { slowestLoadMs } = trial.subject;
+  // `herd` is required, and asks less.
+  const ms = trial.instances.length > 1 ? slowestLoadMs : Math.min(1500, slowestLoadMs);
   trial.origin.plan = () => ({ ms });
   trial.story.note(`the origin is slow: a load takes ${ms} ms`);
   const first = trial.ask(key);
@@ -77,15 +83,75 @@ export function watchLoads({ origin }: Trial): () => Load[] {
 
 export function demandOneLoad(loads: Load[], callers: Caller[]): void {
   const [, second] = loads;
-  if (second) throw new Breach(`${plural(callers.length, 'caller')} cause ${loads.length} loads.`, second.began);
+  if (second)
+    throw new Breach(
+      `${callers.length === 1 ? 'One caller causes' : `${callers.length} callers cause`} ${loads.length} loads.`,
+      second.began,
+    );
 }
 
-/** The store is slow to answer one of the first calls that it gets for the caller of this name. */
-export function delayAnswerTo(trial: Trial, name: string): void {
-  const { store, choices, subject } = trial;
-  const usual = store.delayMs;
+/** The numbers of instances among which a cache should make one load. */
+export const instancesThatShareLoads = ({ subject }: Trial) => (subject.lacks.lock ? [1] : [1, 2]);
+
+/** Each instance has its own copy of the user's files, but not of the libraries or of globalThis. */
+export function sharesMemory({ network }: Trial, { instance, source }: Caller): boolean {
+  return source !== undefined && source.doer !== instance.name && !network.readers.has(instance.name);
+}
+
+/** Sends a caller, and waits until the load that it causes has begun. */
+export async function nextLoad(trial: Trial, key: string): Promise<{ caller: Caller; load: Load }> {
+  const loads = watchLoads(trial);
+  const began = new Promise<void>((resolve) => (trial.origin.onLoad = resolve));
+  const caller = trial.ask(key);
+  await trial.inTime(began);
+  const [load] = loads();
+  if (!load) throw new CannotTell('a caller of a cold key caused no load');
+  return { caller, load };
+}
+
+/** Puts it in the story if the key expires when it is now due to. */
+export function noteExpiry({ keyspace, story, time }: Trial, name: string): void {
+  const entry = keyspace.get(name);
+  if (!entry) return;
+  const stop = () => keyspace.listeners.delete(onChange);
+  const onChange = (changed: string, change: Change) => {
+    if (changed !== name) return;
+    if (change === 'expired') story.note(`${name} expires`);
+    stop();
+  };
+  keyspace.listeners.add(onChange);
+  time.after(Math.ceil(entry.expiresAt) - keyspace.now(), () => keyspace.get(name));
+}
+
+/** One of the first instance's next calls, or of its next writes, is slow to arrive. */
+export function delayCall(
+  { network, instances, time }: Trial,
+  { callsToPass, writesToPass, ms }: { callsToPass?: number; writesToPass?: number; ms(): number },
+): void {
+  let toPass = callsToPass ?? writesToPass ?? 0;
+  network.arrivalMs = (isWrite) => {
+    const counts = time.causes.copy === instances[0]?.copy && (isWrite || writesToPass === undefined);
+    return counts && toPass-- === 0 ? ms() : 0;
+  };
+}
+
+/** One of the first answers for the caller of this name, or for this instance, is slow to come. */
+export function delayAnswerTo(trial: Trial, whom: string | Instance): void {
+  const { network, choices, time } = trial;
+  const usual = network.answerMs;
   let callsToPass = choices.pick('late call', [0, 1, 2]);
   const lateMs = choices.pick('late by', [300, 100, 104, 110, 155, 210]);
-  store.delayMs = (call) =>
-    subject.time.causes.current.caller?.name === name && callsToPass-- === 0 ? lateMs : usual(call);
+  const isTheirs = () =>
+    typeof whom === 'string' ? time.causes.current.caller?.name === whom : time.causes.copy === whom.copy;
+  network.answerMs = (call) => (isTheirs() && callsToPass-- === 0 ? lateMs : usual(call));
+}
+
+/** Two callers, of which one learns of its miss only when the other may have loaded, stored and left. */
+export async function sendLateMiss(trial: Trial, key: string): Promise<Caller[]> {
+  const { choices, instances } = trial;
+  const late = choices.pick('late caller', [1, 0]);
+  delayAnswerTo(trial, instances.length > 1 ? (instances[late] as Instance) : ('AB'[late] as string));
+  const first = trial.ask(key);
+  await trial.pause(choices.pick('gap', [2, 10, 90]));
+  return [first, trial.ask(key, instances.at(-1))];
 }

@@ -5,6 +5,7 @@ import { age, askAlone, begin, demandExpiry } from './scenes.ts';
 
 export const stale: Check = {
   expects: 'nobody waits for the refresh of a key that is in steady use',
+  fix: 'stale',
   hint: 'An entry can have two ages: one at which it should be loaded again, and a later one at which it may no longer be served. What could a caller be given in between?',
   isAdvice: true,
   tries: 4,
@@ -12,7 +13,7 @@ export const stale: Check = {
     const { origin, story } = trial;
     const gapMs = trial.choices.pick('gap', [1000, 250]);
     const key = await begin(trial);
-    const refreshMs = Math.min(500, trial.subject.slowLoadMs);
+    const refreshMs = Math.min(500, trial.subject.slowestLoadMs);
     origin.plan = () => ({ ms: refreshMs });
     await age(trial, key, 0);
     story.note(`a caller comes every ${gapMs} ms, and is answered at once, until`);
@@ -24,7 +25,7 @@ export const stale: Check = {
         await trial.pause(gapMs);
         const { name, asked, ended, source } = await askAlone(trial, key);
         const waitedMs = (ended?.at ?? 0) - asked.at;
-        if (waitedMs > refreshMs / 5) throw new Breach(`${name} waits ${waitedMs} ms for the refresh.`, ended);
+        if (waitedMs > refreshMs / 5) throw new Breach(`${name} waits ${waitedMs} ms for its answer.`, ended);
         served = origin.loads.indexOf(source as Load);
       });
     }

@@ -30,9 +30,15 @@ export async function checkFile(typedPath: string, seed: number): Promise<CheckR
     thread.on('message', onMessage);
     thread.on('error', (error: NodeJS.ErrnoException) => {
       const isFull = error.code === 'ERR_WORKER_OUT_OF_MEMORY';
-      fail(isFull ? `It fills ${HEAP_MB} MB of memory. Is there an endless loop?` : `It threw ${describeValue(error)}`);
+      fail(
+        isFull
+          ? `It fills ${HEAP_MB} MB of memory. Look for a loop that never ends.`
+          : `It threw ${describeValue(error)}`,
+      );
     });
-    thread.on('exit', () => fail('An await at its top level never ends. Timers only run once the checks have begun.'));
+    thread.on('exit', () =>
+      fail('An await at its top level never ends. It may wait for Redis there, but not for a timer.'),
+    );
   }
 
   try {

@@ -1,13 +1,15 @@
-import { createRequire, syncBuiltinESMExports } from 'node:module';
-import { pathToFileURL } from 'node:url';
+import { syncBuiltinESMExports } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import { examine } from '../examine.ts';
 import { realIo } from '../fault.ts';
+import { SimulatedRedis } from '../redis/simulated-redis.ts';
 import type { Message } from '../supervise.ts';
 import { VirtualTime } from '../virtual-time.ts';
-import { importOrExplain } from './import-fault.ts';
+import { followMathRandom, followVirtualTime } from './ambient.ts';
+import { copyImporter } from './copies.ts';
 import { locatorFor } from './locate.ts';
 import { forbidIo } from './real-io.ts';
+import { divertRedisClients } from './redis-clients.ts';
 
 export interface ThreadData {
   path: string;
@@ -27,23 +29,24 @@ function endWith(message: string): never {
 // A library's own frames come between a call and the user's line.
 Error.stackTraceLimit = 50;
 process.exit = () => endWith('It calls process.exit.');
-const io = forbidIo((what) => endWith(realIo(what)));
+const importCopy = copyImporter(path, locate);
+const io = forbidIo((what) => endWith(realIo(what, true)));
 const time = new VirtualTime({
   idle: () => new Promise((resolve) => real.setImmediate(resolve)),
   showLife: () => post({}),
 });
+const redis = new SimulatedRedis(time, (what) =>
+  endWith(`It uses ${what}, which the simulated Redis does not have. docs/your-code.md lists what it has.`),
+);
+divertRedisClients(redis);
+followVirtualTime();
+followMathRandom();
 syncBuiltinESMExports();
-
-/** A query makes Node take the file for another module. CommonJS goes by the path alone, and must forget it. */
-function importCopy(copy: number) {
-  const url = `${pathToFileURL(path)}?copy=${copy}`;
-  delete createRequire(path).cache[path];
-  return copy === 0 ? importOrExplain(url, locate) : import(url);
-}
 
 await examine(
   {
     time,
+    redis,
     locate,
     importCopy: (copy) => io.whileImporting(() => importCopy(copy)),
     listen: (event, listener) =>

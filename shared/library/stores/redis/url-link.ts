@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { createClient } from 'redis';
+import { createClient, RedisClient } from 'redis';
 import { StoreAddressError } from '../errors.ts';
 import { COMMAND_OPTIONS, type Link, type Word } from './link.ts';
 
@@ -81,7 +81,7 @@ class Session {
 export function addressOf(url: string): string {
   try {
     // The client's own parser, so that whatever passes here can also connect.
-    createClient({ url });
+    RedisClient.parseURL(url);
     const { hostname, port } = new URL(url);
     if (hostname) return `${hostname}:${port || 6379}`;
   } catch {

@@ -1,0 +1,28 @@
+import type { Keyspace } from './keyspace.ts';
+import type { Network } from './network.ts';
+import type { Story } from './story.ts';
+import type { VirtualTime } from './virtual-time.ts';
+
+/** What one trial offers to the store and to the simulated Redis. */
+export interface Environment {
+  readonly time: VirtualTime;
+  readonly story: Story;
+  readonly keyspace: Keyspace;
+  readonly network: Network;
+  /** The instance that runs this copy of the module, if it has been started. */
+  instanceOf(copy: unknown): { readonly name: string; readonly isDead: boolean } | undefined;
+}
+
+export type RedisClientName = 'ioredis' | 'node-redis';
+
+/** Only Node has one. It outlives the trials, as do the connections that a module opens when it is imported. */
+export interface RedisHost {
+  /** The library that has connected, if any has. */
+  readonly client: RedisClientName | undefined;
+  /** Until it is detached, every connection leads to this trial's keys, over its network. */
+  attach(environment: Environment): void;
+  /** The connections that this copy opened when it was imported take part from now on. */
+  start(copy: object): void;
+  /** Answers whether the clients are fit for another trial: none was cut off, or is in the middle of a command. */
+  detach(): boolean;
+}

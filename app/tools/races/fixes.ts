@@ -1,0 +1,150 @@
+import type { Dialect } from './dialects.ts';
+
+/** What to change, and a few lines that do it. It names the usual cause of a symptom, and does not claim to have seen it. */
+export interface Fix {
+  advice: string;
+  code(calls: Dialect): string;
+}
+
+const SINGLE_FLIGHT = `if (!flights.has(key)) {
+  flights.set(key, fill(key).finally(() => flights.delete(key)));
+}
+return flights.get(key);`;
+
+const DEADLINE = `const value = await new Promise((resolve, reject) => {
+  const timer = setTimeout(() => reject(new Error('Timed out')), DEADLINE_MS);
+  load(key).then(resolve, reject).finally(() => clearTimeout(timer));
+});`;
+
+const returnHit = ({ read, isHit, hit }: Dialect) => `${read}\nif (${isHit}) return ${hit};`;
+
+export const fixes = {
+  'single-flight': {
+    advice:
+      'Use single-flight: keep the promise of each running load in a Map, and give it to every caller of that key. Put it there before any await, and remove it only when the value is stored.',
+    code: () => SINGLE_FLIGHT,
+  },
+  'one-load': {
+    advice: 'Start the load in one place only, and return the promise that you have shared.',
+    code: () => SINGLE_FLIGHT,
+  },
+  'keep-value': {
+    advice:
+      'Store the value under the key that you read, before you answer. Check the unit of its TTL: ttlMs is in milliseconds.',
+    code: ({ write }) => `const value = await load(key);\nawait ${write()};`,
+  },
+  expire: {
+    advice:
+      'Give the entry a TTL when you store it, and do not renew that on a hit. Keep no copy or promise of the value for longer. Check the unit: ttlMs is in milliseconds.',
+    code: ({ write }) => `await ${write()};`,
+  },
+  'per-key': {
+    advice: 'Give each key its own entry, lock and shared promise, and use the whole key, unchanged, in their names.',
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: It is code to be shown.
+    code: () => 'const flights = new Map(); // by key\nconst lock = `lock:${key}`;',
+  },
+  'share-failure': {
+    advice:
+      'Let the callers in one process await one promise, so that they also share its error. With a lock alone, each waiter takes its turn at a failing origin. Do not turn the error into a value.',
+    code: () => SINGLE_FLIGHT,
+  },
+  'forget-failure': {
+    advice:
+      'Remove the shared promise and release any lock whether the load succeeds or fails, and never cache an error.',
+    code: () => SINGLE_FLIGHT,
+  },
+  catch: {
+    advice:
+      'Await every promise, or give it a catch. That includes a write or a refresh that runs in the background, and the new promise that then() or finally() returns.',
+    code: ({ write }) => `await ${write()}\n  .catch((error) => console.warn(error));`,
+  },
+  'second-read': {
+    advice: 'Read the cache again after taking the lock or starting the shared promise, and before loading.',
+    code: (calls) => `${returnHit(calls)}\nconst value = await load(key);`,
+  },
+  falsy: {
+    advice:
+      'Test whether the entry exists, and not whether its value is truthy. Do so at every read, the second read and those of waiters included, and store the value whatever it is.',
+    code: returnHit,
+  },
+  invalidation: {
+    advice:
+      'In invalidate, forget the running load before you delete the entry. Let a load store its value, and remove its promise, only if it is still the current one.',
+    code: (calls) => `// In invalidate:
+flights.delete(key);
+await ${calls.delete('key')};
+// After the load:
+if (flights.get(key) === flight) {
+  await ${calls.write()};
+}`,
+  },
+  'one-read': {
+    advice: 'Read the entry once, and decide from that answer whether it is a hit. Do not first ask whether it exists.',
+    code: returnHit,
+  },
+  'await-write': {
+    advice: 'Await the write before you release the lock or remove the shared promise.',
+    code: ({ write }) => `await ${write()}\n  .catch((error) => console.warn(error));`,
+  },
+  'release-own-lock': {
+    advice:
+      'Put a new random token in the lock each time, and release the lock only if it still holds that token. On Redis, compare and delete in one script. With the store, also end each load well before its lock does.',
+    code: ({ lock, unlock }) =>
+      `const token = crypto.randomUUID();\nconst isMine = await ${lock};\n// To release it:\n${unlock}`,
+  },
+  deadline: {
+    advice: 'Give the load a deadline, inside the shared promise, so that a timeout also frees the key.',
+    code: () => `const DEADLINE_MS = 5000;\n${DEADLINE}`,
+  },
+  jitter: {
+    advice: "Take a random share, up to a tenth, off each entry's TTL.",
+    code: ({ write }) => `const lifeMs = Math.round(ttlMs * (1 - 0.1 * Math.random()));\nawait ${write('lifeMs')};`,
+  },
+  stale: {
+    advice:
+      'Use stale-while-revalidate: store a time to refresh with the value, at about 80% of its TTL. After that time, answer with the old value, and start one shared load in the background.',
+    code: () =>
+      'if (Date.now() > entry.refreshAt) {\n  loadOnce(key).catch((error) => console.warn(error));\n}\nreturn entry.value;',
+  },
+  lock: {
+    advice:
+      'Take a lock in one atomic call, so that only one instance loads. The others wait until the value is there or the lock is free. The winner reads the cache again before it loads.',
+    code: (calls) => `while (!(await ${calls.lock})) {
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  ${returnHit(calls).replace('\n', '\n  ')}
+}`,
+  },
+  'release-on-failure': {
+    advice: 'Release the lock in a finally block, so that a load that fails frees it at once.',
+    code: ({ unlock }) => `try {\n  return await loadAndStore(key);\n} finally {\n${unlock.replace(/^/gm, '  ')}\n}`,
+  },
+  'lock-ttl': {
+    advice:
+      'Give the lock a short expiry in the same call that takes it, so that it ends even if it is never released. Let waiters try the lock again, and not only look for the value.',
+    code: ({ lock }) => `const LOCK_MS = 10_000;\nconst isMine = await ${lock};`,
+  },
+  'outlast-load': {
+    advice:
+      'Give the load a deadline that is shorter than the lock, or renew the lock while the load runs. Let waiters wait at least as long as that deadline.',
+    code: () => `const LOCK_MS = 10_000;\nconst DEADLINE_MS = LOCK_MS / 2;\n${DEADLINE}`,
+  },
+  'guarded-write': {
+    advice:
+      'Load under a lock that holds a random token, and have invalidate delete the lock as well as the entry. Keep the loaded value only if the lock still holds that token.',
+    code: (calls) =>
+      `// In invalidate:\nawait ${calls.delete('lock')};\nawait ${calls.delete('key')};\n// After the load:\n${calls.writeIfLocked}`,
+  },
+  broadcast: {
+    advice:
+      'Delete the shared entry in invalidate. If instances keep copies in their own memory, tell them too, as with publish/subscribe.',
+    code: (calls) =>
+      `await ${calls.delete('key')};\nawait redis.publish('invalidated', key); // each subscriber drops its copy`,
+  },
+  outage: {
+    advice:
+      "Give every command a timeout, listen for the client's errors, and do not retry without end. Then decide what a caller gets: an error, or a load that the cache does not protect.",
+    code: ({ failFast }) => failFast,
+  },
+} satisfies Record<string, Fix>;
+
+export type FixName = keyof typeof fixes;

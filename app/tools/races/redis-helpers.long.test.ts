@@ -1,0 +1,282 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { packageFile } from '../../../shared/system/package-file.ts';
+import { failed, replaced } from '../../../test/caches.ts';
+import { adapterOf, HELPERS, projectWith, withCalls } from '../../../test/redis-helpers.ts';
+import { checkFile } from './node/check-file.ts';
+import { outcomeOf } from './outcome.ts';
+
+const SECOND_READ = 'if (isFresh(again)) return again.value;';
+const UNLOCK = '} finally {\n    await unlock(key, token);';
+
+const edit =
+  (...edits) =>
+  (code) =>
+    replaced(code, ...edits);
+const calls = (written) => (code) => withCalls(code, written);
+/** Both clients have this method, which sends its words as they are. */
+const send = (client, words) =>
+  client === 'ioredis' ? `redis.call(${words})` : `inTime(redis.sendCommand([${words}]))`;
+
+// Each is one mistake in a helper that passes every check. It must fail the first check of its list, with that fix,
+// and no check that is not in the list.
+const mistakesOf = (client) => [
+  ['there is no second read', edit(SECOND_READ, ''), ['second-read', 'fleet'], 'second-read'],
+  [
+    'the lock is a GET and a SET',
+    calls({
+      lock: `async (key, token) => !(await ${send(client, "'GET', lockOf(key)")}) && ${send(client, "'SET', lockOf(key), token, 'PX', '10000'")}`,
+    }),
+    ['fleet'],
+    'lock',
+  ],
+  [
+    'the lock has no expiry',
+    calls({ lock: `(key, token) => ${send(client, "'SET', lockOf(key), token, 'NX'")}` }),
+    ['failed-write', 'fleet'],
+    'lock-ttl',
+  ],
+  [
+    'the lock gets its expiry from a second command',
+    calls({
+      lock: `async (key, token) => (await ${send(client, "'SETNX', lockOf(key), token")}) && ${send(client, "'PEXPIRE', lockOf(key), '10000'")}`,
+    }),
+    ['fleet'],
+    'lock-ttl',
+  ],
+  ['the lock is shorter than the deadline', edit('2 * DEADLINE_MS', '4000'), ['lock-expiry'], 'outlast-load'],
+  [
+    'the release is a bare DEL',
+    calls({ unlock: `(key) => ${send(client, "'DEL', lockOf(key)")}` }),
+    ['lock-owner'],
+    'release-own-lock',
+  ],
+  [
+    'the release is a GET and a DEL',
+    calls({
+      unlock: `async (key, token) => (await ${send(client, "'GET', lockOf(key)")}) === token && ${send(client, "'DEL', lockOf(key)")}`,
+    }),
+    ['lock-owner'],
+    'release-own-lock',
+  ],
+  [
+    'all instances have one token',
+    edit('crypto.randomUUID()', "'locked'"),
+    ['invalidation', 'lock-owner'],
+    'invalidation',
+  ],
+  [
+    'the lock is kept after an error',
+    edit(
+      'return value;\n',
+      'await unlock(key, token);\n    return value;\n',
+      SECOND_READ,
+      'if (isFresh(again)) return unlock(key, token).then(() => again.value);',
+      UNLOCK,
+      '} finally {',
+    ),
+    ['fleet'],
+    'release-on-failure',
+  ],
+  ['one lock serves all keys', calls({ lockOf: "() => 'lock'" }), ['other-keys'], 'per-key'],
+  [
+    'it asks EXISTS before GET',
+    edit(
+      'const entry = await read(key);\n  if (entry === null)',
+      `const exists = await ${send(client, "'EXISTS', key")};\n  const entry = exists ? await read(key) : undefined;\n  if (!exists)`,
+    ),
+    ['expiry-race'],
+    'one-read',
+  ],
+  ['the write is not awaited', edit('await store(', 'store('), ['failed-write', 'outage'], 'catch'],
+  [
+    'the write checks the lock in a call of its own',
+    calls({
+      store: `async (key, token, text, ms) => (await ${send(client, "'GET', lockOf(key)")}) === token && ${send(client, "'SET', key, text, 'PX', String(ms)")}`,
+    }),
+    ['invalidation', 'fleet-invalidation'],
+    'invalidation',
+  ],
+  [
+    'the second read takes 0 for a miss',
+    edit(SECOND_READ, 'if (isFresh(again) && again.value) return again.value;'),
+    ['falsy'],
+    'falsy',
+  ],
+  [
+    'callers in one process do not share a promise',
+    edit('if (flights.has(key)) return flights.get(key);', ''),
+    ['failure'],
+    'share-failure',
+  ],
+  [
+    'commands have no timeout',
+    client === 'ioredis' ? edit(', { commandTimeout: 1000 }', '') : calls({ inTime: '(command) => command' }),
+    ['outage'],
+    'outage',
+  ],
+];
+
+const PLAIN = readFileSync(packageFile('examples/redis/plain/cache.js'), 'utf8');
+const EXPIRIES = { ioredis: "'PX', ttlMs", 'node-redis': '{ PX: ttlMs }' };
+const PLAIN_HELPERS = {
+  ioredis: replaced(
+    PLAIN,
+    "{ createClient } from 'redis'",
+    "Redis from 'ioredis'",
+    /await createClient.*/.exec(PLAIN)[0],
+    'new Redis();',
+    EXPIRIES['node-redis'],
+    EXPIRIES.ioredis,
+  ),
+  'node-redis': PLAIN,
+};
+
+describe.each(Object.keys(HELPERS))('with %s', (client) => {
+  test.each(mistakesOf(client))('%s', async (_, mistaken, checks, fix) => {
+    const results = await checkFile(adapterOf(mistaken(HELPERS[client])), 1);
+    const first = results.find(({ failure }) => failure);
+    expect([first?.name, first?.failure.fix ?? first?.fix]).toEqual([checks[0], fix]);
+    expect(checks).toEqual(expect.arrayContaining(failed(results)));
+  });
+
+  test('a plain getOrSet fails herd, and the finding shows its commands and a fix for its client', async () => {
+    const { findings, advice } = outcomeOf(await checkFile(adapterOf(PLAIN_HELPERS[client]), 1), false);
+    expect(findings[0].timeline.map(({ what }) => what)).toEqual(
+      expect.arrayContaining([
+        'A sends GET price → nil',
+        'A loads price',
+        'B sends GET price → nil',
+        'B loads price again',
+      ]),
+    );
+    expect(findings[0].summary).toMatch(/^herd/);
+    expect(advice.find(({ summary }) => summary.startsWith('jitter')).code).toContain(
+      EXPIRIES[client].replace('ttlMs', 'lifeMs'),
+    );
+  });
+});
+
+const { ioredis, 'node-redis': nodeRedis } = HELPERS;
+const NEW_REDIS = 'new Redis(process.env.REDIS_URL, { commandTimeout: 1000 })';
+const POLL = 'await new Promise((resolve) => setTimeout(resolve, POLL_MS));';
+
+const byMessages = (code, subscriber) =>
+  replaced(
+    code,
+    POLL,
+    `await new Promise((resolve) => {
+      wakers.set(key, resolve);
+      // A message can be missed, and a holder that dies sends none.
+      setTimeout(resolve, 1000);
+    });`,
+    "return redis.call('DEL', KEYS[1])",
+    "redis.call('DEL', KEYS[1]) return redis.call('PUBLISH', 'unlocked', KEYS[1])",
+    'const isFresh',
+    `const wakers = new Map();\nconst wake = (name) => wakers.get(name.slice('lock:'.length))?.();\n${subscriber}\nconst isFresh`,
+  );
+
+const STYLES = {
+  ioredis,
+  'node-redis': nodeRedis,
+  'ioredis 6': replaced(ioredis, "'ioredis'", "'ioredis6'"),
+  'iovalkey, with TLS, a password, a database and a prefix': replaced(
+    ioredis,
+    "'ioredis'",
+    "'iovalkey'",
+    NEW_REDIS,
+    "new Redis('rediss://user:secret@cache.invalid:6380/2', { commandTimeout: 1000, keyPrefix: 'shop:' })",
+  ),
+  'a Cluster client': withCalls(
+    replaced(
+      ioredis,
+      NEW_REDIS,
+      "new Redis.Cluster([{ host: 'cache.invalid' }], { enableOfflineQueue: false, redisOptions: { commandTimeout: 1000 } })",
+    ),
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: It is code.
+    { lockOf: '(key) => `lock:{${key}}`' },
+  ),
+  'a client that connects late, is kept on globalThis, and pipelines by itself': replaced(
+    ioredis,
+    NEW_REDIS,
+    '(globalThis.redis ??= new Redis({ commandTimeout: 1000, lazyConnect: true, enableAutoPipelining: true }))',
+  ),
+  'waiting by publish/subscribe, with ioredis': byMessages(
+    ioredis,
+    `const subscriber = redis.duplicate().on('error', () => {}).on('message', (_channel, name) => wake(name));
+    await subscriber.subscribe('unlocked');`,
+  ),
+  'waiting by publish/subscribe, with node-redis': byMessages(
+    nodeRedis,
+    `const subscriber = await redis.duplicate().on('error', () => {}).connect();
+    await subscriber.pSubscribe('unlock*', wake);`,
+  ),
+  'hashes, and WATCH in place of scripts': withCalls(
+    replaced(
+      ioredis,
+      'const isFresh',
+      `// WATCH belongs to the connection, so one transaction runs at a time.
+      let turn = Promise.resolve();
+      const ifMine = (key, token, queue) => (turn = turn.catch(() => {}).then(async () => {
+        const [[, ], [error, holder]] = await redis.pipeline().watch(lockOf(key)).get(lockOf(key)).exec();
+        if (error) throw error;
+        return holder === token ? queue(redis.multi()).exec() : redis.unwatch();
+      }));
+      const isFresh`,
+    ),
+    {
+      read: 'async (key) => JSON.parse((await redis.hgetall(key)).text ?? null)',
+      unlock: '(key, token) => ifMine(key, token, (multi) => multi.del(lockOf(key)))',
+      store: '(key, token, text, ms) => ifMine(key, token, (multi) => multi.hset(key, { text }).pexpire(key, ms))',
+    },
+  ),
+  'the Mutex of redis-semaphore, which renews itself': ioredis
+    .replace(
+      /async function fill\(.*?\n}\n/s,
+      () => `import { Mutex } from 'redis-semaphore';
+    async function fill(key, ttlMs, load) {
+      const mutex = new Mutex(redis, key, { lockTimeout: 2000, acquireTimeout: 15_000, retryInterval: POLL_MS, onLockLost() {} });
+      await mutex.acquire();
+      try {
+        const again = await read(key);
+        ${SECOND_READ}
+        const value = await within(DEADLINE_MS, load());
+        const lifeMs = Math.round(ttlMs * (1 - 0.1 * Math.random()));
+        await store(key, mutex.identifier, JSON.stringify({ value, refreshAt: Date.now() + 0.8 * lifeMs }), lifeMs);
+        return value;
+      } finally {
+        await mutex.release();
+      }
+    }`,
+    )
+    .replace('`lock:', '`mutex:'),
+};
+
+const unpassed = (results) =>
+  results
+    .filter(({ failure, skipped }) => failure || skipped)
+    .map(({ name, failure, skipped }) => [name, skipped ?? failure]);
+
+test.each(Object.keys(STYLES))('%s passes every check', async (style) => {
+  for (const seed of [1, 2]) expect(unpassed(await checkFile(adapterOf(STYLES[style]), seed))).toEqual([]);
+});
+
+test('so does CommonJS, in several files, with scripts that are sent by their SHA', async () => {
+  const helper = withCalls(ioredis, { unlock: '(key, token) => redis.unlock(lockOf(key), token)' });
+  const directory = projectWith({
+    'package.json': '{}',
+    'client.js': `const Redis = require('ioredis');\nmodule.exports = ${NEW_REDIS};`,
+    'cache.js': `${replaced(helper, "import Redis from 'ioredis';", '', NEW_REDIS, "require('./client')").replaceAll('export ', '')}
+      redis.defineCommand('unlock', { numberOfKeys: 1, lua: UNLOCK });
+      module.exports = { getOrSet, invalidate };`,
+    'adapter.js': `const { getOrSet, invalidate } = require('./cache');
+      module.exports = ({ load, ttlMs }) => ({ get: (key) => getOrSet(key, ttlMs, () => load(key)), invalidate });`,
+  });
+  expect(unpassed(await checkFile(join(directory, 'adapter.js'), 1))).toEqual([]);
+});
+
+test('so does createCache with its RedisStore', async () => {
+  for (const seed of [1, 2])
+    expect(unpassed(await checkFile(packageFile('examples/caches/create-cache.js'), seed))).toEqual([]);
+});

@@ -1,0 +1,32 @@
+import { itemsIn, LUA_NULL, LuaError, type LuaValue, listOf, tableOf } from './interpreter.ts';
+
+const fromUtf8 = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
+const toUtf8 = (text: string) => Buffer.from(text).toString('latin1');
+
+function fromJson(value: unknown): LuaValue {
+  if (value === null) return LUA_NULL;
+  if (typeof value === 'string') return toUtf8(value);
+  if (Array.isArray(value)) return listOf(value.map(fromJson));
+  if (typeof value !== 'object') return value as number | boolean;
+  return new Map(Object.entries(value).map(([key, item]) => [toUtf8(key), fromJson(item)]));
+}
+
+function decode(text: LuaValue): LuaValue {
+  try {
+    if (typeof text !== 'string') throw new TypeError('string expected');
+    return fromJson(JSON.parse(fromUtf8(text)));
+  } catch (error) {
+    throw new LuaError(`cjson.decode: ${(error as Error).message}`);
+  }
+}
+
+function encode(value: LuaValue): string {
+  if (typeof value === 'string') return JSON.stringify(value).replaceAll('/', '\\/');
+  if (typeof value === 'number') return String(Number(value.toPrecision(14)));
+  if (!(value instanceof Map)) return typeof value === 'boolean' ? String(value) : 'null';
+  const items = itemsIn(value);
+  if (items.length > 0 && items.length === value.size) return `[${items.map(encode)}]`;
+  return `{${[...value].map(([key, item]) => `${encode(String(key))}:${encode(item)}`)}}`;
+}
+
+export const cjson = tableOf({ decode, encode, null: LUA_NULL });
