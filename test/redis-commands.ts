@@ -34,6 +34,8 @@ export const SCRIPTS = [
   "return {tonumber('x') == nil, tonumber('ff', 16), table.getn(ARGV), math.pow(2, 3), math.max(1, 2), select('#', 1, 2)}",
   "-- it's 1 comment\nlocal s = [[1 2]] .. \"3'4\" --[[ 5 ]] return {s, ('abc'):sub(2, 3), table.concat({1, 2}, '-'), string.rep('a', 2)}",
   'local data = cjson.decode(\'{"n":[1,null],"s":"\\\\u00e9/"}\') return {data.n[1], data.n[2] == cjson.null, data.s, cjson.encode(data.n), cjson.encode({s = data.s}), cjson.encode({})}',
+  "return {math.max('7', 5), math.min('10', '9'), math.abs('-2'), 0xffffffff, tonumber('ffffffffff', 16), tonumber('zz', 16) == nil}",
+  "return {'a' .. 1893456000123456, 'b' .. 99999999999999, 'c' .. 0.00001, 'd' .. 1 / 3, cjson.encode({[1] = 1, [3] = 1e15})}",
   "return cjson.encode({1893456000123, 0.5, true, 'a\\n'})",
 ];
 

@@ -3,8 +3,11 @@
 import childProcess = require('node:child_process');
 import path = require('node:path');
 import url = require('node:url');
+import util = require('node:util');
 
 import type { CheckOutcome } from '../tools/check/check.ts' with { 'resolution-mode': 'import' };
+
+const execFile = util.promisify(childProcess.execFile);
 
 interface CheckCacheOptions {
   /** The extra checks can fail the file too. */
@@ -18,22 +21,29 @@ interface CheckCacheOptions {
  * be checked. A relative path starts from the working directory.
  */
 async function checkCache(file: string | URL, options: CheckCacheOptions = {}): Promise<CheckOutcome> {
-  const { strict, seed, ...others } = options;
+  if (typeof file !== 'string' && typeof file?.href !== 'string')
+    throw new TypeError("checkCache needs the path or the URL of the adapter's file, since it imports that itself.");
+  if (typeof options !== 'object' || options === null)
+    throw new TypeError('The options of checkCache must be an object.');
+  const { strict = false, seed = 1, ...others } = options;
   const [unknown] = Object.keys(others);
   if (unknown) throw new TypeError(`checkCache has no option "${unknown}". Its options are strict and seed.`);
-  const target = String(file).startsWith('file:') ? url.fileURLToPath(String(file)) : path.resolve(file as string);
-  const flags = ['--json', ...(strict ? ['--strict'] : []), ...(seed === undefined ? [] : [`--seed=${seed}`])];
+  if (typeof strict !== 'boolean') throw new TypeError('The option strict must be true or false.');
 
-  return new Promise((resolve, reject) => {
-    childProcess.execFile(
-      process.execPath,
-      [path.join(__dirname, 'main.js'), 'check', target, ...flags],
-      (error, stdout, stderr) => {
-        if (stdout) resolve(JSON.parse(stdout));
-        else reject(new Error(stderr.replace(/^error: /m, '').trim() || error?.message));
-      },
-    );
+  const target = String(file).startsWith('file:') ? url.fileURLToPath(String(file)) : path.resolve(String(file));
+  const args = [
+    path.join(__dirname, 'main.js'),
+    'check',
+    target,
+    '--json',
+    `--seed=${seed}`,
+    ...(strict ? ['--strict'] : []),
+  ];
+  const { stdout } = await execFile(process.execPath, args).catch((error) => {
+    if (error.code === 1) return error as { stdout: string };
+    throw new Error(error.stderr?.replace(/^error: (--)?/m, '').trim() || error.message);
   });
+  return JSON.parse(stdout);
 }
 
 export = { checkCache };

@@ -98,6 +98,13 @@ test('a module that is wired to a real server is stopped before it connects', as
   const { port } = server.address();
   for (const [code, line] of [
     [withGet('', `import { connect } from 'node:net'; connect(${port}, '127.0.0.1');`), 1],
+    [
+      withGet(
+        '',
+        `import { Resolver } from 'node:dns'; const dns = new Resolver(); dns.setServers(['127.0.0.1:${port}']); dns.resolveSrv('cache.invalid', () => {});`,
+      ),
+      1,
+    ],
     [withGet(`await fetch('http://127.0.0.1:${port}').catch(() => {});`), 3],
   ]) {
     expect((await cli(['check', saved(code)])).stderr).toContain(`line ${line}: It uses real I/O (the network)`);
@@ -123,7 +130,8 @@ test.each([
   [`redis.eval("return redis.pcall('xadd', 's')", 0)`, 'the command XADD'],
   ["redis.eval('return pcall(function() return cmsgpack.pack(1) end)', 0)", 'cmsgpack in Lua'],
   ["redis.subscribe('__keyevent@0__:expired')", 'keyspace notifications'],
-  ["redis.set('a', 1).then(() => redis.select(1)).then(() => redis.set('a', 2))", 'a second database'],
+  ["redis.set('a', 1).then(() => redis.select(1)).then(() => redis.get('a'))", 'a second database'],
+  ['redis.eval("return math.log10(5)", 0)', 'math.log10 in Lua'],
 ])('%s stops the check with its name, even if the error is caught', async (call, name) => {
   const code = withGet(`await ${call}.catch(() => {});`, "import Redis from 'ioredis'; const redis = new Redis();");
   const { code: exit, stderr } = await cli(['check', join(projectWith({ 'cache.js': code }), 'cache.js')]);
@@ -143,7 +151,9 @@ test('checkCache gives what --json prints, to import and to require, and rejects
   expect(await checkCache(relative('.', path))).toMatchObject({ verdict: 'fine', findings: [] });
   await expect(checkCache('nowhere')).rejects.toThrow(/^".+nowhere" does not exist.$/);
   await expect(checkCache(path, { stric: true })).rejects.toThrow('no option "stric"');
-  await expect(checkCache(path, { seed: -1 })).rejects.toThrow('seed');
+  await expect(checkCache(path, { seed: -1 })).rejects.toThrow(/^seed /);
+  await expect(checkCache(path, { strict: 'false' })).rejects.toThrow('true or false');
+  await expect(checkCache(() => {})).rejects.toThrow('the path or the URL');
 });
 
 test('a fault in an imported file names that file, and a missing file is not taken for a host', async () => {

@@ -13,6 +13,8 @@ export interface Dialect {
   unlock: string;
   /** Stores the value if the lock still holds the token. */
   writeIfLocked: string;
+  /** Has the other instances drop their own copies of a value. */
+  broadcast: string;
   /** Makes calls fail when there is no answer. */
   failFast: string;
 }
@@ -30,6 +32,7 @@ const anyRedis = {
   read: 'const cached = await redis.get(key);',
   isHit: 'cached !== null',
   hit: 'JSON.parse(cached)',
+  broadcast: "await redis.publish('invalidated', key); // each subscriber drops its copy",
   delete: (key: string) => `redis.del(${key})`,
 };
 
@@ -59,10 +62,12 @@ const cached = await inTime(redis.get(key)); // and so for every command`,
     read: 'const cached = await store.get(key);',
     isHit: 'cached !== undefined',
     hit: 'cached',
+    broadcast: '// The store has no messages, so keep no copy beside it.',
     write: (ttl = 'ttlMs') => `store.set(key, value, ${ttl})`,
     lock: 'store.add(lock, token, LOCK_MS)',
     delete: (key) => `store.delete(${key})`,
-    unlock: 'if ((await store.get(lock)) === token) await store.delete(lock);',
+    unlock:
+      '// These are two calls, so end each load well before its lock does.\nif ((await store.get(lock)) === token) await store.delete(lock);',
     writeIfLocked:
       'await store.set(key, value, ttlMs);\nif ((await store.get(lock)) !== token) await store.delete(key);',
     failFast: 'const cached = await store.get(key).catch(() => undefined);',

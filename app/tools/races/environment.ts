@@ -19,6 +19,10 @@ export type RedisClientName = 'ioredis' | 'node-redis';
 export interface RedisHost {
   /** The library that has connected, if any has. */
   readonly client: RedisClientName | undefined;
+  /** A command or its reply is on its way. */
+  readonly isBusy: boolean;
+  /** Whether commands were sent in this trial, and one of these copies sent none on a connection of its own. */
+  isClientShared(copies: object[]): boolean;
   /** Until it is detached, every connection leads to this trial's keys, over its network. */
   attach(environment: Environment): void;
   /** The connections that this copy opened when it was imported take part from now on. */

@@ -78,11 +78,18 @@ async function importSubject({ time, redis, locate, importCopy, listen, post }: 
       const make = [exported.default, Object(exported.default).default].find((found) => typeof found === 'function');
       if (!make)
         throw new Fault(
-          'It needs a function as its default export: export default function ({ load, store, ttlMs }) { … }',
+          'It needs a function as its default export, or as module.exports: ({ load, store, ttlMs }) => ({ get(key) { … } })',
         );
       copies.push(Object.assign(copy, { make }));
     }
     return copies;
+  }
+
+  let dropTimers = () => {};
+  async function renewCopies(): Promise<void> {
+    dropTimers();
+    subject.copies = await importAfresh();
+    dropTimers = time.keepTimers();
   }
 
   const outsideTrials = { unhandled: giveUp, uncaught: giveUp, printed() {} };
@@ -91,6 +98,7 @@ async function importSubject({ time, redis, locate, importCopy, listen, post }: 
     ...traits,
     copies: [],
     importAfresh,
+    renewCopies,
     keepsState: false,
     time,
     redis,
@@ -109,6 +117,7 @@ async function importSubject({ time, redis, locate, importCopy, listen, post }: 
   }
   Math.random = Choices.seeded(seed, 0).random();
   subject.copies = await importAfresh();
+  // For good, since those of the libraries are among them.
   time.keepTimers();
   return subject;
 }

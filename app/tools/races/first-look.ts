@@ -1,9 +1,11 @@
 import { plural } from '../../../shared/stats/format.ts';
-import { begin, LOAD_TIMES_MS, SHARES_MEMORY, sharesMemory } from './checks/scenes.ts';
+import { keysMadeBy, SHARES_MEMORY, sharesMemory } from './checks/evidence.ts';
+import { begin, LOAD_TIMES_MS } from './checks/scenes.ts';
 import { Choices } from './choices.ts';
 import { describeValue, Fault, placeOf } from './fault.ts';
 import { play, playAndConfirm } from './play.ts';
 import type { Subject, Traits } from './subject.ts';
+import type { Step } from './timeline.ts';
 import type { Caller, Trial } from './trial.ts';
 
 const [QUICK_MS, USUAL_MS] = [Math.min(...LOAD_TIMES_MS), Math.max(...LOAD_TIMES_MS)];
@@ -14,7 +16,10 @@ export async function firstLook(subject: Subject, seed: number): Promise<Traits>
   const { trial, caller } = await withOneCaller(subject, seed, QUICK_MS);
   if (caller.error) {
     const { thrown } = caller.error;
-    throw new Fault(`get(key) threw ${describeValue(thrown)}`, placeOf(thrown, subject.locate));
+    throw new Fault(
+      `get(key) threw ${describeValue(thrown)}. ${lastStepsOf(trial.story.steps(caller.ended).slice(0, -1))}`,
+      placeOf(thrown, subject.locate),
+    );
   }
   await withOneCaller(
     subject,
@@ -24,14 +29,31 @@ export async function firstLook(subject: Subject, seed: number): Promise<Traits>
   );
 
   const store = trial.network.calls > 0 ? undefined : 'it uses neither Redis nor the store';
+  const invalidate = typeof caller.instance.cache.invalidate === 'function' ? undefined : 'it has no invalidate(key)';
   return {
     slowestLoadMs: await slowestLoadMsOf(subject, seed, trial.origin.loads.length),
-    lacks: {
-      store,
-      invalidate: typeof caller.instance.cache.invalidate === 'function' ? undefined : 'it has no invalidate(key)',
-      lock: store ?? (await whyNoLock(subject, seed)),
-    },
+    lockPosition: lockPositionIn(trial),
+    lacks: { store, invalidate, ...(store ? { lock: store } : await withTwoInstances(subject, seed)) },
   };
+}
+
+const lastStepsOf = (steps: Step[]) =>
+  `The last steps were: ${steps
+    .slice(-3)
+    .map(({ what }) => what)
+    .join('; ')}.`;
+
+/** Of the keys that a cache makes before its load, the lock is the one that it deletes afterwards, or else the only one. */
+function lockPositionIn(trial: Trial): number | undefined {
+  const { writes, origin } = trial;
+  const [load] = origin.loads;
+  if (!load) return undefined;
+  const made = keysMadeBy(trial, load.doer).filter((name) =>
+    writes.some(({ key, order }) => key === name && order <= load.began.order),
+  );
+  const deleted = made.filter((name) => writes.some(({ key, change }) => key === name && change === 'deleted'));
+  const [lock, other] = deleted.length > 0 ? deleted : made;
+  return lock === undefined || other !== undefined ? undefined : made.indexOf(lock);
 }
 
 async function withOneCaller(subject: Subject, seed: number, loadMs: number, advice = '') {
@@ -44,8 +66,7 @@ async function withOneCaller(subject: Subject, seed: number, loadMs: number, adv
   });
   // With a slow load, that is the business of the checks.
   if (!failure || loadMs > QUICK_MS) return seen;
-  const ending = failure.steps.slice(-3).map(({ what }) => what);
-  throw new Fault(`It goes wrong with a single caller. ${failure.problem} It ends: ${ending.join('; ')}.${advice}`);
+  throw new Fault(`It goes wrong with a single caller. ${failure.problem} ${lastStepsOf(failure.steps)}${advice}`);
 }
 
 /** A cache has waited for a slow load if that changes neither its answer nor its number of loads. */
@@ -65,9 +86,12 @@ async function slowestLoadMsOf(subject: Subject, seed: number, usualLoads: numbe
   );
 }
 
+const SHARES_CLIENT =
+  'one instance used no Redis connection of its own. Keep the client in a variable of its module, and if that is an ES module, make the adapter one too';
+
 /** Whatever keeps a second instance from loading while the first does counts as a lock. */
-async function whyNoLock(subject: Subject, seed: number): Promise<string | undefined> {
-  let reason: string | undefined;
+async function withTwoInstances(subject: Subject, seed: number): Promise<Traits['lacks']> {
+  let lacks: Traits['lacks'] = {};
   await play(subject, Choices.seeded(seed, 0), async (trial) => {
     const key = await begin(trial, 2);
     trial.origin.plan = () => ({ ms: 50 });
@@ -75,10 +99,13 @@ async function whyNoLock(subject: Subject, seed: number): Promise<string | undef
     await trial.pause(20);
     const second = trial.ask(key, trial.instances[1]);
     await trial.inTime(Promise.all([first.answer, second.answer]));
+
     const [load, other] = trial.origin.loads;
-    if (other && other.began.at < (load?.endedAt ?? Infinity))
-      reason = 'its instances take no lock, and load at the same time';
-    else if (sharesMemory(trial, second)) reason = SHARES_MEMORY;
+    if (subject.redis?.isClientShared(trial.instances.map(({ copy }) => copy)))
+      lacks = { 'own client': SHARES_CLIENT, lock: SHARES_CLIENT };
+    else if (other && other.began.at < (load?.endedAt ?? Infinity))
+      lacks = { lock: 'no lock kept a second instance from loading while the first did' };
+    else if (sharesMemory(trial, second)) lacks = { lock: SHARES_MEMORY };
   });
-  return reason;
+  return lacks;
 }

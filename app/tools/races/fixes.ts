@@ -18,7 +18,36 @@ const DEADLINE = `const value = await new Promise((resolve, reject) => {
 
 const returnHit = ({ read, isHit, hit }: Dialect) => `${read}\nif (${isHit}) return ${hit};`;
 
+const releaseAfterwards = ({ unlock }: Dialect) =>
+  `try {\n  return await loadAndStore(key);\n} finally {\n${unlock.replace(/^/gm, '  ')}\n}`;
+
+const waitForLock = (calls: Dialect) => `const giveUpAt = Date.now() + 1.5 * LOCK_MS;
+while (!(await ${calls.lock})) {
+  if (Date.now() > giveUpAt) throw new Error('The lock stayed taken');
+  await sleep(50);
+  ${returnHit(calls).replace('\n', '\n  ')}
+}`;
+
 export const fixes = {
+  answer: {
+    advice:
+      'Give each caller the value itself, once it is loaded or read. A caller that finds a load or a lock under way must wait for it, and not throw or return nothing. The timeline shows where this one went wrong.',
+    code: (calls) => `await sleep(50); // while another holds the lock\n${returnHit(calls)}`,
+  },
+  'delete-entry': {
+    advice: 'In invalidate, await the deletion of the same key that get reads, and drop any copy in memory.',
+    code: (calls) => `await ${calls.delete('key')};`,
+  },
+  'hold-lock': {
+    advice:
+      'Release the lock only when the value is stored, and only in the instance that took it. Inside try, write "return await", or the finally block runs at once.',
+    code: releaseAfterwards,
+  },
+  'patient-waiter': {
+    advice:
+      'Let a caller that finds the lock taken wait for longer than the lock lasts, looking for the value and trying the lock in turn. If it gives up, it should throw, and neither load nor return nothing.',
+    code: waitForLock,
+  },
   'single-flight': {
     advice:
       'Use single-flight: keep the promise of each running load in a Map, and give it to every caller of that key. Put it there before any await, and remove it only when the value is stored.',
@@ -35,7 +64,7 @@ export const fixes = {
   },
   expire: {
     advice:
-      'Give the entry a TTL when you store it, and do not renew that on a hit. Keep no copy or promise of the value for longer. Check the unit: ttlMs is in milliseconds.',
+      'Give the entry a TTL in the same call that stores it, and do not renew that on a hit. Keep no copy or promise of the value for longer. Check the unit: ttlMs is in milliseconds.',
     code: ({ write }) => `await ${write()};`,
   },
   'per-key': {
@@ -69,14 +98,17 @@ export const fixes = {
   },
   invalidation: {
     advice:
-      'In invalidate, forget the running load before you delete the entry. Let a load store its value, and remove its promise, only if it is still the current one.',
+      'In invalidate, forget the running load before you delete the entry. A load that has been forgotten must not store its value, and must not remove the promise of a newer load.',
     code: (calls) => `// In invalidate:
 flights.delete(key);
 await ${calls.delete('key')};
-// After the load:
-if (flights.get(key) === flight) {
-  await ${calls.write()};
-}`,
+// In get:
+const isCurrent = () => flights.get(key) === flight;
+const flight = fill(key, isCurrent)
+  .finally(() => isCurrent() && flights.delete(key));
+flights.set(key, flight);
+// In fill, after the load:
+if (isCurrent()) await ${calls.write()};`,
   },
   'one-read': {
     advice: 'Read the entry once, and decide from that answer whether it is a hit. Do not first ask whether it exists.',
@@ -87,13 +119,13 @@ if (flights.get(key) === flight) {
     code: ({ write }) => `await ${write()}\n  .catch((error) => console.warn(error));`,
   },
   'release-own-lock': {
-    advice:
-      'Put a new random token in the lock each time, and release the lock only if it still holds that token. On Redis, compare and delete in one script. With the store, also end each load well before its lock does.',
+    advice: 'Put a new random token in the lock each time, and release the lock only if it still holds that token.',
     code: ({ lock, unlock }) =>
       `const token = crypto.randomUUID();\nconst isMine = await ${lock};\n// To release it:\n${unlock}`,
   },
   deadline: {
-    advice: 'Give the load a deadline, inside the shared promise, so that a timeout also frees the key.',
+    advice:
+      'Give the load a deadline, inside the shared promise, so that a timeout also frees the key. If there is a lock, it must last longer than this.',
     code: () => `const DEADLINE_MS = 5000;\n${DEADLINE}`,
   },
   jitter: {
@@ -109,23 +141,21 @@ if (flights.get(key) === flight) {
   lock: {
     advice:
       'Take a lock in one atomic call, so that only one instance loads. The others wait until the value is there or the lock is free. The winner reads the cache again before it loads.',
-    code: (calls) => `while (!(await ${calls.lock})) {
-  await new Promise((resolve) => setTimeout(resolve, 50));
-  ${returnHit(calls).replace('\n', '\n  ')}
-}`,
+    code: waitForLock,
   },
   'release-on-failure': {
-    advice: 'Release the lock in a finally block, so that a load that fails frees it at once.',
-    code: ({ unlock }) => `try {\n  return await loadAndStore(key);\n} finally {\n${unlock.replace(/^/gm, '  ')}\n}`,
+    advice:
+      'Release the lock in a finally block, so that a load that fails frees it at once. Use the same key and token that took it.',
+    code: releaseAfterwards,
   },
   'lock-ttl': {
     advice:
-      'Give the lock a short expiry in the same call that takes it, so that it ends even if it is never released. Let waiters try the lock again, and not only look for the value.',
+      'Give the lock a short expiry in the same call that takes it, so that it ends even if it is never released. Let waiters try the lock again, and not only look for the value. Check the unit of its time too.',
     code: ({ lock }) => `const LOCK_MS = 10_000;\nconst isMine = await ${lock};`,
   },
   'outlast-load': {
     advice:
-      'Give the load a deadline that is shorter than the lock, or renew the lock while the load runs. Let waiters wait at least as long as that deadline.',
+      "Make the lock last longer than any load: give the load a shorter deadline, or renew the lock while it runs. Check the unit of the lock's time too.",
     code: () => `const LOCK_MS = 10_000;\nconst DEADLINE_MS = LOCK_MS / 2;\n${DEADLINE}`,
   },
   'guarded-write': {
@@ -137,12 +167,11 @@ if (flights.get(key) === flight) {
   broadcast: {
     advice:
       'Delete the shared entry in invalidate. If instances keep copies in their own memory, tell them too, as with publish/subscribe.',
-    code: (calls) =>
-      `await ${calls.delete('key')};\nawait redis.publish('invalidated', key); // each subscriber drops its copy`,
+    code: (calls) => `await ${calls.delete('key')};\n${calls.broadcast}`,
   },
   outage: {
     advice:
-      "Give every command a timeout, listen for the client's errors, and do not retry without end. Then decide what a caller gets: an error, or a load that the cache does not protect.",
+      "Give every command a timeout, listen for the client's errors, and limit all retries, those of a lock library included, to a few seconds. Then decide what a caller gets: an error, or a load that the cache does not protect.",
     code: ({ failFast }) => failFast,
   },
 } satisfies Record<string, Fix>;

@@ -41,8 +41,11 @@ export function outcomeOf(results: CheckResult[], isStrict: boolean): CheckOutco
       : []),
     ...skipsOf(results),
   ];
+  const outcome = judged(findingsOf(required), advice, whenFine.join(' '));
+  const failed = required.flatMap(({ name, failure }) => (failure ? name : []));
   return {
-    ...judged(findingsOf(required), advice, whenFine.join(' ')),
+    ...outcome,
+    ...(failed.length > 0 && { summary: `${outcome.summary} It fails ${and.format(failed)}.` }),
     checks: results.map((result) => ({
       name: result.name,
       expects: result.expects,

@@ -3,7 +3,7 @@ import type { FixName } from './fixes.ts';
 import { lanesOf } from './lanes.ts';
 import type { Subject } from './subject.ts';
 import type { Timeline } from './timeline.ts';
-import { Breach, Trial } from './trial.ts';
+import { BadAnswer, Breach, Trial } from './trial.ts';
 
 /** For what a trial leaves running to end, or to fail. */
 const WIND_DOWN_MS = 500;
@@ -23,7 +23,8 @@ export async function play(subject: Subject, choices: Choices, scene: Scene, afr
   const trial = new Trial({ ...subject, copies }, choices);
   const { story } = trial;
   let failure: Failure | undefined;
-  const fail = ({ message, shownBy }: Breach, fix = trial.fix) => {
+  const fail = (breach: Breach, fix = trial.fix ?? (breach instanceof BadAnswer ? 'answer' : undefined)) => {
+    const { message, shownBy } = breach;
     failure ??= { problem: story.plain(message), fix, steps: story.steps(shownBy), lanes: lanesOf(trial) };
   };
   const crash = (problem: string) => (error: unknown) => {
@@ -36,7 +37,7 @@ export async function play(subject: Subject, choices: Choices, scene: Scene, afr
   };
   subject.listeners = {
     unhandled: crash('A promise is rejected with no handler'),
-    uncaught: crash('A callback throws'),
+    uncaught: crash('An exception is thrown where nothing catches it'),
     printed: (text) => story.deed(trial.instanceOf(time.causes.copy)?.name ?? 'the cache', `prints: ${text}`),
   };
 
@@ -46,12 +47,11 @@ export async function play(subject: Subject, choices: Choices, scene: Scene, afr
       await scene(trial).catch((error) => (error instanceof Breach ? fail(error) : Promise.reject(error)));
       trial.origin.close();
       await trial.pause(WIND_DOWN_MS);
+      // A client that polls is best stopped between two commands.
+      for (let left = WIND_DOWN_MS; redis?.isBusy && left > 0; left--) await trial.pause(1);
     }, subject.listeners.uncaught);
   } finally {
-    if (redis?.detach() === false && !afresh) {
-      subject.copies = await subject.importAfresh();
-      time.keepTimers();
-    }
+    if (redis?.detach() === false && !afresh) await subject.renewCopies();
   }
   return failure as Failure | undefined;
 }
@@ -60,9 +60,9 @@ export async function play(subject: Subject, choices: Choices, scene: Scene, afr
  * Trials share one import of the module, since importing can be slow. So a failure counts only if a fresh import has
  * it too: it could come from what an earlier trial left in a variable.
  */
-export async function playAndConfirm(subject: Subject, choices: Choices, scene: Scene): Promise<Failure | undefined> {
-  const failure = await play(subject, choices, scene);
-  if (!failure || subject.keepsState) return failure;
+export async function playAndConfirm(subject: Subject, choices: Choices, scene: Scene, afresh = subject.keepsState) {
+  const failure = await play(subject, choices, scene, afresh);
+  if (!failure || afresh) return failure;
   const confirmed = await play(subject, choices, scene, true);
   subject.keepsState = !confirmed;
   return confirmed;

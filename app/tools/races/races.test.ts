@@ -178,6 +178,13 @@ test.each([
     RELEASE,
     'await store.delete(lock);',
   ],
+  [
+    'an entry gets its TTL from a second write',
+    'fleet',
+    '9-fleet',
+    'if (isCurrent()) await store.set(',
+    'if (isCurrent()) await store.set(key, { value, refreshAt: Infinity });\n    if (isCurrent()) await store.set(',
+  ],
   ['an invalidation leaves the lock', 'fleet-invalidation', '9-fleet', 'await store.delete(`lock:', 'void (`lock:'],
   ['a dropped flight still stores', 'invalidation', '5-invalidation', 'if (isCurrent()) await', 'await'],
   [
@@ -323,6 +330,24 @@ test("instances share no variable of the user's files, and one that they share b
     );
   const shared = saved(withFlights('const flights = (globalThis.flights ??= new Map());'));
   expect((await fleetOf(shared)).skipped).toContain('share a variable');
+});
+
+test.each([
+  ['token, LOCK_MS', 'token, 50', 'lock:price expires before the first load has ended.', 'outlast-load'],
+  ['try {', `try { ${RELEASE}`, 'lock:price is deleted before the first load has ended.', 'hold-lock'],
+  [
+    "throw new Error('Other instances held the lock for too long')",
+    'break',
+    'One load is made without taking lock:price.',
+    'patient-waiter',
+    'LOCK_MS + DEADLINE_MS',
+    '10',
+  ],
+])('with %s written as %s, fleet tells what it saw of the lock', async (text, other, seen, fix, ...more) => {
+  const { failure } = (await checkFile(saved(edited('9-fleet', text, other, ...more)), 1)).find(
+    ({ name }) => name === 'fleet',
+  );
+  expect(failure).toMatchObject({ problem: `2 callers cause 2 loads. ${seen}`, fix });
 });
 
 test('one caller that causes two loads fails herd, and is told so', async () => {

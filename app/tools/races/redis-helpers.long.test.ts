@@ -8,6 +8,7 @@ import { checkFile } from './node/check-file.ts';
 import { outcomeOf } from './outcome.ts';
 
 const SECOND_READ = 'if (isFresh(again)) return again.value;';
+const GIVE_UP = "if (Date.now() > giveUpAt) throw new Error('Other instances held the lock for too long');";
 const UNLOCK = '} finally {\n    await unlock(key, token);';
 
 const edit =
@@ -78,6 +79,64 @@ const mistakesOf = (client) => [
     ),
     ['fleet'],
     'release-on-failure',
+  ],
+  [
+    'the release is a bare DEL, beside a counter that expires sooner than the lock',
+    (code) =>
+      replaced(
+        withCalls(code, { unlock: `(key) => ${send(client, "'DEL', lockOf(key)")}` }),
+        'const giveUpAt',
+        `await ${send(client, "'SET', 'missed:' + key, '1', 'PX', '1000'")};\n  const giveUpAt`,
+      ),
+    ['lock-owner'],
+    'release-own-lock',
+  ],
+  [
+    'the token is a counter',
+    edit('crypto.randomUUID()', 'String(++serial)', 'const isFresh', 'let serial = 0;\nconst isFresh'),
+    ['lock-owner'],
+    'release-own-lock',
+  ],
+  ['a waiter throws at once', edit('Date.now() > giveUpAt', 'true'), ['fleet'], 'answer'],
+  [
+    'a waiter loads after 50 ms',
+    edit(GIVE_UP, 'if (Date.now() > giveUpAt - 14_960) break;'),
+    ['fleet', 'lock-expiry'],
+    'patient-waiter',
+  ],
+  [
+    'a waiter answers null after 4 s',
+    edit(GIVE_UP, 'if (Date.now() > giveUpAt - 11_000) return null;'),
+    ['lock-expiry'],
+    'patient-waiter',
+  ],
+  [
+    'the lock lasts for hours, and waiters load when they give up',
+    (code) =>
+      replaced(
+        withCalls(code, { lock: `(key, token) => ${send(client, "'SET', lockOf(key), token, 'EX', '10000', 'NX'")}` }),
+        GIVE_UP,
+        'if (Date.now() > giveUpAt) break;',
+      ),
+    ['fleet'],
+    'lock-ttl',
+  ],
+  [
+    'the lock is released before the load',
+    (code) =>
+      replaced(
+        withCalls(code, { store: `(key, token, text, ms) => ${send(client, "'SET', key, text, 'PX', String(ms)")}` }),
+        SECOND_READ,
+        `${SECOND_READ} await unlock(key, token);`,
+      ),
+    ['invalidation', 'fleet', 'fleet-invalidation'],
+    'invalidation',
+  ],
+  [
+    'invalidate deletes another key',
+    edit('await remove(key)', "await remove('cache:' + key)"),
+    ['invalidation', 'fleet-invalidation'],
+    'delete-entry',
   ],
   ['one lock serves all keys', calls({ lockOf: "() => 'lock'" }), ['other-keys'], 'per-key'],
   [
@@ -180,6 +239,20 @@ const byMessages = (code, subscriber) =>
 const STYLES = {
   ioredis,
   'node-redis': nodeRedis,
+  "a token from the process's id": replaced(
+    ioredis,
+    'crypto.randomUUID()',
+    "process.pid + ':' + ++serial",
+    'const isFresh',
+    'let serial = 0;\nconst isFresh',
+  ),
+  'logging with pino': replaced(
+    ioredis,
+    'const value =',
+    "log.info({ key }, 'miss'); const value =",
+    'const isFresh',
+    "import pino from 'pino';\nconst log = pino();\nconst isFresh",
+  ),
   'ioredis 6': replaced(ioredis, "'ioredis'", "'ioredis6'"),
   'iovalkey, with TLS, a password, a database and a prefix': replaced(
     ioredis,
@@ -276,7 +349,26 @@ test('so does CommonJS, in several files, with scripts that are sent by their SH
   expect(unpassed(await checkFile(join(directory, 'adapter.js'), 1))).toEqual([]);
 });
 
-test('so does createCache with its RedisStore', async () => {
+test('so does a helper that the adapter imports only when it is called', async () => {
+  const adapter = `export default async ({ load, ttlMs }) => {
+    const { getOrSet, invalidate } = await import('./cache.js');
+    return { get: (key) => getOrSet(key, ttlMs, () => load(key)), invalidate };
+  };`;
+  const directory = projectWith({ 'cache.js': ioredis, 'adapter.js': adapter });
+  expect(unpassed(await checkFile(join(directory, 'adapter.js'), 1))).toEqual([]);
+});
+
+test('instances that share a client fail nothing, and the checks that they would mislead say why they are skipped', async () => {
+  const helper = replaced(ioredis, NEW_REDIS, `(globalThis.clients ??= { redis: ${NEW_REDIS} }).redis`);
+  expect(unpassed(await checkFile(adapterOf(helper), 1))).toEqual(
+    ['lock-owner', 'fleet', 'lock-expiry', 'fleet-invalidation', 'outage'].map((name) => [
+      name,
+      expect.stringContaining('no Redis connection of its own'),
+    ]),
+  );
+});
+
+test('createCache passes every check with its RedisStore', async () => {
   for (const seed of [1, 2])
     expect(unpassed(await checkFile(packageFile('examples/caches/create-cache.js'), seed))).toEqual([]);
 });

@@ -15,10 +15,10 @@ export async function search(subject: Subject, check: Check, seed: number) {
   let tries = 0;
   while (tries < check.tries && (tries < FEWEST_TRIES || subject.time.steps < lastStep)) {
     const choices = Choices.seeded(seed, tries++);
-    const failure = await playAndConfirm(subject, choices, check.play);
+    const failure = await playAndConfirm(subject, choices, check.play, check.importsAfresh);
     if (!failure) continue;
     const plainest = await shrink(subject, check, choices, failure);
-    return { tries, failure: (await playAndConfirm(subject, plainest, check.play)) ?? failure };
+    return { tries, failure: (await playAndConfirm(subject, plainest, check.play, check.importsAfresh)) ?? failure };
   }
   return { tries };
 }
@@ -28,7 +28,7 @@ async function shrink(subject: Subject, check: Check, choices: Choices, failure:
   let smallest = { choices, length: failure.steps.length };
   let candidates = choices.plainer();
   for (let next = candidates.next(); !next.done && subject.time.steps < lastStep; next = candidates.next()) {
-    const found = await play(subject, next.value, check.play);
+    const found = await play(subject, next.value, check.play, check.importsAfresh);
     if (!found) continue;
     if (found.steps.length <= smallest.length) smallest = { choices: next.value, length: found.steps.length };
     candidates = next.value.plainer();

@@ -5,12 +5,16 @@ import type { VirtualTime } from './virtual-time.ts';
 /** Its words are chosen when it is told: who caused it may be put in doubt after it has happened. */
 export interface Happening {
   at: number;
+  /** Its place among all that has happened, which tells apart those of one millisecond. */
+  order: number;
   words(): string;
 }
 
 /** What has happened in one trial. */
 export class Story {
   readonly happenings: Happening[] = [];
+  /** The order of the next happening. */
+  nextOrder = 0;
   #start: number;
 
   /** `keyPrefix` keeps the keys of trials apart, in case a module outlives them. `plain` keeps it out of what people read. */
@@ -51,7 +55,7 @@ export class Story {
   }
 
   #add(words: () => string): Happening {
-    const happening = { at: this.now(), words };
+    const happening = { at: this.now(), order: this.nextOrder++, words };
     this.happenings.push(happening);
     return happening;
   }

@@ -24,7 +24,7 @@ export interface Copy {
 }
 
 /** What a check may need of a cache. */
-export type Feature = 'store' | 'invalidate' | 'lock';
+export type Feature = 'store' | 'invalidate' | 'own client' | 'lock';
 
 /** What is learnt of a cache before the checks begin. */
 export interface Traits {
@@ -32,6 +32,8 @@ export interface Traits {
   lacks: Partial<Record<Feature, string>>;
   /** The slowest load of the checks that it waits for. A deadline of its own is no fault. */
   slowestLoadMs: number;
+  /** Which of the keys that it makes before a load is its lock. */
+  lockPosition?: number;
 }
 
 /** The module that is being checked, and the thread that it has to itself. */
@@ -39,6 +41,8 @@ export interface Subject extends Traits {
   /** One for each instance, since processes do not share their variables. */
   copies: Copy[];
   importAfresh(): Promise<Copy[]>;
+  /** Replaces `copies`, as when a trial has left their clients in disorder. */
+  renewCopies(): Promise<void>;
   /** It was seen to carry something from one trial into the next, so each trial must import it afresh. */
   keepsState: boolean;
   time: VirtualTime;

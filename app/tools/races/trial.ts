@@ -2,7 +2,7 @@ import type { Choices } from './choices.ts';
 import type { Environment } from './environment.ts';
 import { describePlace, describeValue, Fault, placeOf } from './fault.ts';
 import type { FixName } from './fixes.ts';
-import { Keyspace } from './keyspace.ts';
+import { type Change, Keyspace } from './keyspace.ts';
 import { Network } from './network.ts';
 import { type Load, Origin, OriginError } from './origin.ts';
 import { StoreError, storeClient } from './store.ts';
@@ -23,6 +23,20 @@ export class Breach extends Error {
   ) {
     super(message);
   }
+}
+
+/** A caller got no answer, or one that it should not have. That says nothing yet of the check's own subject. */
+export class BadAnswer extends Breach {}
+
+/** A change to a shared key. */
+export interface Write {
+  key: string;
+  change: Change;
+  /** The instance whose call made it, or found the key expired. */
+  doer: string | undefined;
+  at: number;
+  /** That of the happening which tells of it. */
+  order: number;
 }
 
 export interface Instance {
@@ -56,7 +70,8 @@ export class Trial implements Environment {
   readonly network: Network;
   readonly instances: Instance[] = [];
   readonly callers: Caller[] = [];
-  /** What would mend a breach at this point of the scene, if that is not the check's usual fix. */
+  readonly writes: Write[] = [];
+  /** What would mend any breach from this point of the scene on, a bad answer included. */
   fix: FixName | undefined;
   #lastAskedInStep = -1;
   readonly #usualAnswerMs = (call: number) => this.choices.pick(`store call ${call % 32}`, ANSWER_DELAYS_MS);
@@ -69,6 +84,10 @@ export class Trial implements Environment {
     this.origin = new Origin(subject.time, this.story);
     this.keyspace = new Keyspace(() => subject.time.now());
     this.network = new Network(this.#usualAnswerMs);
+    this.keyspace.listeners.add((key, change) => {
+      const doer = this.instanceOf(subject.time.causes.copy)?.name;
+      this.writes.push({ key, change, doer, at: this.story.now(), order: this.story.nextOrder });
+    });
     Math.random = choices.random();
   }
 
@@ -103,6 +122,7 @@ export class Trial implements Environment {
       await this.#instantiate(copy, instances > 1 ? `instance ${at + 1}` : 'the cache');
     await this.pause(CONNECTING_MS);
     this.story.restart();
+    this.writes.length = 0;
   }
 
   ask(key: string, instance = this.instances[0] as Instance): Caller {
@@ -134,12 +154,12 @@ export class Trial implements Environment {
     await this.inTime(Promise.all(callers.map(({ answer }) => answer)));
     for (const { name, key, ended, error, value, source } of callers) {
       if (!ended)
-        throw new Breach(`${name} has no answer after two minutes.`, this.story.note(`${name} is still waiting`));
-      if (error && !mayFail) throw new Breach(`${name} gets an error, although the origin is well.`, ended);
+        throw new BadAnswer(`${name} has no answer after two minutes.`, this.story.note(`${name} is still waiting`));
+      if (error && !mayFail) throw new BadAnswer(`${name} gets an error, although the origin is well.`, ended);
       if (error || source) continue;
       const other = this.origin.loads.find((load) => gave(load, value));
       const whose = other ? `the value of ${other.key}` : `${describeValue(value)}, which no load has returned`;
-      throw new Breach(`${name} asks for ${key} and gets ${whose}.`, ended);
+      throw new BadAnswer(`${name} asks for ${key} and gets ${whose}.`, ended);
     }
   }
 

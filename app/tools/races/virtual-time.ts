@@ -84,9 +84,10 @@ export class VirtualTime {
     }
   }
 
-  /** The timers that have been set so far will outlive every run. */
-  keepTimers(): void {
-    this.#timersOfRun = [];
+  /** The timers that have been set since the last run will outlive every run, until the result is called. */
+  keepTimers(): () => void {
+    const kept = this.#timersOfRun.splice(0);
+    return () => this.#clear(kept);
   }
 
   /** Fires timers until `main` settles, and then drops those that are not kept. */
@@ -107,9 +108,13 @@ export class VirtualTime {
         onThrow(error);
       }
     }
-    for (const timer of this.#timersOfRun.splice(0)) this.#clock.clearTimeout(timer as number);
+    this.#clear(this.#timersOfRun.splice(0));
     this.platform.showLife();
     return running;
+  }
+
+  #clear(timers: unknown[]): void {
+    for (const timer of timers) this.#clock.clearTimeout(timer as number);
   }
 
   #track(set: Clock['setTimeout'], ms: number, callback: () => void): unknown {

@@ -15,6 +15,8 @@ export interface Check {
   needs?: Feature[];
   /** It is skipped for a module that has failed one of these earlier checks, since it would blame the wrong cause. */
   presumes?: string[];
+  /** Each trial has new copies of the module, which is slower. */
+  importsAfresh?: true;
   tries: number;
   /** Throws a Breach if the cache does wrong. */
   play(trial: Trial): Promise<void>;

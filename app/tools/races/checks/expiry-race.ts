@@ -18,6 +18,7 @@ export const expiryRace: Check = {
     const mortal = keyspace.entries().filter(([, { expiresAt }]) => expiresAt - keyspace.now() < LONG_EXPIRED_MS);
     if (mortal.length === 0) throw new CannotTell('none of its entries expires within three times ttlMs');
     const [name, { expiresAt }] = choices.pick('entry', mortal);
+    trial.fix = 'one-read';
     noteExpiry(trial, name);
     await trial.pause(Math.ceil(expiresAt) - earlyMs - keyspace.now());
     await askAlone(trial, key);

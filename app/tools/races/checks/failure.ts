@@ -20,6 +20,7 @@ export const failure: Check = {
     const outageEnd = story.now() + OUTAGE_MS;
     origin.plan = () => ({ ...well(key), fails: story.now() < outageEnd });
 
+    trial.fix = 'share-failure';
     const loads = watchLoads(trial);
     const callers = await sendHerd(trial, key);
     await trial.answers(callers, { mayFail: true });

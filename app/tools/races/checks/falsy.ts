@@ -1,6 +1,6 @@
 import { describeValue } from '../fault.ts';
 import type { Load } from '../origin.ts';
-import { Breach, type Caller, type Trial } from '../trial.ts';
+import { BadAnswer, Breach, type Caller, type Trial } from '../trial.ts';
 import type { Check } from './check.ts';
 import { askAlone, begin, instancesThatShareLoads, sendHerd, sendLateMiss, watchLoads } from './scenes.ts';
 
@@ -22,16 +22,19 @@ export const falsy: Check = {
     const { send, value } = choices.pick('case', cases);
     const key = await begin(trial, choices.pick('instances', instancesThatShareLoads(trial)));
 
-    // The same race with a text shows how many loads are due to other faults.
-    let usual = 0;
-    await trial.offStage(async () => {
-      usual = (await loadsOf(trial, send, trial.key('control'), 'a text')).length;
-    });
+    // The same race with a string shows what is due to other faults.
+    const usual = await loadsOf(trial, send, trial.key('control'), 'a string').then(
+      ({ length }) => length,
+      (error) => (error instanceof BadAnswer ? undefined : Promise.reject(error)),
+    );
+    if (usual === undefined) return;
     trial.story.restart();
+    trial.callers.length = trial.origin.loads.length = 0;
+    trial.fix = 'falsy';
     const needless = (await loadsOf(trial, send, key, value))[usual];
     if (needless)
       throw new Breach(
-        `The key is loaded again if its value is ${describeValue(value)}, and not if it is a text.`,
+        `The value ${describeValue(value)} is loaded again, where the same callers do not load a string again.`,
         needless.began,
       );
   },

@@ -1,28 +1,21 @@
 import { MOST_INSTANCES } from '../subject.ts';
 import { Breach, type Instance, type Trial } from '../trial.ts';
 import { CannotTell, type Check } from './check.ts';
-import {
-  AGES_NEAR_EXPIRY_MS,
-  age,
-  askAlone,
-  begin,
-  delayAnswerTo,
-  LONG_EXPIRED_MS,
-  playHerd,
-  SHARES_MEMORY,
-  sendSlowHerd,
-  sharesMemory,
-} from './scenes.ts';
+import { delayAnswerTo } from './delays.ts';
+import { lockOf, SHARES_MEMORY, sharesMemory } from './evidence.ts';
+import { AGES_NEAR_EXPIRY_MS, age, askAlone, begin, LONG_EXPIRED_MS, playHerd, sendSlowHerd } from './scenes.ts';
 
 const PROMPT_MS = 1000;
+/** Any lock should have run out by then, and any entry. */
+const AFTER_DEATH_MS = 300_000;
 
 export const fleet: Check = {
   expects: 'several instances make one load, and one that fails or dies does not block the key',
   fix: 'lock',
   hint: 'Instances share nothing but the store. Which of its calls has exactly one winner? What should the losers do, and what must the winner check first? How long may it take, and what if it fails, or never comes back?',
   isAdvice: true,
-  needs: ['store'],
-  tries: 63,
+  needs: ['store', 'own client'],
+  tries: 72,
   async play(trial) {
     const scene = trial.choices.pick('scene', [
       cold,
@@ -51,7 +44,6 @@ async function old(trial: Trial, key: string): Promise<void> {
 }
 
 async function slowLoad(trial: Trial, key: string): Promise<void> {
-  if (!trial.subject.lacks.lock) trial.fix = 'outlast-load';
   await playHerd(trial, key, sendSlowHerd);
 }
 
@@ -70,9 +62,16 @@ async function loadFails(trial: Trial, key: string): Promise<void> {
 
 const loaderDies = (trial: Trial, key: string) => dies(trial, key, trial.pause(50));
 
-/** It may then have a lock, and not yet have given it an expiry. */
+/** It may then have made a lock, or an entry, and not yet have given that an expiry. */
 function writerDies(trial: Trial, key: string): Promise<void> {
-  return dies(trial, key, new Promise((resolve) => trial.keyspace.listeners.add(() => resolve())));
+  let left = trial.choices.pick('keys made', [1, 2]);
+  return dies(
+    trial,
+    key,
+    new Promise((resolve) =>
+      trial.keyspace.listeners.add((_key, change) => change === 'created' && --left === 0 && resolve()),
+    ),
+  );
 }
 
 async function dies(trial: Trial, key: string, moment: Promise<void>): Promise<void> {
@@ -82,7 +81,17 @@ async function dies(trial: Trial, key: string, moment: Promise<void>): Promise<v
   await Promise.race([moment, trial.pause(1000)]);
   doomed.isDead = true;
   Object.assign(caller, { ended: trial.story.note(`${doomed.name} dies`), error: { thrown: undefined } });
-  // Whoever comes while its lock still stands may fail, so the caller that counts comes when any should have run out.
-  await trial.pause(LONG_EXPIRED_MS);
-  await askAlone(trial, key, other);
+  const lock = lockOf(trial, doomed.name) ?? '';
+  const orphan = trial.keyspace.get(lock);
+  await trial.pause(AFTER_DEATH_MS);
+
+  const { name, source, ended } = await askAlone(trial, key, other);
+  if (orphan && trial.keyspace.get(lock) === orphan)
+    throw new Breach(`Five minutes after ${doomed.name} has died, it still holds ${lock}.`, ended);
+  trial.fix = 'expire';
+  if (source?.doer === doomed.name)
+    throw new Breach(
+      `${name} gets the value that ${doomed.name} stored before it died, at five times its ttlMs.`,
+      ended,
+    );
 }

@@ -12,7 +12,7 @@ export const herd: Check = {
     const key = await begin(trial);
     const callers = await send(trial, key);
     await trial.answers(callers);
-    demandOneLoad(trial.origin.loads, callers);
+    demandOneLoad(trial, trial.origin.loads, callers);
 
     trial.fix = 'keep-value';
     await trial.pause(trial.choices.pick('until the next caller', [20, 0, 1000, 10_000]));

@@ -11,6 +11,7 @@ export const hungLoad: Check = {
     const isHerd = trial.choices.pick('together', [false, true]);
     const key = await begin(trial);
     trial.origin.plan = () => ({ ms: trial.origin.loads.length === 0 ? Infinity : 100 });
+    trial.fix = 'deadline';
     trial.story.note('the next load will never end');
     await trial.answers(isHerd ? await sendHerd(trial, key) : [trial.ask(key)], { mayFail: true });
     // Long enough for a lock in the store to run out.

@@ -1,6 +1,7 @@
 import { Breach, type Caller, type Trial } from '../trial.ts';
 import type { Check } from './check.ts';
-import { AGES_NEAR_EXPIRY_MS, age, askAlone, begin, delayCall, nextLoad, watchLoads } from './scenes.ts';
+import { delayCall } from './delays.ts';
+import { AGES_NEAR_EXPIRY_MS, age, askAlone, begin, nextLoad, watchLoads } from './scenes.ts';
 
 /** Past any sensible deadline. */
 const LATE_LOAD_MS = 65_000;
@@ -10,9 +11,9 @@ export const invalidation: Check = {
   fix: 'invalidation',
   hint: 'Deleting the entry is not enough while a load or a read is under way: it holds the old data. Who can still join it, and what does it store or remove when it ends?',
   needs: ['invalidate'],
-  tries: 180,
+  tries: 198,
   async play(trial) {
-    const scenes = [cold, cold, cold, warm, warm, nearExpiry, warmedByAnother, twice, oldFlightLands, lateLoad];
+    const scenes = [atRest, cold, cold, cold, warm, warm, nearExpiry, warmedByAnother, twice, oldFlightLands, lateLoad];
     await trial.choices.pick('scene', scenes)(trial);
   },
 };
@@ -21,11 +22,11 @@ export const fleetInvalidation: Check = {
   expects: "a load does not leave old data in the cache after another instance's invalidation",
   fix: 'guarded-write',
   isAdvice: true,
-  needs: ['store', 'invalidate'],
+  needs: ['store', 'invalidate', 'own client'],
   tries: 24,
   async play(trial) {
     const { choices, origin, instances } = trial;
-    const moment = choices.pick('moment', ['in the load', 'before the write', 'before the write', 'when cached']);
+    const moment = choices.pick('moment', ['when cached', 'in the load', 'before the write', 'before the write']);
     const key = await begin(trial, 2);
     origin.plan = () => ({ ms: 100 });
     const { caller } = await nextLoad(trial, key);
@@ -33,7 +34,7 @@ export const fleetInvalidation: Check = {
     if (moment === 'when cached') trial.fix = 'broadcast';
     if (moment === 'before the write') {
       // Whatever the instance has checked by then, the invalidation comes between that and its write.
-      delayCall(trial, { writesToPass: choices.pick('late write', [0, 1]), ms: () => 50 });
+      delayCall(trial, 'write', choices.pick('late write', [0, 1]), () => 50);
       await trial.pause(75);
     }
     const demandNews = await invalidate(trial, key, instances[1]);
@@ -43,6 +44,14 @@ export const fleetInvalidation: Check = {
     for (const instance of instances) demandNews(await askAlone(trial, key, instance));
   },
 };
+
+async function atRest(trial: Trial): Promise<void> {
+  const key = await begin(trial);
+  await age(trial, key, 100);
+  trial.fix = 'delete-entry';
+  const demandNews = await invalidate(trial, key);
+  demandNews(await askAlone(trial, key));
+}
 
 async function cold(trial: Trial): Promise<void> {
   await race(trial, await begin(trial));

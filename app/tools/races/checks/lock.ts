@@ -1,36 +1,47 @@
 import { formatMs } from '../../../../shared/stats/format.ts';
 import type { LoadPlan } from '../origin.ts';
-import { Breach, type Instance, type Trial } from '../trial.ts';
+import { Breach, type Trial } from '../trial.ts';
 import { CannotTell, type Check } from './check.ts';
-import { begin, delayCall, LONG_EXPIRED_MS, nextLoad, noteExpiry } from './scenes.ts';
+import { delayCall } from './delays.ts';
+import { explainSecondLoad, lockOf } from './evidence.ts';
+import { begin, LONG_EXPIRED_MS, nextLoad, noteExpiry } from './scenes.ts';
 
 const OVERRUN_MS = 300;
+/** A caller hears of its own deadline only after its instance has released the lock. */
+const RELEASE_MS = 50;
 
 export const lockExpiry: Check = {
-  expects: 'a lock is held for as long as its load is awaited',
+  expects: 'a lock keeps other instances from loading for as long as its load is awaited',
   fix: 'outlast-load',
   isAdvice: true,
   needs: ['lock'],
   tries: 2,
   async play(trial) {
-    const { origin } = trial;
-    const { key, caller, lock } = await loadUnderLock(trial, (lockMs) => ({ ms: lockMs + 2 * OVERRUN_MS }));
-    await lock.untilExpiry();
+    const outlastsLock = trial.choices.pick('the load outlasts the lock', [true, false]);
+    const { key, caller, lock } = await loadUnderLock(trial, (lockMs) => ({
+      ms: outlastsLock ? lockMs + 2 * OVERRUN_MS : 0.9 * lockMs,
+    }));
+    await (outlastsLock ? lock.untilExpiry() : trial.pause(10));
     const other = trial.ask(key, trial.instances[1]);
+    if (!outlastsLock) trial.fix = 'patient-waiter';
     await trial.answers([caller, other], { mayFail: true });
-    const second = origin.loads.find(({ doer }) => doer === other.instance.name);
+
     // A cache that has given its load up does right to let another try.
-    if (second && second.began.at < (caller.ended?.at ?? Infinity)) {
-      const problem = `${lock.name} is set for ${formatMs(lock.ms)}. When a load takes longer than that`;
-      throw new Breach(`${problem}, a second instance loads while the first still waits.`, second.began);
-    }
+    const [, second] = trial.origin.loads;
+    const explanation = explainSecondLoad(trial);
+    if (!second || !explanation || second.began.at + RELEASE_MS > (caller.ended?.at ?? Infinity)) return;
+    trial.fix = explanation.fix;
+    throw new Breach(
+      `A second instance loads while the first still waits for its slow load. ${explanation.seen}`,
+      second.began,
+    );
   },
 };
 
-/** How the first holder comes to release a lock that is no longer its own. */
+/** How an instance comes to release a lock that is not its own. */
 interface Overrun {
   plan(lockMs: number): LoadPlan;
-  /** Of its calls after the load, the one that arrives only when the lock has a new holder. */
+  /** Of the first holder's calls after its load, the one that arrives only when the lock has a new holder. */
   lateCall?: number;
   /** The other caller comes while the lock is still held. */
   isWaiter?: boolean;
@@ -52,71 +63,64 @@ export const lockOwner: Check = {
   expects: 'a lock is released only by the instance that holds it',
   fix: 'release-own-lock',
   needs: ['lock'],
-  tries: 2 * (OVERRUNS.length + LONG_DELAYS.length),
+  // A token from a counter is the same in two new processes, and not in two that have a past.
+  importsAfresh: true,
+  tries: OVERRUNS.length + LONG_DELAYS.length,
   async play(trial) {
     const { choices, origin, subject } = trial;
-    const { plan, lateCall, isWaiter } = choices.pick('overrun', [
-      ...OVERRUNS,
-      ...(subject.redis?.client ? LONG_DELAYS : []),
-    ]);
+    const overruns = subject.redis?.client ? [...OVERRUNS, ...LONG_DELAYS] : OVERRUNS;
+    const { plan, lateCall, isWaiter } = choices.pick('overrun', overruns);
     const { key, load, lock } = await loadUnderLock(trial, plan);
     origin.plan = () => ({ ms: 3 * OVERRUN_MS });
-    const demandOwnRelease = watchReleases(trial, lock.name);
 
     if (isWaiter) trial.ask(key, trial.instances[1]);
     if (lateCall !== undefined) {
-      await trial.pause(load.began.at + plan(lock.ms).ms - 1 - trial.story.now());
-      delayCall(trial, { callsToPass: lateCall, ms: () => Math.max(0, lock.remainingMs()) + OVERRUN_MS });
+      await trial.pause(load.began.at + Math.round(plan(lock.ms).ms) - 1 - trial.story.now());
+      delayCall(trial, 'call', lateCall, () => Math.max(0, lock.remainingMs()) + OVERRUN_MS);
     }
     await lock.untilExpiry();
     if (!isWaiter) trial.ask(key, trial.instances[1]);
     await trial.pause(2 * OVERRUN_MS);
-    demandOwnRelease();
+    demandOwnReleases(trial, lock.name);
   },
 };
 
-/** Has the first of two instances begin a load. Its lock is the key that it has set by then, and that expires first. */
+/** Has the first of two instances begin a load, whose length goes by the time that its lock has left. */
 async function loadUnderLock(trial: Trial, plan: (lockMs: number) => LoadPlan) {
-  const { keyspace, origin } = trial;
+  const { keyspace, origin, story } = trial;
   const key = await begin(trial, 2);
-  const older = new Set(keyspace.entries().map(([name]) => name));
-  let [name, expiresAt, ms] = ['', Infinity, Infinity];
+  let [name, expiresAt, ms]: [string | undefined, number, number] = [undefined, Infinity, Infinity];
   origin.plan = () => {
-    for (const [each, entry] of keyspace.entries())
-      if (!older.has(each) && entry.expiresAt < expiresAt) [name, expiresAt] = [each, entry.expiresAt];
-    ms = expiresAt - keyspace.now();
     origin.plan = () => ({ ms: 100 });
+    name = lockOf(trial, trial.instances[0]?.name ?? '');
+    expiresAt = keyspace.get(name ?? '')?.expiresAt ?? Infinity;
+    ms = expiresAt - keyspace.now();
     if (ms > LONG_EXPIRED_MS) return { ms: 100 };
-    trial.story.note(`the origin will take ${formatMs(plan(ms).ms)}`);
-    return plan(ms);
+    const planned = { ...plan(ms), ms: Math.round(plan(ms).ms) };
+    story.note(`the next load will take ${formatMs(planned.ms)}`);
+    return planned;
   };
   const { caller, load } = await nextLoad(trial, key);
-  if (ms > LONG_EXPIRED_MS) throw new CannotTell('it sets no key that expires within three minutes before it loads');
+  if (name === undefined) throw new CannotTell('it is not clear which of its keys is the lock');
+  if (ms > LONG_EXPIRED_MS)
+    throw new CannotTell('its lock lasts for over three minutes, and no load here is that slow');
   noteExpiry(trial, name);
   const remainingMs = () => expiresAt - keyspace.now();
   const untilExpiry = () => trial.pause(Math.max(0, remainingMs()) + 10);
-  return { key, caller, load, lock: { name, ms, remainingMs, untilExpiry } };
+  return { key, caller, load, lock: { name: name as string, ms, remainingMs, untilExpiry } };
 }
 
-/** Gives the function that throws if one instance has deleted the lock while another held it and was loading. */
-function watchReleases(trial: Trial, lock: string): () => void {
-  const { keyspace, origin, story, subject } = trial;
-  let holder = trial.instances[0] as Instance;
-  let thief: { instance: Instance; victim: Instance; at: number } | undefined;
-  keyspace.listeners.add((name, change) => {
-    const instance = trial.instanceOf(subject.time.causes.copy);
-    if (name !== lock || !instance) return;
-    if (change === 'created') holder = instance;
-    const isLoading = origin.loads.some(({ doer, endedAt }) => doer === holder.name && endedAt === undefined);
-    if (change === 'deleted' && instance !== holder && isLoading)
-      thief ??= { instance, victim: holder, at: story.happenings.length };
-  });
-  return () => {
-    if (!thief) return;
-    const { instance, victim, at } = thief;
-    throw new Breach(
-      `While ${victim.name} holds ${lock} and is loading, ${instance.name} deletes it.`,
-      story.happenings[at],
+function demandOwnReleases({ writes, origin, story }: Trial, lock: string): void {
+  let holder: string | undefined;
+  for (const { change, doer, at, order } of writes.filter(({ key }) => key === lock)) {
+    if (change === 'created') holder = doer;
+    const isLoading = origin.loads.some(
+      (load) => load.doer === holder && load.began.at <= at && at < (load.endedAt ?? Infinity),
     );
-  };
+    if (change === 'deleted' && doer !== holder && isLoading)
+      throw new Breach(
+        `While ${holder} holds ${lock} and is loading, ${doer} deletes it.`,
+        story.happenings.find((each) => each.order === order),
+      );
+  }
 }

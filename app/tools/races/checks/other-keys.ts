@@ -16,6 +16,7 @@ export const otherKeys: Check = {
     if (choices.pick('warm', [false, true])) await age(trial, key, 100);
     origin.plan = (loaded) => ({ ms: loaded === slowKey ? SLOW_MS : 100 });
 
+    trial.fix = 'per-key';
     const slow = [trial.ask(slowKey)];
     const gapMs = choices.pick('gap', [2, 0, 1, 20]);
     if (gapMs > 0) await trial.pause(gapMs);

@@ -7,7 +7,7 @@ export const outage: Check = {
   expects: 'a caller gets an answer or an error while Redis is down',
   fix: 'outage',
   isAdvice: true,
-  needs: ['store'],
+  needs: ['store', 'own client'],
   tries: 6,
   async play(trial) {
     const { choices, network, story, subject } = trial;
@@ -20,6 +20,7 @@ export const outage: Check = {
     const callers = state === 'loading' ? [trial.ask(key)] : [];
     await trial.pause(state === 'loading' ? 50 : 0);
 
+    trial.fix = 'outage';
     story.note(`${trial.serverName} ${NEWS[health]}`);
     network.health = health;
     await trial.pause(10);

@@ -3,9 +3,8 @@ import type { Load } from '../origin.ts';
 import { TTL_MS } from '../subject.ts';
 import { Breach, type Caller, type Instance, type Trial } from '../trial.ts';
 import { CannotTell } from './check.ts';
-
-export const SHARES_MEMORY =
-  'an instance answered with a value that it had neither loaded nor read, so its instances share a variable or a client';
+import { delayAnswerTo } from './delays.ts';
+import { explainSecondLoad } from './evidence.ts';
 
 export const LOAD_TIMES_MS = [100, 150, 200];
 /** No reading of ttlMs, however it is jittered, leaves an entry fresh this long. */
@@ -66,7 +65,7 @@ export async function playHerd(trial: Trial, key: string, send = sendHerd): Prom
   await trial.answers(callers);
   // Callers that get the old value at once leave their refresh behind.
   await trial.pause(1000);
-  demandOneLoad(loads(), callers);
+  demandOneLoad(trial, loads(), callers);
   return callers;
 }
 
@@ -81,22 +80,17 @@ export function watchLoads({ origin }: Trial): () => Load[] {
   return () => origin.loads.slice(before);
 }
 
-export function demandOneLoad(loads: Load[], callers: Caller[]): void {
-  const [, second] = loads;
-  if (second)
-    throw new Breach(
-      `${callers.length === 1 ? 'One caller causes' : `${callers.length} callers cause`} ${loads.length} loads.`,
-      second.began,
-    );
+export function demandOneLoad(trial: Trial, loads: Load[], callers: Caller[]): void {
+  const [first, second] = loads;
+  if (!second) return;
+  const problem = `${callers.length === 1 ? 'One caller causes' : `${callers.length} callers cause`} ${loads.length} loads.`;
+  const explanation = first === trial.origin.loads[0] ? explainSecondLoad(trial) : undefined;
+  trial.fix = explanation?.fix ?? trial.fix;
+  throw new Breach(explanation ? `${problem} ${explanation.seen}` : problem, second.began);
 }
 
 /** The numbers of instances among which a cache should make one load. */
 export const instancesThatShareLoads = ({ subject }: Trial) => (subject.lacks.lock ? [1] : [1, 2]);
-
-/** Each instance has its own copy of the user's files, but not of the libraries or of globalThis. */
-export function sharesMemory({ network }: Trial, { instance, source }: Caller): boolean {
-  return source !== undefined && source.doer !== instance.name && !network.readers.has(instance.name);
-}
 
 /** Sends a caller, and waits until the load that it causes has begun. */
 export async function nextLoad(trial: Trial, key: string): Promise<{ caller: Caller; load: Load }> {
@@ -121,29 +115,6 @@ export function noteExpiry({ keyspace, story, time }: Trial, name: string): void
   };
   keyspace.listeners.add(onChange);
   time.after(Math.ceil(entry.expiresAt) - keyspace.now(), () => keyspace.get(name));
-}
-
-/** One of the first instance's next calls, or of its next writes, is slow to arrive. */
-export function delayCall(
-  { network, instances, time }: Trial,
-  { callsToPass, writesToPass, ms }: { callsToPass?: number; writesToPass?: number; ms(): number },
-): void {
-  let toPass = callsToPass ?? writesToPass ?? 0;
-  network.arrivalMs = (isWrite) => {
-    const counts = time.causes.copy === instances[0]?.copy && (isWrite || writesToPass === undefined);
-    return counts && toPass-- === 0 ? ms() : 0;
-  };
-}
-
-/** One of the first answers for the caller of this name, or for this instance, is slow to come. */
-export function delayAnswerTo(trial: Trial, whom: string | Instance): void {
-  const { network, choices, time } = trial;
-  const usual = network.answerMs;
-  let callsToPass = choices.pick('late call', [0, 1, 2]);
-  const lateMs = choices.pick('late by', [300, 100, 104, 110, 155, 210]);
-  const isTheirs = () =>
-    typeof whom === 'string' ? time.causes.current.caller?.name === whom : time.causes.copy === whom.copy;
-  network.answerMs = (call) => (isTheirs() && callsToPass-- === 0 ? lateMs : usual(call));
 }
 
 /** Two callers, of which one learns of its miss only when the other may have loaded, stored and left. */

@@ -1,5 +1,6 @@
 import { Breach } from '../trial.ts';
 import type { Check } from './check.ts';
+import { explainSecondLoad } from './evidence.ts';
 import { begin, instancesThatShareLoads, sendLateMiss } from './scenes.ts';
 
 export const secondRead: Check = {
@@ -9,23 +10,17 @@ export const secondRead: Check = {
   needs: ['store'],
   tries: 60,
   async play(trial) {
-    // On one connection to Redis answers come in order, so there a miss can only be overtaken by another instance.
+    // On one connection to Redis answers come in order, so there it takes another instance to overtake a flight.
     const key = await begin(trial, trial.choices.pick('instances', instancesThatShareLoads(trial)));
-    const { keyspace, origin, story, time } = trial;
-    const firstWrites = new Map<string | undefined, number>();
-    keyspace.listeners.add(() => {
-      const writer = trial.instanceOf(time.causes.copy)?.name;
-      if (!firstWrites.has(writer)) firstWrites.set(writer, story.now());
-    });
-    const callers = await sendLateMiss(trial, key);
-    await trial.answers(callers);
-
-    const [first, second] = origin.loads;
+    await trial.answers(await sendLateMiss(trial, key), { mayFail: trial.instances.length > 1 });
+    const [first, second] = trial.origin.loads;
     if (!first || !second) return;
-    // Two loads that overlap, or two instances that both hold the lock, have another cause. `herd` or `fleet` finds it.
-    const firstAnswerAt = Math.min(...callers.map(({ ended }) => ended?.at ?? Infinity));
-    const heldLockToo = trial.instances.length > 1 && (firstWrites.get(second.doer) ?? Infinity) < firstAnswerAt;
-    if (second.began.at >= (first.endedAt ?? Infinity) && !heldLockToo)
+
+    // A second read would not have prevented these, and `herd` or `fleet` finds them.
+    const overlaps = second.began.at < (first.endedAt ?? Infinity);
+    const hasExpired = trial.writes.some(({ change }) => change === 'expired');
+    const { fix = 'second-read' } = explainSecondLoad(trial) ?? {};
+    if (!overlaps && !hasExpired && fix === 'second-read')
       throw new Breach('2 callers cause 2 loads, of which the second begins when the first has ended.', second.began);
   },
 };

@@ -1,11 +1,12 @@
 import { Breach } from '../trial.ts';
 import type { Check } from './check.ts';
+import { delayCall } from './delays.ts';
+import { explainSecondLoad } from './evidence.ts';
 import {
   AGES_NEAR_EXPIRY_MS,
   age,
   askAlone,
   begin,
-  delayCall,
   instancesThatShareLoads,
   LONG_EXPIRED_MS,
   nextLoad,
@@ -59,10 +60,12 @@ export const lateWrite: Check = {
     origin.plan = () => ({ ms: 100 });
     const { caller, load } = await nextLoad(trial, key);
     await trial.pause(load.began.at + 99 - trial.story.now());
-    delayCall(trial, { writesToPass: choices.pick('late write', [0, 1]), ms: () => LATE_MS });
+    delayCall(trial, 'write', choices.pick('late write', [0, 1]), () => LATE_MS);
     await trial.pause(LATE_MS / 2);
-    await trial.answers([caller, trial.ask(key, trial.instances.at(-1))]);
+    await trial.answers([caller, trial.ask(key, trial.instances.at(-1))], { mayFail: true });
     const [, second] = origin.loads;
-    if (second) throw new Breach(`2 callers cause 2 loads if a write takes ${LATE_MS} ms to arrive.`, second.began);
+    // A waiter that does not wait is for `fleet` to find.
+    if (second && explainSecondLoad(trial)?.fix !== 'patient-waiter')
+      throw new Breach(`2 callers cause 2 loads if a write takes ${LATE_MS} ms to arrive.`, second.began);
   },
 };

@@ -1,6 +1,8 @@
 import crypto from 'node:crypto';
+import fs from 'node:fs';
 import os from 'node:os';
 import timers from 'node:timers/promises';
+import type { Causes } from '../causes.ts';
 
 /** Node's own clocks and timers beside the global ones. Call it once those are virtual. */
 export function followVirtualTime(): void {
@@ -29,4 +31,34 @@ export function followMathRandom(): void {
   }
   Object.assign(crypto, { randomUUID, randomBytes });
   Object.assign(globalThis.crypto, { randomUUID, getRandomValues });
+}
+
+/** A lock's token is often made of the process's id. */
+export function giveEachCopyAPid(causes: Causes): void {
+  const pids = new WeakMap<object, number>();
+  let lastPid = 1000;
+  Object.defineProperty(process, 'pid', {
+    get() {
+      const copy = Object(causes.copy);
+      if (!pids.has(copy)) pids.set(copy, ++lastPid);
+      return pids.get(copy);
+    },
+  });
+}
+
+/** Loggers such as pino write to the descriptors of standard output and standard error, and others to their streams. */
+export function sendOutputToConsole(): void {
+  function print(text: unknown, ...rest: unknown[]): number {
+    console.log(String(text).trimEnd());
+    const [size, callback] = [Buffer.byteLength(text as string), rest.at(-1)];
+    if (typeof callback === 'function') process.nextTick(callback, null, size);
+    return size;
+  }
+  for (const stream of [process.stdout, process.stderr]) Object.assign(stream, { write: print });
+  for (const name of ['write', 'writeSync'] as const) {
+    const usual = fs[name] as (...args: unknown[]) => unknown;
+    const write = (fd: unknown, text: unknown, ...rest: unknown[]) =>
+      fd === 1 || fd === 2 ? print(text, ...rest) : usual(fd, text, ...rest);
+    Object.assign(fs, { [name]: write });
+  }
 }

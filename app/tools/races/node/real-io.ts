@@ -36,7 +36,12 @@ export function forbidIo(stop: (what: string) => never) {
   forbid('the network', net.Socket.prototype, ['connect']);
   forbid('the network', net.Server.prototype, ['listen']);
   forbid('the network', dgram, ['createSocket']);
-  for (const owner of [dns, dns.promises]) forbid('the network', owner, ['lookup', 'resolve']);
+  for (const owner of [dns, dns.promises].flatMap((each) => [each, each.Resolver.prototype]))
+    forbid(
+      'the network',
+      owner,
+      functionsOf(owner).filter((name) => /^(lookup|resolve|reverse)/.test(name)),
+    );
   forbid('another process', childProcess, functionsOf(childProcess));
   forbid('a file', fs, ['writeFileSync', 'appendFileSync']);
   forbid('a file', fs, functionsOf(fs), withCallback);

@@ -5,9 +5,10 @@ import { realIo } from '../fault.ts';
 import { SimulatedRedis } from '../redis/simulated-redis.ts';
 import type { Message } from '../supervise.ts';
 import { VirtualTime } from '../virtual-time.ts';
-import { followMathRandom, followVirtualTime } from './ambient.ts';
+import { followMathRandom, followVirtualTime, giveEachCopyAPid, sendOutputToConsole } from './ambient.ts';
 import { copyImporter } from './copies.ts';
 import { locatorFor } from './locate.ts';
+import { PendingImports } from './pending-imports.ts';
 import { forbidIo } from './real-io.ts';
 import { divertRedisClients } from './redis-clients.ts';
 
@@ -18,13 +19,15 @@ export interface ThreadData {
 
 const { path, seed } = workerData as ThreadData;
 const post = (message: Message) => parentPort?.postMessage(message);
-const real = { setImmediate, exit: process.exit };
+const { exit } = process;
 const locate = locatorFor(path);
 
 function endWith(message: string): never {
   post({ fault: { message, place: locate(new Error().stack ?? '') } });
-  return real.exit();
+  return exit();
 }
+
+const pendingImports = new PendingImports();
 
 // A library's own frames come between a call and the user's line.
 Error.stackTraceLimit = 50;
@@ -32,7 +35,7 @@ process.exit = () => endWith('It calls process.exit.');
 const importCopy = copyImporter(path, locate);
 const io = forbidIo((what) => endWith(realIo(what, true)));
 const time = new VirtualTime({
-  idle: () => new Promise((resolve) => real.setImmediate(resolve)),
+  idle: () => pendingImports.idle(),
   showLife: () => post({}),
 });
 const redis = new SimulatedRedis(time, (what) =>
@@ -41,6 +44,8 @@ const redis = new SimulatedRedis(time, (what) =>
 divertRedisClients(redis);
 followVirtualTime();
 followMathRandom();
+giveEachCopyAPid(time.causes);
+sendOutputToConsole();
 syncBuiltinESMExports();
 
 await examine(
@@ -48,7 +53,7 @@ await examine(
     time,
     redis,
     locate,
-    importCopy: (copy) => io.whileImporting(() => importCopy(copy)),
+    importCopy: (copy) => pendingImports.apart(() => io.whileImporting(() => importCopy(copy))),
     listen: (event, listener) =>
       process.on(event === 'unhandled' ? 'unhandledRejection' : 'uncaughtException', listener),
     post,

@@ -1,5 +1,6 @@
+import { formatMs } from '../../../../shared/stats/format.ts';
 import type { Environment } from '../environment.ts';
-import { USUAL_DELAY_MS } from '../network.ts';
+import { type Network, USUAL_DELAY_MS } from '../network.ts';
 import type { VirtualTime } from '../virtual-time.ts';
 import { commands, nameOf } from './commands/index.ts';
 import { describeCommand, describeExecution, describeReply } from './describe.ts';
@@ -27,13 +28,11 @@ class Pipe {
     return this.#underWay.length === 0;
   }
 
-  /** Answers how long it will really take. */
-  send(ms: number, arrive: () => void): number {
+  send(ms: number, arrive: () => void): void {
     const { time } = this;
     this.#busyUntil = Math.max(this.isEmpty ? 0 : this.#busyUntil, time.now() + ms);
     this.#underWay.push(time.causes.carriedTo(arrive));
     time.after(this.#busyUntil - time.now(), () => this.#underWay.shift()?.());
-    return this.#busyUntil - time.now();
   }
 }
 
@@ -43,35 +42,39 @@ const holdsText = (reply: Reply): boolean => typeof reply === 'string' || (items
 export class Connection {
   readonly socket = new VirtualSocket((bytes) => this.#receive(bytes));
   readonly session = new Session((reply) => this.#push(reply));
-  /** The copy of the module that opened it, or that has taken it over from one that is no longer run. */
+  /** The copy of the module that opened it. */
+  readonly opener: unknown;
+  /** The same, unless the copies share a client, and that one is not running. */
   owner: unknown;
+  hasCarriedCommands = false;
+  hasLostBytes = false;
   readonly #reader = new CommandReader();
   readonly #toRedis: Pipe;
   readonly #toClient: Pipe;
-  #hasLostBytes = false;
 
   constructor(
     private readonly time: VirtualTime,
     private readonly destination: Destination,
   ) {
-    this.owner = time.causes.copy;
+    this.opener = this.owner = time.causes.copy;
     [this.#toRedis, this.#toClient] = [new Pipe(time), new Pipe(time)];
     time.causes.loseTrack();
     this.#toClient.send(0, () => {
-      if (this.#health === 'down') this.socket.refuse();
-      else if (!this.socket.destroyed) this.socket.accept();
-      this.#hasLostBytes ||= this.#health === 'down';
+      if (this.#health === 'down') {
+        this.hasLostBytes = true;
+        this.#tell(() => 'tries to connect, and is refused');
+        this.socket.refuse();
+      } else if (!this.socket.destroyed) this.socket.accept();
     });
   }
 
-  /** Its client has had an answer to all that it sent, and awaits nothing. */
-  get isAtRest(): boolean {
-    return !this.#hasLostBytes && this.#toRedis.isEmpty && this.#toClient.isEmpty;
+  get isBusy(): boolean {
+    return !this.#toRedis.isEmpty || !this.#toClient.isEmpty;
   }
 
   /** Redis closes it, as it does when it stops. */
   cut(): void {
-    this.#hasLostBytes = true;
+    this.hasLostBytes = true;
     this.#toClient.send(0, () => {
       this.time.causes.begin(this.owner);
       this.socket.push(null);
@@ -89,41 +92,49 @@ export class Connection {
   /** Notes the loss, if it is one. */
   #losesBytes(): boolean {
     const isLost = this.#instance?.isDead || this.#health === 'down' || this.#health === 'silent';
-    this.#hasLostBytes ||= isLost;
+    this.hasLostBytes ||= isLost;
     return isLost;
   }
 
   #receive(bytes: string): void {
-    if (!this.#instance) this.owner = this.time.causes.copy;
+    const { causes } = this.time;
+    if (!this.#instance) this.owner = causes.copy;
+    // A library with a scheduler of its own, such as Bluebird, may run one instance's code in another's turn.
+    causes.copy = this.owner;
     this.destination.join(this);
     const batch = this.#reader.read(bytes);
     // A client writes the commands of several callers together.
-    if (batch.length > 1) this.time.causes.loseTrack();
+    if (batch.length > 1) causes.loseTrack();
     for (const words of batch) {
       const kind = commands.get(nameOf(words))?.kind;
-      const isTold = kind !== 'session' && this.#instance !== undefined;
-      const lateMs = (isTold && this.destination.environment?.network.arrivalMs(kind !== 'read')) || 0;
+      // A handshake or a ping takes no time, and is left out of the story.
+      const network = kind !== 'session' && this.#instance ? this.destination.environment?.network : undefined;
+      this.hasCarriedCommands ||= network !== undefined;
+      const lateMs = network?.arrivalMs(kind !== 'read') ?? 0;
       if (lateMs > 0)
-        this.#tell((plain) => `sends ${describeCommand(words, plain)}, which takes ${lateMs} ms to arrive`);
-      const execute = () => this.#execute(words, isTold, lateMs > 0 ? 'is heard at last:' : 'sends');
+        this.#tell((plain) => `sends ${describeCommand(words, plain)}, which takes ${formatMs(lateMs)} to arrive`);
+      const execute = () => this.#execute(words, network, lateMs > 0 ? 'reaches Redis late with' : 'sends');
       if (lateMs === 0 && this.#toRedis.isEmpty) execute();
       else this.#toRedis.send(lateMs, execute);
     }
   }
 
-  #execute(words: Words, isTold: boolean, verb: string): void {
-    const { server, environment } = this.destination;
+  #execute(words: Words, network: Network | undefined, verb: string): void {
     if (this.#losesBytes()) {
-      if (isTold) this.#tell((plain) => `sends ${describeCommand(words, plain)}, and Redis does not answer`);
+      if (network) this.#tell((plain) => `sends ${describeCommand(words, plain)}, and Redis does not answer`);
       return;
     }
+    const { server } = this.destination;
     server.isReadOnly = this.#health === 'read-only';
     const execution = server.execute(this.session, words);
     const { reply } = execution;
-    const ownMs = (isTold && environment?.network.nextAnswerMs()) || 0;
-    if (reply !== undefined) this.#answer(reply, ownMs, isTold);
-    const delay = ownMs > USUAL_DELAY_MS ? `, but the answer takes ${ownMs} ms` : '';
-    if (isTold) this.#tell((plain) => `${verb} ${describeExecution(words, execution, plain)}${delay}`);
+    const ms = network?.nextAnswerMs() ?? 0;
+    if (reply !== undefined) {
+      const bytes = encode(reply, this.session.protocol);
+      this.#toClient.send(ms, () => this.#deliver(bytes, network !== undefined && holdsText(reply)));
+    }
+    const delay = ms > USUAL_DELAY_MS ? `, but the answer takes ${formatMs(ms)}` : '';
+    if (network) this.#tell((plain) => `${verb} ${describeExecution(words, execution, plain)}${delay}`);
   }
 
   #push(reply: Reply): void {
@@ -136,11 +147,6 @@ export class Connection {
       if (isMessage) this.#tell((plain) => `receives ${describeReply(reply.items.slice(-2), plain)}`);
       this.#deliver(bytes, isMessage);
     });
-  }
-
-  #answer(reply: Reply, ms: number, isTold: boolean): void {
-    const bytes = encode(reply, this.session.protocol);
-    this.#toClient.send(ms, () => this.#deliver(bytes, isTold && holdsText(reply)));
   }
 
   #deliver(bytes: string, holdsValue: boolean): void {

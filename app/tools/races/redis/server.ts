@@ -70,8 +70,10 @@ export class RedisServer {
     const name = nameOf(words).toLowerCase().replace(' ', '|');
     const { kind, arity } = command;
     if (arity > 0 ? words.length !== arity : words.length < -arity) return wrongArity(name);
-    if (kind === 'write') {
-      if (this.isReadOnly) return new ErrorReply("READONLY You can't write against a read only replica.");
+    if (kind === 'write' && this.isReadOnly)
+      return new ErrorReply("READONLY You can't write against a read only replica.");
+    // Channels are the same in every database.
+    if ((kind === 'read' || kind === 'write') && name !== 'publish') {
       this.#database ??= session.database;
       if (session.database !== this.#database) this.unsupported('a second database');
     }

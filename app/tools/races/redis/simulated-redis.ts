@@ -26,10 +26,19 @@ export class SimulatedRedis implements RedisHost, Destination {
     this.server = this.#atImport;
   }
 
+  get isBusy(): boolean {
+    return [...this.#inUse].some((connection) => connection.isBusy);
+  }
+
+  isClientShared(copies: object[]): boolean {
+    const openers = [...this.#inUse].flatMap(({ opener, hasCarriedCommands }) => (hasCarriedCommands ? [opener] : []));
+    return openers.length > 0 && !copies.every((copy) => openers.includes(copy));
+  }
+
   connect(client: RedisClientName): Duplex {
     this.client ??= client;
     const connection = new Connection(this.time, this);
-    const owner = Object(connection.owner);
+    const owner = Object(connection.opener);
     if (this.environment) this.join(connection);
     else this.#openedAtImport.set(owner, [...(this.#openedAtImport.get(owner) ?? []), connection]);
     connection.socket.on('close', () => this.server.sessions.delete(connection.session));
@@ -60,10 +69,10 @@ export class SimulatedRedis implements RedisHost, Destination {
   }
 
   detach(): boolean {
-    const isAtRest = [...this.#inUse].every((connection) => connection.isAtRest);
+    const isFit = !this.isBusy && ![...this.#inUse].some(({ hasLostBytes }) => hasLostBytes);
     this.#inUse.clear();
     this.environment = undefined;
     this.server = this.#atImport;
-    return isAtRest;
+    return isFit;
   }
 }

@@ -1,4 +1,5 @@
-import { itemsIn, LUA_NULL, LuaError, type LuaValue, listOf, tableOf } from './interpreter.ts';
+import { LUA_NULL, LuaError, type LuaValue, listOf, tableOf } from './interpreter.ts';
+import { numberText } from './lua-5-1.ts';
 
 const fromUtf8 = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 const toUtf8 = (text: string) => Buffer.from(text).toString('latin1');
@@ -22,10 +23,11 @@ function decode(text: LuaValue): LuaValue {
 
 function encode(value: LuaValue): string {
   if (typeof value === 'string') return JSON.stringify(value).replaceAll('/', '\\/');
-  if (typeof value === 'number') return String(Number(value.toPrecision(14)));
+  if (typeof value === 'number') return numberText(value);
   if (!(value instanceof Map)) return typeof value === 'boolean' ? String(value) : 'null';
-  const items = itemsIn(value);
-  if (items.length > 0 && items.length === value.size) return `[${items.map(encode)}]`;
+  const keys = [...value.keys()];
+  if (keys.length > 0 && keys.every((key) => Number.isInteger(key) && Number(key) > 0))
+    return `[${Array.from({ length: Math.max(...keys.map(Number)) }, (_, at) => encode(value.get(at + 1)))}]`;
   return `{${[...value].map(([key, item]) => `${encode(String(key))}:${encode(item)}`)}}`;
 }
 

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { numberText } from './lua-5-1.ts';
 
 /** A value that is neither nil nor any other, as `cjson.null` is. */
 export const LUA_NULL = Symbol('null');
@@ -41,8 +42,8 @@ function loadFengari(): Fengari {
   const require = createRequire(import.meta.url);
   // It and its settings import each other, and it must come first.
   require('fengari/src/defs.js');
-  // As in the Lua 5.1 of Redis, 2.0 is then written as "2". The rest of fengari reads this when it is loaded.
-  require('fengari/src/luaconf.js').LUA_COMPAT_FLOATSTRING = true;
+  // Numbers are then written as Redis writes them, 2.0 as "2". The rest of fengari reads this when it is loaded.
+  Object.assign(require('fengari/src/luaconf.js'), { LUA_COMPAT_FLOATSTRING: true, lua_number2str: numberText });
   return require('fengari');
 }
 

@@ -5,18 +5,34 @@ const TOKEN =
   /(?:--)?\[(=*)\[.*?\]\1\]|--[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\.\.|\.?\d(?:[eE][+-]|[\w.])*|\w+/gs;
 
 export const withFloatLiterals = (source: string) =>
-  source.replace(TOKEN, (token) => (/^\d+$/.test(token) ? `${token}.0` : token));
+  source.replace(TOKEN, (token) => (/^(\d+|0x[\da-f]+)$/i.test(token) ? `${BigInt(token)}.0` : token));
 
-/** Is given Redis's own libraries and a function that is told of any name that they lack. It leaves `environment`. */
+/** As C's "%.14g", with which Lua writes a number. A time in microseconds thus loses its last digits. */
+export function numberText(number: number): string {
+  const [digits, exponent = '0'] = number.toExponential(13).split('e');
+  const power = Number(exponent);
+  if (power >= -4 && power < 14) return String(Number(number.toPrecision(14)));
+  return `${Number(digits)}e${power < 0 ? '-' : '+'}${String(Math.abs(power)).padStart(2, '0')}`;
+}
+
+/** Is given Redis's own libraries, and a function that is told of any name that is missing. It leaves `environment`. */
 export const PRELUDE = `
   local libraries, onMissing = ...
-  local function float(convert)
-    return function(...)
-      local number = convert(...)
-      return number and number + 0.0
+  local function number(value, base)
+    local found
+    if not base or base == 10 then found = tonumber(value)
+    elseif base == 16 then found = tonumber('0x' .. value:gsub('^0[xX]', '') .. '.0')
+    else found = onMissing('tonumber with the base ' .. base) end
+    return found and found + 0.0
+  end
+  for _, name in ipairs { 'floor', 'ceil', 'abs', 'max', 'min' } do
+    local own = math[name]
+    math[name] = function(...)
+      local values = table.pack(...)
+      for at = 1, values.n do values[at] = number(values[at]) end
+      return own(table.unpack(values, 1, values.n)) + 0.0
     end
   end
-  math.floor, math.ceil = float(math.floor), float(math.ceil)
   math.pow = function(base, exponent) return base ^ exponent end
   table.getn = function(list) return #list end
 
@@ -33,10 +49,11 @@ export const PRELUDE = `
     return format(pattern, table.unpack(values, 1, values.n))
   end
 
-  local globals = { tonumber = float(tonumber), unpack = table.unpack }
-  for name in ('assert error ipairs math next pairs pcall rawequal rawget rawset select setmetatable getmetatable string table tostring type xpcall'):gmatch('%S+') do
+  local globals = { tonumber = number, unpack = table.unpack }
+  for name in ('assert error ipairs next pairs pcall rawequal rawget rawset select setmetatable getmetatable tostring type xpcall'):gmatch('%S+') do
     globals[name] = _G[name]
   end
+  libraries.math, libraries.string, libraries.table = math, string, table
   for name, library in pairs(libraries) do
     globals[name] = setmetatable(library, { __index = function(_, field) return onMissing(name .. '.' .. field) end })
   end

@@ -9,7 +9,7 @@ export interface ScriptHost {
 }
 
 /** Names that Redis has, and this does not. */
-const LEFT_OUT = /^(bit|cmsgpack|struct|coroutine|loadstring|server)$|\./;
+const LEFT_OUT = /^(_G|bit|cmsgpack|coroutine|load|loadstring|os|server|struct)$|[. ]/;
 
 function toLua(reply: Reply): LuaValue {
   if (typeof reply === 'string') return reply;
@@ -68,6 +68,8 @@ class ScriptRunner {
       if (!(error instanceof LuaError)) throw error;
       const { value } = error;
       if (value instanceof Map) return toReply(value);
+      // Lua 5.1 would have dropped the fraction.
+      if (String(value).includes('no integer representation')) host.unsupported('a fraction as an index in Lua');
       return new ErrorReply(`${value === this.#raised ? '' : 'ERR '}${String(value)}`);
     }
   }
