@@ -60,7 +60,7 @@ test('faults have their line, a loop can be stopped, and only the worker may run
   await button(page, 'Stop').click();
   await sees(page.getByRole('status')).toEqual(['Stopped.']);
   for (const [code, message] of [
-    [`${loop} `, /^An endless loop/],
+    [`${loop} `, /^It made no progress for 3 s .+ an endless loop/],
     ['let a;\nlet let;', /^At line 2: A syntax error/],
     ['export default () => ({ get() {\nthrow "<img>"; } });', /^get\(key\) threw "<img>"/],
     ['export default () => ({ get() {\nreturn fetch("/"); } });', /^At line 2: It uses real I\/O/],

@@ -137,8 +137,9 @@ test('keys expire alike, and a watched key that expires fails the transaction', 
     ['HSET', 'h', 'f', '1'],
     ['PEXPIRE', 'h', '1500'],
     ['SET', 'b', '1', 'EX', '900'],
+    ['WATCH', 'a'],
+    ['EXISTS', 'a', 'h', 'b'],
   );
-  await agree(0, ['WATCH', 'a'], ['EXISTS', 'a', 'h', 'b']);
   await delay(1600);
   clock.now += 1600;
   await agree(

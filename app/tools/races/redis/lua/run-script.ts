@@ -20,9 +20,12 @@ function toLua(reply: Reply): LuaValue {
   return items ? listOf(items.map(toLua)) : false;
 }
 
+/** What Redis makes of a number that is out of range depends on its processor. This is what it does on x86. */
+const integerOf = (number: number) => (Math.abs(number) < 2 ** 63 ? BigInt(Math.trunc(number)) : -(2n ** 63n));
+
 function toReply(value: LuaValue): Reply {
   if (typeof value === 'string') return value;
-  if (typeof value === 'number') return Math.trunc(value);
+  if (typeof value === 'number') return integerOf(value);
   if (!(value instanceof Map)) return value === true ? 1 : null;
   const [error, status] = [value.get('err'), value.get('ok')];
   if (typeof error === 'string') return new ErrorReply(error);
