@@ -161,10 +161,10 @@ export const steps: Step[] = [
     lesson:
       'It passes none, although it works for any one caller. Download yours: stampede check runs the same races against the cache function that you have at work.',
     notes:
-      'People on a phone open the same address on a laptop. Expect most to reach level three or four. If half the room is still on the first after five minutes, solve it on the projector. The command has eleven checks for the nine levels, since the first level has three.',
+      'People on a phone open the same address on a laptop. Expect most to reach level three or four. If half the room is still on the first after five minutes, solve it on the projector. The command has eighteen checks: three for the first level, one for each of the others, and seven that belong to no level.',
     terminal: {
       command: 'npx --no stampede check examples/exercise/starter.js --strict',
-      see: '`Verdict: 10 findings.`',
+      see: '`Verdict: 11 findings.`',
     },
   },
   {
