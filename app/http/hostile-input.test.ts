@@ -50,10 +50,10 @@ test('each hostile scenario gets its result or a clear refusal, while the server
   }
 });
 
-/** A server whose threads first run this code. */
-function serveWithThreads(code) {
+/** A server whose threads first run this code. Its main thread runs the other. */
+function serveWithThreads(code, inMainThread = '') {
   const path = join(scratchDirectory(), 'threads.cjs');
-  writeFileSync(path, `if (!require('node:worker_threads').isMainThread) { ${code} }`);
+  writeFileSync(path, `if (!require('node:worker_threads').isMainThread) { ${code} } else { ${inMainThread} }`);
   return serve([], { env: { NODE_OPTIONS: `--require ${JSON.stringify(path)}` } });
 }
 
@@ -78,8 +78,14 @@ test.each([
   expect((await postWhileAsking(url, SMALL)).status).toBe(200);
 });
 
-test('a thread that cannot start ends its request, and not the server', async () => {
-  const { url } = await serveWithThreads(`throw new Error('No priority for you')`);
+/** Holds the main thread up while the new threads fail, so that it hears of them all in one turn. */
+const BUSY = `process.on('worker', () => setImmediate(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300)))`;
+
+test.each([
+  ['an idle', ''],
+  ['a busy', BUSY],
+])('a thread that cannot start ends its request, and not %s server', async (_, inMainThread) => {
+  const { url } = await serveWithThreads(`throw new Error('No priority for you')`, inMainThread);
   for (const path of ['/13/cases/spike', '/13/cases/hot-key?variant=naive'])
     expect(await send(url, path)).toMatchObject({
       status: 503,

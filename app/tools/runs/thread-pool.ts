@@ -24,7 +24,10 @@ export class ThreadPool {
     // A thread failed while it had no task. If it was starting, the task that it was for would wait for ever.
     this.#pool.on('error', (error) => {
       const [oldest] = this.#starting;
-      oldest?.abort(error);
+      if (!oldest) return;
+      // At once, since the next thread's error can come before any promise has settled.
+      this.#starting.delete(oldest);
+      oldest.abort(error);
     });
   }
 
