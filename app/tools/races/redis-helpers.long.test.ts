@@ -218,6 +218,11 @@ describe.each(Object.keys(HELPERS))('with %s', (client) => {
 });
 
 const { ioredis, 'node-redis': nodeRedis } = HELPERS;
+test('a second read that takes 0 for a miss is found at other seeds too', async () => {
+  const path = adapterOf(replaced(ioredis, SECOND_READ, 'if (isFresh(again) && again.value) return again.value;'));
+  for (const seed of [11, 12]) expect(failed(await checkFile(path, seed))).toEqual(['falsy']);
+});
+
 const NEW_REDIS = 'new Redis(process.env.REDIS_URL, { commandTimeout: 1000 })';
 const POLL = 'await new Promise((resolve) => setTimeout(resolve, POLL_MS));';
 

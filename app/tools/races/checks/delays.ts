@@ -14,12 +14,25 @@ export function delayCall(
   };
 }
 
-/** One of the first answers for the caller of this name, or for this instance, is slow to come. */
-export function delayAnswerTo({ network, choices, time }: Trial, whom: string | Instance): void {
+/** Which of a caller's first answers is slow to come, counted from 0, and how long it takes. */
+export interface LateAnswer {
+  call: number;
+  ms: number;
+}
+
+/** Long enough for another caller to load, store and leave. */
+export const VERY_LATE_MS = 300;
+
+export const anyLateAnswer = ({ choices }: Trial): LateAnswer => ({
+  call: choices.pick('late call', [0, 1, 2]),
+  ms: choices.pick('late by', [VERY_LATE_MS, 100, 104, 110, 155, 210]),
+});
+
+/** For the caller of this name, or for this instance. */
+export function delayAnswerTo({ network, time }: Trial, whom: string | Instance, { call, ms }: LateAnswer): void {
   const usual = network.answerMs;
-  let toPass = choices.pick('late call', [0, 1, 2]);
-  const lateMs = choices.pick('late by', [300, 100, 104, 110, 155, 210]);
+  let toPass = call;
   const isTheirs = () =>
     typeof whom === 'string' ? time.causes.current.caller?.name === whom : time.causes.copy === whom.copy;
-  network.answerMs = (call) => (isTheirs() && toPass-- === 0 ? lateMs : usual(call));
+  network.answerMs = (each) => (isTheirs() && toPass-- === 0 ? ms : usual(each));
 }

@@ -1,7 +1,7 @@
 import { MOST_INSTANCES } from '../subject.ts';
 import { Breach, type Instance, type Trial } from '../trial.ts';
 import { CannotTell, type Check } from './check.ts';
-import { delayAnswerTo } from './delays.ts';
+import { anyLateAnswer, delayAnswerTo } from './delays.ts';
 import { lockOf, SHARES_MEMORY, sharesMemory } from './evidence.ts';
 import { AGES_NEAR_EXPIRY_MS, age, askAlone, begin, LONG_EXPIRED_MS, playHerd, sendSlowHerd } from './scenes.ts';
 
@@ -33,7 +33,8 @@ export const fleet: Check = {
 };
 
 async function cold(trial: Trial, key: string): Promise<void> {
-  if (trial.choices.pick('a late answer', [false, true])) delayAnswerTo(trial, trial.instances[1] as Instance);
+  if (trial.choices.pick('a late answer', [false, true]))
+    delayAnswerTo(trial, trial.instances[1] as Instance, anyLateAnswer(trial));
   const callers = await playHerd(trial, key);
   if (callers.some((caller) => sharesMemory(trial, caller))) throw new CannotTell(SHARES_MEMORY);
 }

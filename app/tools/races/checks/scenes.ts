@@ -3,7 +3,7 @@ import type { Load } from '../origin.ts';
 import { TTL_MS } from '../subject.ts';
 import { Breach, type Caller, type Instance, type Trial } from '../trial.ts';
 import { CannotTell } from './check.ts';
-import { delayAnswerTo } from './delays.ts';
+import { delayAnswerTo, type LateAnswer } from './delays.ts';
 import { explainSecondLoad } from './evidence.ts';
 
 export const LOAD_TIMES_MS = [100, 150, 200];
@@ -118,10 +118,10 @@ export function noteExpiry({ keyspace, story, time }: Trial, name: string): void
 }
 
 /** Two callers, of which one learns of its miss only when the other may have loaded, stored and left. */
-export async function sendLateMiss(trial: Trial, key: string): Promise<Caller[]> {
+export async function sendLateMiss(trial: Trial, key: string, answer: LateAnswer): Promise<Caller[]> {
   const { choices, instances } = trial;
   const late = choices.pick('late caller', [1, 0]);
-  delayAnswerTo(trial, instances.length > 1 ? (instances[late] as Instance) : ('AB'[late] as string));
+  delayAnswerTo(trial, instances.length > 1 ? (instances[late] as Instance) : ('AB'[late] as string), answer);
   const first = trial.ask(key);
   await trial.pause(choices.pick('gap', [2, 10, 90]));
   return [first, trial.ask(key, instances.at(-1))];

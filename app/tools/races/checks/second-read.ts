@@ -1,5 +1,6 @@
 import { Breach } from '../trial.ts';
 import type { Check } from './check.ts';
+import { anyLateAnswer } from './delays.ts';
 import { explainSecondLoad } from './evidence.ts';
 import { begin, instancesThatShareLoads, sendLateMiss } from './scenes.ts';
 
@@ -12,7 +13,7 @@ export const secondRead: Check = {
   async play(trial) {
     // On one connection to Redis answers come in order, so there it takes another instance to overtake a flight.
     const key = await begin(trial, trial.choices.pick('instances', instancesThatShareLoads(trial)));
-    await trial.answers(await sendLateMiss(trial, key), { mayFail: trial.instances.length > 1 });
+    await trial.answers(await sendLateMiss(trial, key, anyLateAnswer(trial)), { mayFail: trial.instances.length > 1 });
     const [first, second] = trial.origin.loads;
     if (!first || !second) return;
 
