@@ -1,4 +1,4 @@
-import { Queue } from '../../shared/collections/queue.ts';
+import { Queue } from '../../shared/library/collections/queue.ts';
 import { formatNumber, plural } from '../../shared/stats/format.ts';
 import { percentile, round } from '../../shared/stats/numbers.ts';
 import type { BurstReply, VariantSummary } from './schemas.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { hash } from '../../shared/collections/hash.ts';
 import { defineCase } from '../../shared/engine/case.ts';
 import { spreadOver } from '../../shared/engine/schedule.ts';
+import { hash } from '../../shared/library/collections/hash.ts';
 import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
 import { param, steadySize } from '../../shared/model/case-params.ts';
 import { ReadCounts, readMetrics } from '../../shared/model/read-counts.ts';

@@ -1,4 +1,4 @@
-import type { Link } from '../collections/queue.ts';
+import type { Link } from '../library/collections/queue.ts';
 import { TimeoutError } from '../library/resilience/deadline.ts';
 import { OverloadedError } from '../library/resilience/shedding.ts';
 import type { Clock } from '../library/time/clock.ts';

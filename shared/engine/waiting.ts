@@ -1,4 +1,4 @@
-import { type Link, Queue } from '../collections/queue.ts';
+import { type Link, Queue } from '../library/collections/queue.ts';
 import type { Clock } from '../library/time/clock.ts';
 
 export interface Waiter {

@@ -1,5 +1,5 @@
-import { firstWhere } from '../collections/search.ts';
 import { below, type Random } from '../library/time/random.ts';
+import { firstWhere } from '../stats/search.ts';
 
 const SLICES = 4096;
 

@@ -1,5 +1,5 @@
-import { Heap } from '../collections/heap.ts';
 import type { WaitGauge } from '../engine/wait-places.ts';
+import { Heap } from '../library/collections/heap.ts';
 import type { Clock, Timer } from '../library/time/clock.ts';
 
 interface Job {

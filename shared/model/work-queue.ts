@@ -1,6 +1,6 @@
-import { Queue } from '../collections/queue.ts';
 import type { Pile } from '../engine/pile.ts';
 import type { WaitGauge } from '../engine/wait-places.ts';
+import { Queue } from '../library/collections/queue.ts';
 
 export interface WorkLimits {
   /** How many of its items are worked on at once. */

@@ -1,6 +1,6 @@
-import { firstWhere } from '../collections/search.ts';
 import type { Clock } from '../library/time/clock.ts';
 import { round } from '../stats/numbers.ts';
+import { firstWhere } from '../stats/search.ts';
 
 interface Acknowledged {
   version: number;

@@ -1,4 +1,4 @@
-import { hash } from '../../../shared/collections/hash.ts';
+import { hash } from '../../../shared/library/collections/hash.ts';
 
 /** For each choice that a trial made, which of its options it took. */
 type Picks = ReadonlyMap<string, number>;

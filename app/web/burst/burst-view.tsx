@@ -1,5 +1,5 @@
 import { useRef } from 'preact/hooks';
-import { hash } from '../../../shared/collections/hash.ts';
+import { hash } from '../../../shared/library/collections/hash.ts';
 import type { BurstReply } from '../../lab/schemas.ts';
 import { ask, askWithProgress } from '../api.ts';
 import { LaneLegend } from '../charts/lanes.tsx';

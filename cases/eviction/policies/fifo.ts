@@ -1,4 +1,4 @@
-import type { Link } from '../../../shared/collections/queue.ts';
+import type { Link } from '../../../shared/library/collections/queue.ts';
 import type { EvictionPolicy } from '../../../shared/library/stores/eviction-policy.ts';
 import { lru } from '../../../shared/library/stores/lru.ts';
 

@@ -1,4 +1,4 @@
-import { Heap } from '../../../shared/collections/heap.ts';
+import { Heap } from '../../../shared/library/collections/heap.ts';
 import type { EvictionPolicy } from '../../../shared/library/stores/eviction-policy.ts';
 
 interface Ticket {

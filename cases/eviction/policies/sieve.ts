@@ -1,4 +1,4 @@
-import { type Link, Queue } from '../../../shared/collections/queue.ts';
+import { type Link, Queue } from '../../../shared/library/collections/queue.ts';
 import type { EvictionPolicy } from '../../../shared/library/stores/eviction-policy.ts';
 
 type Ticket = Link<{ key: string; visited: boolean }>;

@@ -1,4 +1,4 @@
-import { hash } from '../../collections/hash.ts';
+import { hash } from '../collections/hash.ts';
 import type { Reader } from './reader.ts';
 
 /** A set that can wrongly say "maybe", and never wrongly says "no". Keys cannot be removed. */

@@ -1,4 +1,4 @@
-import { ExpiringMap } from '../../collections/expiring-map.ts';
+import { ExpiringMap } from '../collections/expiring-map.ts';
 import { checkOptions, is, optional } from '../options.ts';
 import type { Entry } from '../stores/store.ts';
 import type { CacheContext } from './context.ts';

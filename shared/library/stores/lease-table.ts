@@ -1,4 +1,4 @@
-import { ExpiringMap } from '../../collections/expiring-map.ts';
+import { ExpiringMap } from '../collections/expiring-map.ts';
 import type { Clock } from '../time/clock.ts';
 import { type Entry, type Lease, type LeaseStatus, NOTES_KEPT_MS } from './store.ts';
 

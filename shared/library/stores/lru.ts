@@ -1,4 +1,4 @@
-import { type Link, Queue } from '../../collections/queue.ts';
+import { type Link, Queue } from '../collections/queue.ts';
 import type { EvictionPolicy } from './eviction-policy.ts';
 
 /** Least recently used: drops the key that has gone unread for longest. */

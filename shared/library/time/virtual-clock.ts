@@ -1,4 +1,4 @@
-import { Heap } from '../../collections/heap.ts';
+import { Heap } from '../collections/heap.ts';
 import type { Clock, Timer } from './clock.ts';
 
 /** Signals, messages and I/O only get a turn when the clock yields to the event loop. */

@@ -1,6 +1,6 @@
-import { hash } from '../../../../shared/collections/hash.ts';
-import { firstWhere } from '../../../../shared/collections/search.ts';
+import { hash } from '../../../../shared/library/collections/hash.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
+import { firstWhere } from '../../../../shared/stats/search.ts';
 import { SLOWER_THAN_A_HIT } from '../thresholds.ts';
 import { Column } from './column.ts';
 import { CLIENT_LEFT } from './dialects/dialect.ts';

@@ -1,5 +1,5 @@
-import { GOLDEN_SHARE } from '../../../../shared/collections/search.ts';
 import { mean } from '../../../../shared/stats/numbers.ts';
+import { GOLDEN_SHARE } from '../../../../shared/stats/search.ts';
 import { type Analysis, type Episode, isHerd, isWave } from '../incident/episodes.ts';
 import { groupsOf, highestOf, lowestOf, type Row, type Rows, where } from '../log/rows.ts';
 import type { Kind, Kinds } from './kinds.ts';

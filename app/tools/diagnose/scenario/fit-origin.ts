@@ -1,5 +1,5 @@
-import { leastError } from '../../../../shared/collections/search.ts';
 import { mean, percentile, sum } from '../../../../shared/stats/numbers.ts';
+import { leastError } from '../../../../shared/stats/search.ts';
 import type { Calls, Model } from './calls.ts';
 import type { Kind } from './kinds.ts';
 import type { Capacity } from './replay.ts';

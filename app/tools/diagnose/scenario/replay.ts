@@ -1,4 +1,4 @@
-import { Heap } from '../../../../shared/collections/heap.ts';
+import { Heap } from '../../../../shared/library/collections/heap.ts';
 
 /** What an origin, and the application in front of it, can do at once. Infinity is no limit. */
 export interface Capacity {

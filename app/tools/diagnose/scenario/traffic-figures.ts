@@ -1,6 +1,6 @@
-import { firstWhere } from '../../../../shared/collections/search.ts';
 import { formatMs, plural } from '../../../../shared/stats/format.ts';
 import { mean, percentile, sum, times } from '../../../../shared/stats/numbers.ts';
+import { firstWhere } from '../../../../shared/stats/search.ts';
 import { type Analysis, isHerd } from '../incident/episodes.ts';
 import type { AccessLog, Stretch } from '../log/access-log.ts';
 import { type Row, where } from '../log/rows.ts';

@@ -1,4 +1,4 @@
-import { Queue } from '../../../collections/queue.ts';
+import { Queue } from '../../collections/queue.ts';
 import { every, type Timer } from '../../time/clock.ts';
 import { liveClock } from '../../time/live-clock.ts';
 

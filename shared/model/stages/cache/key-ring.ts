@@ -1,4 +1,4 @@
-import { hash } from '../../../collections/hash.ts';
+import { hash } from '../../../library/collections/hash.ts';
 import { below, type Random } from '../../../library/time/random.ts';
 import { originalOf } from '../flow.ts';
 

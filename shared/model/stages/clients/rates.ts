@@ -1,6 +1,6 @@
-import { firstWhere } from '../../../collections/search.ts';
 import type { RatePoint } from '../../../engine/schedule.ts';
 import { sum } from '../../../stats/numbers.ts';
+import { firstWhere } from '../../../stats/search.ts';
 import type { TrafficSettings } from './keys.ts';
 
 export function rateAt(points: RatePoint[] = [], time: number): number {
