@@ -1,14 +1,16 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { Redis } from 'ioredis';
+import { Redis as Valkey } from 'iovalkey';
 import { createClient } from 'redis';
-import { createCache, type Store } from '../shared/library/index.ts';
-import { RedisConnection, RedisStore } from '../shared/library/stores/redis/index.ts';
-import { SqliteStore } from '../shared/library/stores/sqlite/sqlite-store.ts';
+import type { Store } from '../shared/library/index.ts';
+import type { RedisClient } from '../shared/library/stores/redis/index.ts';
 import { percentile, times } from '../shared/stats/numbers.ts';
 import { temporaryDirectory } from '../shared/system/leave-nothing.ts';
 import { redisInfo } from '../shared/system/redis-info.ts';
 import { startRedis } from '../shared/system/redis-server.ts';
 import { atLeast, atMost, type Bench, elapsedMs, type Figure } from './bench.ts';
+import { createCache, RedisConnection, RedisStore, SqliteStore } from './built-library.ts';
 
 /** From the end of the holder's load until the last of three other caches, each on its own connection, has the value. */
 async function handOver(name: string, open: () => Store<unknown> & { close(): void }): Promise<Figure> {
@@ -24,30 +26,55 @@ async function handOver(name: string, open: () => Store<unknown> & { close(): vo
   return atMost(`waiters have the value on ${name}, p99`, percentile(lags, 99), 25, ' ms');
 }
 
-/** Warm hits over many keys, so that no two share a command, against the least that reading JSON from Redis takes. */
-async function redisHits(url: string, atOnce: number): Promise<Figure> {
+interface Client {
+  get(key: string): Promise<string | null>;
+  set(key: string, value: string): Promise<unknown>;
+}
+
+/** Warm hits over many keys, so that no two share a command, against the least that reading JSON with `client` takes. */
+async function redisHits(name: string, client: Client, redis: string | RedisClient): Promise<Figure[]> {
   const keys = times(10_000, (id) => `product:${id}`);
   const product = { id: 7, name: 'Teapot', priceCents: 1999, tags: ['kitchen', 'ceramic'] };
-  const client = await createClient({ url }).connect();
-  const store = new RedisStore(url, { prefix: 'hits:' });
+  const store = new RedisStore(redis, { prefix: 'hits:' });
   const cache = createCache({ ttlMs: 600_000, store });
   await Promise.all(keys.flatMap((key) => [cache.set(key, product), client.set(key, JSON.stringify(product))]));
 
-  const readAll = (read: (key: string) => Promise<unknown>) => async () => {
-    const left = keys.values();
-    await Promise.all(
-      times(atOnce, async () => {
-        for (const key of left) await read(key);
-      }),
+  const figures = [];
+  for (const atOnce of [1, 100]) {
+    const readAll = (read: (key: string) => Promise<unknown>) => async () => {
+      const left = keys.values();
+      await Promise.all(
+        times(atOnce, async () => {
+          for (const key of left) await read(key);
+        }),
+      );
+    };
+    const bare = readAll(async (key) => JSON.parse(String(await client.get(key))));
+    const ours = readAll((key) => cache.get(key, () => Promise.reject(new Error(`${key} missed`))));
+    const ratios = [];
+    for (let round = 0; round < 9; round++) ratios.push((await elapsedMs(bare)) / (await elapsedMs(ours)));
+    figures.push(
+      atLeast(`warm hits through ${name}, ${atOnce} at a time, against a bare GET`, percentile(ratios, 50), 0.6),
     );
-  };
-  const bare = readAll(async (key) => JSON.parse(String(await client.get(key))));
-  const ours = readAll((key) => cache.get(key, () => Promise.reject(new Error(`${key} missed`))));
-  const ratios = [];
-  for (let round = 0; round < 9; round++) ratios.push((await elapsedMs(bare)) / (await elapsedMs(ours)));
+  }
   store.close();
-  client.destroy();
-  return atLeast(`warm hits on Redis, ${atOnce} at a time, against a bare GET`, percentile(ratios, 50), 0.5);
+  return figures;
+}
+
+async function hitsWithEachClient(url: string): Promise<Figure[]> {
+  const [nodeRedis, ioredis, iovalkey] = [await createClient({ url }).connect(), new Redis(url), new Valkey(url)];
+  try {
+    return [
+      ...(await redisHits('a URL', nodeRedis, url)),
+      ...(await redisHits('node-redis', nodeRedis, nodeRedis)),
+      ...(await redisHits('ioredis', ioredis, ioredis)),
+      ...(await redisHits('iovalkey', iovalkey, iovalkey)),
+    ];
+  } finally {
+    nodeRedis.destroy();
+    ioredis.disconnect();
+    iovalkey.disconnect();
+  }
 }
 
 async function commandsWhileWaiting(url: string): Promise<Figure> {
@@ -83,8 +110,7 @@ export const run: Bench = async () => {
     return [
       await handOver('SQLite', () => new SqliteStore(join(directory.path, 'cache.db'), { prefix: 'bench:' })),
       await handOver('Redis', () => new RedisStore(redis.url, { prefix: 'bench:' })),
-      await redisHits(redis.url, 1),
-      await redisHits(redis.url, 100),
+      ...(await hitsWithEachClient(redis.url)),
       await commandsWhileWaiting(redis.url),
       await coldKeysOnSqlite(directory.path),
     ];

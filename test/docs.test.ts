@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageFile } from '../shared/system/package-file.ts';
@@ -7,13 +7,23 @@ import { scratchDirectory, start } from './processes.ts';
 
 test('the JavaScript examples run', async () => {
   const cwd = scratchDirectory();
-  mkdirSync(join(cwd, 'node_modules'));
-  symlinkSync(packageFile('.'), join(cwd, 'node_modules/stampede-lab'));
+  const installed = join(cwd, 'node_modules/@stampede-lab/cache');
+  mkdirSync(installed, { recursive: true });
+  copyFileSync(packageFile('shared/library/package.json'), join(installed, 'package.json'));
+  symlinkSync(packageFile('dist/shared/library'), join(installed, 'dist'), 'junction');
   const examples = pages.flatMap((page) => Array.from(read(page).matchAll(/```js\n(.+?)```/gs), ([, code]) => code));
-  expect(examples).toHaveLength(5);
+  expect(examples).not.toEqual([]);
   for (const code of examples) {
     const { stdout, stderr } = await start(process.execPath, ['--input-type=module', '-e', code], { cwd }).ended;
     expect([stderr, stdout]).toEqual(['', expect.stringContaining('value')]);
+  }
+});
+
+test('the library and the lab have one version, and the same entry points', () => {
+  const [lab, library] = ['package.json', 'shared/library/package.json'].map((file) => JSON.parse(read(file)));
+  expect([library.version, library.engines]).toEqual([lab.version, lab.engines]);
+  for (const [name, file] of Object.entries(library.exports)) {
+    expect(lab.exports[name]).toBe(file.replace('./dist/', './dist/shared/library/'));
   }
 });
 

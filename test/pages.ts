@@ -6,6 +6,7 @@ export const pages = [
   'README.md',
   'CONTRIBUTING.md',
   'CHANGELOG.md',
+  'shared/library/README.md',
   ...readdirSync(packageFile('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
   ...cases.map(({ id }) => `cases/${id}/README.md`),
 ];

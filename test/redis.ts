@@ -1,5 +1,8 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { createCluster, createSentinel } from 'redis';
 import { expect, onTestFinished } from 'vitest';
 import { RedisConnection } from '../shared/library/stores/redis/connection.ts';
@@ -26,6 +29,34 @@ export async function connected(client) {
   await client.on('error', () => {}).connect();
   onTestFinished(() => client.destroy());
   return client;
+}
+
+/** A client of ioredis or iovalkey, which connects by itself. */
+export function disconnectedAfterTest(client) {
+  onTestFinished(() => client.disconnect());
+  return client.on('error', () => {});
+}
+
+/** A port that leads to a Redis over a link of so many bytes a second, each way. Its buffers take any amount at once. */
+export async function slowLink(port, bytesPerSecond) {
+  const link = { isCut: false };
+  function relay(from, to) {
+    let arrived = Promise.resolve();
+    from.on('error', () => {}).on('close', () => to.destroy());
+    from.on('data', (bytes) => {
+      arrived = arrived.then(async () => {
+        if (bytes.length > 1000) await delay((1000 * bytes.length) / bytesPerSecond);
+        if (!link.isCut) to.write(bytes);
+      });
+    });
+  }
+  const server = createServer({ noDelay: true }, (near) => {
+    const far = connect({ port, host: '127.0.0.1', noDelay: true });
+    relay(near, far);
+    relay(far, near);
+  });
+  await once(closedAfterTest(server).listen(0, '127.0.0.1'), 'listening');
+  return Object.assign(link, { port: server.address().port, url: `redis://127.0.0.1:${server.address().port}` });
 }
 
 export const eventually = (check) => expect.poll(check, { timeout: 60_000, interval: 50 }).toBe(true);
@@ -76,5 +107,5 @@ export async function testSentinel() {
   const { output } = start('redis-server', ['sentinel.conf', '--sentinel'], { cwd: dir });
   await eventually(() => output.stdout.includes('+slave'));
   const client = createSentinel({ name: 'main', sentinelRootNodes: [{ host: '127.0.0.1', port }] });
-  return { ...pair, client: await connected(client) };
+  return { ...pair, sentinelPort: port, client: await connected(client) };
 }

@@ -46,6 +46,19 @@ export const storeContract = (name, backEnd) =>
       ]);
     });
 
+    test('treats a big value like any other', async () => {
+      const store = await open();
+      const big = (fill) => entry(Buffer.alloc(700_000, fill));
+      const isWhole = async (reading, fill) => big(fill).value.equals((await reading).value);
+      const [, afterSet] = await Promise.all([store.set('k', big('abc')), isWhole(store.get('k'), 'abc')]);
+      await Promise.all([store.set('k', big('old')), store.delete('k')]);
+      expect([afterSet, await store.get('k')]).toEqual([true, undefined]);
+      const lease = await store.lease('k', LONG);
+      expect([await lease.set(big('leased!')), await isWhole(store.get('k'), 'leased!')]).toEqual([true, true]);
+      await Promise.all([store.set('k', big('old')), store.set('k', entry('small'))]);
+      expect([await lease.set(big('late')), (await store.get('k')).value]).toEqual([false, 'small']);
+    });
+
     // Redis does its own evicting.
     if (!name.includes('Redis'))
       test('is bounded, and overwriting takes no room', async () => {

@@ -30,3 +30,25 @@ export function ending(clock, promise) {
     (error) => ({ error, at: clock.now() }),
   );
 }
+
+/** The clock of a process that can be frozen. As in Node, its timers fire on waking before the answers of its `io`. */
+export function freezable(clock) {
+  let wakeAt = 0;
+  const onceAwake = (time, lagMs, callback) => {
+    const fire = () => {
+      if (clock.now() < wakeAt) timer = clock.at(wakeAt + lagMs, fire);
+      else callback();
+    };
+    let timer = clock.at(time, fire);
+    return { cancel: () => timer.cancel() };
+  };
+  return {
+    now: () => clock.now(),
+    at: (time, callback) => onceAwake(time, 0, callback),
+    io: (ms) => new Promise((resolve) => onceAwake(clock.now() + ms, 0.1, resolve)),
+    freeze(ms) {
+      wakeAt = clock.now() + ms;
+      return sleep(clock, ms);
+    },
+  };
+}

@@ -1,16 +1,10 @@
-import { pathToFileURL } from 'node:url';
 import { type CacheEntry, cachified } from '@epic-web/cachified';
 import { createCache as createDedupeCache } from 'async-cache-dedupe';
 import { BentoCache, bentostore } from 'bentocache';
 import { memoryDriver } from 'bentocache/drivers/memory';
 import { createCache as createManagedCache } from 'cache-manager';
 import { LRUCache } from 'lru-cache';
-import { builtFile } from '../../shared/system/package-file.ts';
-
-// The built package, as a user would run it.
-const ours: typeof import('../../shared/library/index.ts') = await import(
-  pathToFileURL(builtFile('shared/library/index.ts')).href
-);
+import { createCache } from '../built-library.ts';
 
 export type Load = () => Promise<unknown>;
 type Get = (key: string) => Promise<unknown>;
@@ -21,7 +15,7 @@ const MAX_ENTRIES = 10_000;
 /** Each library in its plainest form, in memory. The adapters in examples/caches turn on more, which takes time. */
 export const libraries: Record<string, (load: Load) => Get> = {
   'stampede-lab'(load) {
-    const cache = ours.createCache({ ttlMs: TTL_MS });
+    const cache = createCache({ ttlMs: TTL_MS });
     return (key) => cache.get(key, load);
   },
   'lru-cache'(load) {

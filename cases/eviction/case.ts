@@ -98,7 +98,8 @@ export const eviction = defineCase({
       policy: variant.policy({ trace, position: () => position, random: experiment.random('eviction') }),
       onEvict: (entry) => counts[clock.now() < entry.expiresAt ? 'evictions' : 'expiries']++,
     });
-    const cache = cacheContext({ clock, store, ttl: fixedTtl(params.ttl) });
+    // Expired entries keep their place, so that only the policy under test makes room.
+    const cache = cacheContext({ clock, store, ttl: fixedTtl(params.ttl), keepExpiredMs: Infinity });
     const reads = new ReadCounts();
 
     await experiment.play({

@@ -1,16 +1,17 @@
 import { fork } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { closedAfterTest, scratchDirectory } from '../../../test/processes.ts';
+import { closedAfterTest, scratchDirectory, start } from '../../../test/processes.ts';
 import { testRedis } from '../../../test/redis.ts';
 import { times } from '../../stats/numbers.ts';
 import { ownProcess } from '../../system/leave-nothing.ts';
 import { packageFile } from '../../system/package-file.ts';
+import { liveClock, sleep } from '../index.ts';
 
 /** Real processes on one store. `loads` lists the value of every load that any of them began. */
 async function fleet(size, settings) {
   const loads = [];
-  const start = async () => {
+  const startMember = async () => {
     const { child } = closedAfterTest(
       ownProcess(fork(packageFile('test/cache-process.js'), [JSON.stringify(settings)], { execArgv: [] })),
     );
@@ -22,11 +23,12 @@ async function fleet(size, settings) {
     return {
       child,
       get: (value, ms) => ask({ action: 'get', value, ms }),
+      peek: () => ask({ action: 'peek' }),
       invalidate: () => ask({ action: 'invalidate' }),
     };
   };
   const begun = (count) => expect.poll(() => loads.length, { interval: 5, timeout: 20_000 }).toBe(count);
-  return { loads, begun, members: await Promise.all(times(size, start)) };
+  return { loads, begun, members: await Promise.all(times(size, startMember)) };
 }
 
 describe.each([
@@ -82,5 +84,31 @@ describe.each([
     await begun(1);
     await writer.invalidate();
     expect([await early, await writer.get('v2', 0), await reader.get('v3', 0)]).toEqual(['v1', 'v2', 'v2']);
+  });
+
+  test.each([1, 2])('in random history %i, no read gets a value that was invalidated before it began', async (seed) => {
+    const settings = { ...(await address()), directory: scratchDirectory(), seed };
+    const play = (index) =>
+      start(process.execPath, ['test/history-process.js', JSON.stringify({ ...settings, index })]);
+    for (const { stdout, stderr } of await Promise.all(times(3, (index) => play(index).ended))) {
+      expect(stderr).toBe('');
+      expect(JSON.parse(stdout)).toEqual({ reads: expect.toSatisfy((reads) => reads >= 60), outdated: 0 });
+    }
+  });
+
+  test('a process that is frozen past its deadline and its lease stores the refresh that it had begun', async () => {
+    const settings = { leaseMs: 300, loadTimeoutMs: 1500, softTtlMs: 1 };
+    const { members, begun, loads } = await fleet(1, { ...(await address()), ...settings });
+    const [member] = members;
+    await member.get('first', 0);
+    await sleep(liveClock, 20);
+    expect(await member.get('second', 'until told')).toBe('first');
+    await begun(2);
+    member.child.kill('SIGSTOP');
+    member.child.send({ action: 'answer' });
+    await sleep(liveClock, 2000);
+    member.child.kill('SIGCONT');
+    await expect.poll(member.peek, { timeout: 20_000 }).toBe('second');
+    expect(loads).toEqual(['first', 'second']);
   });
 });

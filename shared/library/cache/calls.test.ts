@@ -127,6 +127,46 @@ virtualTest('maxLoads counts a load that is past its deadline until it really en
   expect(cache.stats()).toEqual({ hits: 0, stale: 0, coalesced: 1, loads: 3, loadErrors: 2, refused: 3 });
 });
 
+describe("the inner cache's refusal is a load error of the outer cache", () => {
+  function nested(clock, options) {
+    const [errors, outcomes] = [[], []];
+    const inner = createCache({ ttlMs: 60_000, maxLoads: 1, clock });
+    const outer = createCache({ ttlMs: 1000, maxLoads: 9, clock, onError: (error) => errors.push(error), ...options });
+    inner.get('busy', slowLoad(clock, 10_000, 'v'));
+    const onOutcome = (outcome) => outcomes.push(outcome);
+    const get = () => outer.get('k', (key) => inner.get(key, () => 'v'), { onOutcome });
+    return { inner, outer, errors, outcomes, get };
+  }
+
+  virtualTest('in its outcomes and its totals', async (clock) => {
+    const { inner, outer, outcomes, get } = nested(clock);
+    const ends = await Promise.all(times(2, () => ending(clock, get())));
+    expect(ends.map(({ error }) => error)).toEqual(times(2, () => expect.any(OverloadedError)));
+    expect(outcomes).toEqual(['miss', 'coalesced']);
+    expect([inner.stats(), outer.stats()]).toMatchObject([{ refused: 1 }, { refused: 0, loadErrors: 1 }]);
+  });
+
+  for (const options of [{ softTtlMs: 100, ttlMs: 5000 }, { staleIfErrorMs: 5000 }]) {
+    virtualTest(`and goes to onError when ${Object.keys(options)[0]} hides it`, async (clock) => {
+      const { outer, errors, get } = nested(clock, options);
+      await outer.set('k', 'old');
+      await sleep(clock, 1000);
+      expect(await get()).toBe('old');
+      await sleep(clock, 1);
+      expect(errors).toEqual([expect.any(OverloadedError)]);
+    });
+  }
+
+  virtualTest('even if they are one cache', async (clock) => {
+    const cache = createCache({ ttlMs: 1000, maxLoads: 1, clock });
+    await ending(
+      clock,
+      cache.get('page', () => cache.get('part', () => 'v')),
+    );
+    expect(cache.stats()).toMatchObject({ refused: 1, loadErrors: 1 });
+  });
+});
+
 virtualTest('each call is told its outcome once, before it settles, and stats() adds them up', async (clock) => {
   const errors = [];
   const cache = createCache({

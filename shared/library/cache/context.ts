@@ -14,6 +14,8 @@ export interface CacheContext<V> {
   readonly softFraction: number;
   /** How long the store should keep an entry after it has expired. */
   readonly keepExpiredMs: number;
+  /** The deadline of a load. A value that is loaded under a lease is dated no later than that. */
+  readonly loadTimeoutMs: number;
   /** May be served, with no refresh. */
   readonly isFresh: EntryRule;
   /** May be served while a refresh runs. */
@@ -28,6 +30,7 @@ const RULES = {
   ttl: is.function,
   softFraction: optional(numberRule('above 0 and at most 1', (fraction) => fraction > 0 && fraction <= 1)),
   keepExpiredMs: optional(is.span),
+  loadTimeoutMs: optional(is.interval),
   isFresh: optional(is.function),
   isUsable: optional(is.function),
 };
@@ -40,10 +43,11 @@ export function cacheContext<V>(settings: CacheSettings<V>): CacheContext<V> {
     ttl,
     softFraction = 1,
     keepExpiredMs = 0,
+    loadTimeoutMs = Infinity,
     isFresh = (entry, now) => now < entry.staleAt,
     isUsable = (entry, now) => now < entry.expiresAt,
   } = settings;
-  return { clock, store, ttl, softFraction, keepExpiredMs, isFresh, isUsable };
+  return { clock, store, ttl, softFraction, keepExpiredMs, loadTimeoutMs, isFresh, isUsable };
 }
 
 /** The entry for a value that was loaded just now. */

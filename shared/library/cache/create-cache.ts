@@ -1,6 +1,5 @@
 import { check, checkOptions } from '../options.ts';
 import { abortable } from '../resilience/abortable.ts';
-import { StoreUnavailableError } from '../stores/errors.ts';
 import { failOpen } from '../stores/fail-open.ts';
 import { MemoryStore } from '../stores/memory-store.ts';
 import { liveClock } from '../time/live-clock.ts';
@@ -16,7 +15,9 @@ import {
   SET_RULES,
   type SetOptions,
 } from './cache-options.ts';
+import { checkedFlights } from './checked-flights.ts';
 import { cacheContext, type EntryRule, entryFor, isWorthStoring } from './context.ts';
+import { distributedLock } from './distributed-lock.ts';
 import { errorReporter } from './error-reporter.ts';
 import { type Load, loadRunner } from './load-runner.ts';
 import type { Read, Shortcut } from './reader.ts';
@@ -61,7 +62,8 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
   const { ttlMs, softTtlMs = ttlMs, staleIfErrorMs = 0, jitter = 0.1, maxEntries, maxLoads } = options;
   const { loadTimeoutMs = 30_000, refreshRetryMs, clock = liveClock, random = unseededRandom } = options;
   const onError = errorReporter(options.onError);
-  const store = options.store ?? new MemoryStore({ maxEntries, clock });
+  const store = options.store ?? new MemoryStore<V>({ maxEntries, clock });
+  const memory = options.store ? undefined : (store as MemoryStore<V>);
   // In a cache's own memory a holder cannot die without the store, so its lease need never run out.
   const leaseMs = options.store ? (options.leaseMs ?? 5000) : Infinity;
 
@@ -72,25 +74,24 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
     ttl: jitterBelow(ttlMs, jitter, random),
     softFraction: softTtlMs / ttlMs,
     keepExpiredMs: staleIfErrorMs,
+    loadTimeoutMs,
     ...(options.store && noOlderThan(softTtlMs, ttlMs)),
   });
-  const { read, forget, invalidate } = assemble(cache, {
-    sharing: { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs },
-    fallsBack: staleIfErrorMs > 0 || maxLoads !== undefined,
-    retryAfterMs: refreshRetryMs,
-    onError,
-  });
+  const sharing = checkedFlights(cache, distributedLock(cache, { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs }));
+  const fallsBack = staleIfErrorMs > 0 || maxLoads !== undefined;
+  const { read, forget, invalidate } = assemble(cache, { sharing, fallsBack, retryAfterMs: refreshRetryMs, onError });
+  // Where no old entry can be served, a call that has missed in memory need not look there again.
+  const readOn = memory && softTtlMs === ttlMs && !fallsBack ? sharing : read;
 
   const stats: CacheStats = { hits: 0, stale: 0, coalesced: 0, loads: 0, loadErrors: 0, refused: 0 };
   const runLoad = loadRunner({ clock, timeoutMs: loadTimeoutMs, maxLoads, counts: stats });
 
   const loadFor = (call: Read<V>) => runLoad(call.key, (call as Call<V>).source);
 
-  // The two that come in herds are spelt out, which is faster than looking a name up.
+  // The one that comes in herds is spelt out, which is faster than looking a name up.
   function count(shortcut: Shortcut): void {
-    if (shortcut === 'hit') stats.hits++;
-    else if (shortcut === 'coalesced') stats.coalesced++;
-    else stats[shortcut]++;
+    if (shortcut === 'coalesced') stats.coalesced++;
+    else stats[shortcut === 'hit' ? 'hits' : shortcut]++;
   }
 
   function ttlOf({ ttlMs: own }: SetOptions<V>): Ttl<V> | undefined {
@@ -125,7 +126,11 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
       if (typeof key !== 'string') return Promise.reject(notAKey(key));
       if (typeof load !== 'function') return Promise.reject(new TypeError('cache.get needs a function that loads'));
       if (getOptions !== undefined) return getWith(key, load, getOptions as GetOptions<V>) as Promise<T>;
-      return read({ key, source: load, load: loadFor, onShortcut: count } as Call<V>) as Promise<T>;
+      const hit = memory?.hit(key);
+      if (hit === undefined)
+        return readOn({ key, source: load, load: loadFor, onShortcut: count } as Call<V>) as Promise<T>;
+      stats.hits++;
+      return hit as Promise<T>;
     },
     async peek(key) {
       if (typeof key !== 'string') throw notAKey(key);
@@ -134,14 +139,15 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
     },
     async set(key, value, setOptions = {}) {
       if (typeof key !== 'string') throw notAKey(key);
-      const entry = entryFor(cache, value, ttlOf(checkOptions('cache.set', setOptions, SET_RULES) as SetOptions<V>));
-      if (!isWorthStoring(entry)) return invalidate(key);
-      forget(key);
+      const ownTtl = ttlOf(checkOptions('cache.set', setOptions, SET_RULES) as SetOptions<V>);
       try {
+        const entry = entryFor(cache, value, ownTtl);
+        if (!isWorthStoring(entry)) return invalidate(key);
+        forget(key);
         await (guarded ? guarded.setOrThrow(key, entry) : store.set(key, entry));
       } catch (error) {
-        // The old value is outdated, even if the store cannot hold the new one.
-        if (!(error instanceof StoreUnavailableError)) await invalidate(key);
+        // The old value is outdated, and a store that is full still deletes. If it is down, the first error says so.
+        await invalidate(key).catch(() => {});
         throw error;
       }
     },

@@ -1,7 +1,7 @@
 import { checkOptions, is, optional } from '../options.ts';
 import { TimeoutError } from '../resilience/deadline.ts';
 import { type Lease, type LeaseStatus, NOT_SHARED } from '../stores/store.ts';
-import { sleep } from '../time/clock.ts';
+import { sleepUntil } from '../time/clock.ts';
 import { type CacheContext, isWorthStoring } from './context.ts';
 import { LONGEST_POLL_MS, loadUnderLease } from './load-under-lease.ts';
 import { satisfies } from './look-up.ts';
@@ -39,10 +39,17 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
   const statusOf = async (key: string) => (await store.leaseStatus?.(key)) ?? UNKNOWN;
 
   /** An entry that was stored since the read began is the load that it waited for, however short its TTL. */
-  async function othersEntry(read: Read<V>, since: number) {
+  async function readEntry(read: Read<V>, since: number) {
     const entry = await store.get(read.key);
     const isNews = entry && entry.storedAt > since && isWorthStoring(entry);
     return entry && (isNews || satisfies(cache, read, entry, clock.now())) ? entry : undefined;
+  }
+
+  function othersEntry(read: Read<V>, since: number) {
+    const reading = readEntry(read, since);
+    // An entry may be gone by the time that it arrives. If there is none, the value has yet to be asked for.
+    read.onFetch?.(() => reading.then((entry) => (entry ? undefined : true)));
+    return reading;
   }
 
   async function hold(lease: Lease<V>, read: Read<V>, since: number): Promise<V> {
@@ -56,7 +63,16 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
     return entry.value;
   }
 
-  async function wait(read: Read<V>, since: number): Promise<V> {
+  /** Sleeps, and answers by how much it overslept if the process was frozen meanwhile. That is no time spent waiting. */
+  async function timeFrozenDuring(pauseMs: number): Promise<number> {
+    const wakeAt = clock.now() + pauseMs;
+    await sleepUntil(clock, wakeAt);
+    const lateMs = clock.now() - wakeAt;
+    return lateMs > pauseMs ? lateMs : 0;
+  }
+
+  async function wait(read: Read<V>, beganAt: number): Promise<V> {
+    let since = beganAt;
     const giveUp = (error: Error) => {
       read.onShortcut?.('coalesced');
       return error;
@@ -66,7 +82,7 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
       const waitedMs = clock.now() - since;
       if (waitedMs >= maxWaitMs)
         throw giveUp(new TimeoutError(`Another process held the lock for over ${maxWaitMs} ms`));
-      await sleep(clock, Math.max(pollMs, Math.min(waitedMs / 10 - ROUND_TRIPS_MS, LONGEST_POLL_MS)));
+      since += await timeFrozenDuring(Math.max(pollMs, Math.min(waitedMs / 10 - ROUND_TRIPS_MS, LONGEST_POLL_MS)));
 
       const before = status;
       status = await statusOf(read.key);
@@ -79,9 +95,11 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
         return entry.value;
       }
       if (fruitlessLoads >= LOADS_TO_WAIT_FOR) {
-        // Taking turns at a value that cannot be shared would only queue everyone up.
-        if (status.lastNote === NOT_SHARED) return read.load(read);
-        throw giveUp(new LoadFailedElsewhereError(`The load failed in another process: ${status.lastNote}`));
+        if (status.lastNote !== NOT_SHARED)
+          throw giveUp(new LoadFailedElsewhereError(`The load failed in another process: ${status.lastNote}`));
+        // Taking turns at a value that cannot be shared would only queue everyone up. With no lease, nothing checks it.
+        read.onFetch?.(() => undefined);
+        return read.load(read);
       }
       const lease = status.holder === undefined && (await store.lease(read.key, leaseMs));
       if (lease) return hold(lease, read, since);

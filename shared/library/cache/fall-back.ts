@@ -21,8 +21,9 @@ export function fallBack<V>(
     } catch (error) {
       const entry = keepExpiredMs > 0 ? await store.get(read.key) : undefined;
       if (!entry || !cache.isUsable(entry, clock.now() - keepExpiredMs)) {
-        if (error instanceof TooManyLoadsError) shortcut = 'refused';
-        throw error;
+        if (!(error instanceof TooManyLoadsError)) throw error;
+        shortcut = 'refused';
+        throw error.forCaller;
       }
       // No caller will see this error. The one whose load it was reports it for all.
       if (!shortcut) onError(error, read.key);

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ending, onVirtualClock } from '../../../test/virtual.ts';
 import { fixedLatency, remote } from '../../model/remote.ts';
 import { times } from '../../stats/numbers.ts';
-import { createCache, MemoryStore, seededRandom, sleep } from '../index.ts';
+import { createCache, MemoryStore, StoreUnavailableError, seededRandom, sleep } from '../index.ts';
 
 const TTL_MS = 100;
 const LOAD_TIMEOUT_MS = 60;
@@ -131,7 +131,7 @@ test('nor does one see an older version when its store is far away', () =>
     expectNoOutdatedRead(history);
   }));
 
-test('on a shared store, loads do not overlap and no outdated version is ever stored', () =>
+test('on a shared store, loads do not overlap, and no process reads or stores an outdated version', () =>
   forAllSteps(async (clock, steps, options, latencies) => {
     const memory = new MemoryStore({ clock });
     const caches = times(3, (index) =>
@@ -139,6 +139,21 @@ test('on a shared store, loads do not overlap and no outdated version is ever st
     );
     const history = await play(clock, caches, steps);
     checkEveryHistory(history, 18 + 4 * MAX_LATENCY_MS);
+    expectNoOutdatedRead(history);
     await sleep(clock, 500);
     for (const [key, entry] of memory.entries()) expect(entry.value.version).toBe(history.versions[key]);
+  }));
+
+test('nor does a process read one while it is cut off from the store now and then', () =>
+  forAllSteps(async (clock, steps, options, latencies) => {
+    const memory = new MemoryStore({ clock });
+    const cacheOver = (hop) => createCache({ ...options, store: remote(memory, hop), leaseMs: LEASE_MS });
+    const [writer, hop] = [cacheOver(fixedLatency(clock, latencies[0])), fixedLatency(clock, latencies[1])];
+    const flaky = cacheOver((call) =>
+      hop(() => {
+        if (clock.now() % 400 < 40) throw new StoreUnavailableError('cut off');
+        return call();
+      }),
+    );
+    expectNoOutdatedRead(await play(clock, [writer, { ...writer, get: flaky.get }], steps));
   }));

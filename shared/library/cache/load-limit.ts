@@ -2,7 +2,10 @@ import type { Guard } from '../resilience/breaker.ts';
 import { OverloadedError } from '../resilience/shedding.ts';
 
 /** A cache's own refusal, as opposed to one from the origin. */
-export class TooManyLoadsError extends OverloadedError {}
+export class TooManyLoadsError extends OverloadedError {
+  /** What the cache's caller gets. That may be the load of another cache, which must not take it for its own refusal. */
+  readonly forCaller = new OverloadedError(this.message);
+}
 
 /**
  * Refuses a load while `maxLoads()` are running. Put the deadline outside: a load whose callers have given up still

@@ -2,6 +2,7 @@ import type { Guard } from '../resilience/breaker.ts';
 import { TimeoutError, withDeadline } from '../resilience/deadline.ts';
 import type { MaybePromise } from '../stores/store.ts';
 import type { Clock } from '../time/clock.ts';
+import { runningClock } from '../time/running-clock.ts';
 import { loadLimit } from './load-limit.ts';
 
 /** The signal aborts at the load's deadline, never because a caller left. */
@@ -17,6 +18,7 @@ export interface LoadRunnerOptions {
 /** Runs a cache's loads: each within a deadline, and no more than so many at once. */
 export function loadRunner({ clock, timeoutMs, maxLoads, counts }: LoadRunnerOptions) {
   const admit: Guard = maxLoads === undefined ? async (start) => start() : loadLimit(() => maxLoads);
+  const whileRunning = runningClock(clock, timeoutMs);
 
   return <V>(key: string, load: Load<V>): Promise<V> => {
     const controller = new AbortController();
@@ -26,7 +28,7 @@ export function loadRunner({ clock, timeoutMs, maxLoads, counts }: LoadRunnerOpt
       counts.loads++;
       return Promise.resolve(load(key, contextOf(controller)));
     });
-    return withDeadline(clock, timeoutMs, loading, () => {
+    return withDeadline(whileRunning, timeoutMs, loading, () => {
       const error = new TimeoutError(`Loading ${JSON.stringify(key)} took over ${timeoutMs} ms`);
       controller.abort(error);
       return error;

@@ -1,5 +1,6 @@
-import { type Lease, NOT_SHARED } from '../stores/store.ts';
+import { type Entry, type Lease, NOT_SHARED } from '../stores/store.ts';
 import { every } from '../time/clock.ts';
+import { batched } from './batched.ts';
 import { type CacheContext, isWorthStoring } from './context.ts';
 import { loadAndStore } from './load-and-store.ts';
 import { TooManyLoadsError } from './load-limit.ts';
@@ -16,11 +17,19 @@ const LONGEST_NOTE = 200;
  * lease, or whose key was invalidated, still answers its own callers but stores nothing.
  */
 export async function loadUnderLease<V>(cache: CacheContext<V>, lease: Lease<V>, leaseMs: number, read: Read<V>) {
+  const { clock } = cache;
+  // A load outlives its deadline only if the process was frozen. Its value has aged all the same.
+  const dueAt = clock.now() + cache.loadTimeoutMs;
+  let isOver = false;
+  // An invalidation voids the lease, so a lease that can still be renewed proves that there was none.
+  read.onFetch?.(batched(() => (isOver ? undefined : clock.now() <= dueAt && lease.renew())));
+
   // Three chances per lease, so that one slow or failed renewal does not lose it.
   const renew = async () => lease.renew();
-  const renewals = every(cache.clock, leaseMs / 3, () => renew().catch(() => {}));
+  const renewals = every(clock, leaseMs / 3, () => renew().catch(() => {}));
   let note: string | undefined = NOT_SHARED;
-  const fill = loadAndStore(cache, async (_key, entry) => {
+  const fill = loadAndStore(cache, async (_key, loaded) => {
+    const entry = datedNoLaterThan(dueAt, loaded);
     if (!isWorthStoring(entry)) return lease.set(entry);
     // However short its TTL, the entry must still be there when those who wait for it next look.
     const keepUntil = Math.max(entry.keepUntil ?? entry.expiresAt, entry.storedAt + 2 * LONGEST_POLL_MS);
@@ -35,7 +44,21 @@ export async function loadUnderLease<V>(cache: CacheContext<V>, lease: Lease<V>,
     note = error instanceof TooManyLoadsError ? undefined : String(error).slice(0, LONGEST_NOTE) || 'Error';
     throw error;
   } finally {
+    isOver = true;
     renewals.cancel();
     await lease.release(note);
   }
+}
+
+function datedNoLaterThan<V>(time: number, entry: Entry<V>): Entry<V> {
+  const { storedAt, staleAt, expiresAt, keepUntil = expiresAt } = entry;
+  const lateMs = storedAt - time;
+  if (lateMs <= 0) return entry;
+  return {
+    ...entry,
+    storedAt: time,
+    staleAt: staleAt - lateMs,
+    expiresAt: expiresAt - lateMs,
+    keepUntil: keepUntil - lateMs,
+  };
 }

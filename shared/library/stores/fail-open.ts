@@ -17,10 +17,13 @@ export interface FailOpenStore<V> extends Store<V> {
   setOrThrow: Store<V>['set'];
 }
 
+/** Stores count in whole milliseconds. */
+const ROUNDING_MS = 2;
+
 type Kind = 'reads' | 'writes';
 
 /** Lets a caller load without a lock. What it loads is not stored: it may have missed an invalidation. */
-const NO_LEASE: Lease<unknown> = { renew: () => false, set: () => false, release: () => {} };
+const NO_LEASE: Lease<unknown> = { renew: () => undefined, set: () => false, release: () => {} };
 
 /**
  * Makes a broken store look like an empty one, so that an outage of the cache is not an outage of the site.
@@ -64,23 +67,42 @@ export function failOpen<V>(store: Store<V>, options: FailOpenOptions): FailOpen
     held.set(key, lease);
     let renewedAt = askedAt;
 
-    async function renew(): Promise<boolean> {
+    async function renew() {
       const now = clock.now();
       const isHeld = await lease.renew();
       if (isHeld) renewedAt = now;
       return isHeld;
     }
 
+    /**
+     * A process that is frozen between requests loses the lease of every refresh. But an invalidation would have removed
+     * the old entry, so if that is still there, the new one may replace it.
+     */
+    async function setIfUnchanged(entry: Entry<V>): Promise<boolean> {
+      const second = await store.lease(key, leaseMs);
+      if (!second) return false;
+      try {
+        const readAt = clock.now();
+        const old = await store.get(key);
+        // A shared store knows an entry's age only to within the time that the read took.
+        const isOlder = old !== undefined && old.storedAt + (clock.now() - readAt) + ROUNDING_MS < askedAt;
+        return isOlder && held.get(key) === lease && (await second.set(entry));
+      } finally {
+        await second.release();
+      }
+    }
+
     async function set(entry: Entry<V>): Promise<boolean> {
       if (await lease.set(entry)) return true;
       // A lease that was voided is the lock at work. One that ran out is worth hearing of.
       if (clock.now() - renewedAt < leaseMs) return false;
+      if (await setIfUnchanged(entry)) return true;
       if (held.get(key) === lease) held.delete(key);
       throw new Error(`The value was not stored: its lease of ${leaseMs} ms was lost before the load ended`);
     }
 
     return {
-      renew: () => attempt('writes', key, renew, false),
+      renew: () => attempt('writes', key, renew, undefined),
       set: (entry) => held.get(key) === lease && unlessPaused('writes', key, () => set(entry), false),
       release(note) {
         const release = () => unlessPaused('writes', key, () => lease.release(note), undefined);

@@ -17,7 +17,12 @@ type Packed<V> = [
 ];
 
 /** The store must drop the bytes after `keepMs`. */
-export function pack<V>(entry: Entry<V>, now: number): { bytes: Buffer; keepMs: number } {
+export interface PackedEntry {
+  bytes: Buffer;
+  keepMs: number;
+}
+
+export function pack<V>(entry: Entry<V>, now: number): PackedEntry {
   const { value, storedAt, staleAt, expiresAt, keepUntil = expiresAt } = entry;
   checkStorable(value);
   const keepMs = Math.min(Math.max(1, Math.ceil(keepUntil - now)), Number.MAX_SAFE_INTEGER);

@@ -1,12 +1,17 @@
 import { types } from 'node:util';
+import { hasPrivateFields } from './private-fields.ts';
 
-/** V8's format keeps these whole, although their content is in no property. */
-const isKeptWhole = (value: object) =>
+const isBytes = (value: object) => types.isAnyArrayBuffer(value) || ArrayBuffer.isView(value);
+
+/** V8's format keeps the content of these, which is in no property, and none of their properties. */
+const isBuiltIn = (value: object) =>
   types.isDate(value) ||
   types.isRegExp(value) ||
-  types.isBoxedPrimitive(value) ||
-  types.isAnyArrayBuffer(value) ||
-  ArrayBuffer.isView(value);
+  types.isMap(value) ||
+  types.isSet(value) ||
+  types.isNativeError(value);
+
+const KEPT_OF_AN_ERROR = ['message', 'stack', 'cause'];
 
 /** By the depth of its prototypes, so that an object from another realm counts too. */
 function isPlain(value: object): boolean {
@@ -14,24 +19,41 @@ function isPlain(value: object): boolean {
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
-function partsOf(value: object): Iterable<unknown> {
-  if (isKeptWhole(value)) return [];
-  if (types.isMap(value) || types.isSet(value)) return value;
-  if (types.isNativeError(value)) return [value.cause];
-  const parts = Object.values(value);
-  if (parts.length > 0 || Array.isArray(value) || isPlain(value)) return parts;
-  const kind = value.constructor?.name || 'object';
-  throw new TypeError(`A shared store cannot hold this ${kind}: it would come back as {}. Cache its plain data`);
+/** What an object would come back without. A property that is not enumerable is left out on purpose, as in JSON. */
+function lostFrom(value: object): string | undefined {
+  if (hasPrivateFields(Object.getPrototypeOf(value))) return 'its private fields';
+  if (isBytes(value) || types.isBoxedPrimitive(value)) return undefined;
+
+  const symbol = Object.getOwnPropertySymbols(value).find(
+    (key) => Object.prototype.propertyIsEnumerable.call(value, key) && typeof Reflect.get(value, key) !== 'function',
+  );
+  if (symbol) return `its property ${String(symbol)}`;
+  if (Array.isArray(value) || isPlain(value)) return undefined;
+
+  const names = Object.keys(value);
+  if (!isBuiltIn(value)) return names.length === 0 ? 'its content, and come back as {}' : undefined;
+  const name = names.find((key) => !(types.isNativeError(value) && KEPT_OF_AN_ERROR.includes(key)));
+  return name && `its property ${JSON.stringify(name)}`;
 }
 
-/**
- * V8 encodes an instance as its public fields, and says nothing if it has none: a URL, Headers, a Response, or a
- * class whose fields are all private. This refuses a value that holds one, however deep.
- */
+function partsOf(value: object): Iterable<unknown> {
+  if (isBytes(value)) return [];
+  if (types.isMap(value) || types.isSet(value)) return value;
+  return types.isNativeError(value) ? [value.cause] : Object.values(value);
+}
+
+/** V8 encodes what it can of an object, and says nothing of the rest. This refuses such an object, however deep. */
 export function checkStorable(value: unknown): void {
   // A Set's iterator also visits what is added meanwhile, and each object once.
   const objects = new Set<object>([[value]]);
   for (const object of objects) {
+    const lost = lostFrom(object);
+    if (lost) {
+      const kind = object.constructor?.name || 'object';
+      throw new TypeError(
+        `A shared store cannot hold this ${kind}: it would lose ${lost}. Cache its data as a plain object.`,
+      );
+    }
     for (const part of partsOf(object)) if (typeof part === 'object' && part !== null) objects.add(part);
   }
 }

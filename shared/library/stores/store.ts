@@ -24,8 +24,8 @@ export interface Entry<V> {
 
 /** The right to fill one key. It is lost when its time runs out or the key is set or deleted, and a lost lease does nothing. */
 export interface Lease<V> {
-  /** Starts the lease's time again. Answers whether it was still held. */
-  renew(): MaybePromise<boolean>;
+  /** Starts the lease's time again. Answers whether it was still held, or undefined if that cannot be found out. */
+  renew(): MaybePromise<boolean | undefined>;
   /** Checks the lease and stores the entry in one atomic step. Answers whether it stored. */
   set(entry: Entry<V>): MaybePromise<boolean>;
   /** A note tells waiters why there is no value for them: the load's error as text, or NOT_SHARED. */

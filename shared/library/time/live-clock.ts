@@ -5,15 +5,28 @@ import type { Clock, Timer } from './clock.ts';
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 let timers = setTimeout;
-let source = performance;
-let origin = source.timeOrigin;
+let followed = performance;
+let elapsedMs = readerOf(followed);
+let origin = followed.timeOrigin + followed.now() - elapsedMs();
+
+/** The real `performance` is a wrapper around `hrtime`, and going past it takes 5% off a cache hit. */
+function readerOf(source: typeof performance): () => number {
+  if (!Object.is(source, realPerformance)) return () => source.now();
+  const { hrtime } = process;
+  return () => {
+    const time = hrtime();
+    return time[0] * 1000 + time[1] * 1e-6;
+  };
+}
 
 /** Fake timers replace `performance` with one that starts at 0. Time follows them from where it stood, and back. */
 function followGlobals(): void {
   timers = setTimeout;
-  if (source === performance) return;
-  origin += source.now() - (Object.is(performance, realPerformance) ? performance.now() : 0);
-  source = performance;
+  if (followed === performance) return;
+  origin += elapsedMs();
+  followed = performance;
+  elapsedMs = readerOf(followed);
+  if (Object.is(followed, realPerformance)) origin -= elapsedMs();
 }
 
 /** Milliseconds since 1970, advancing monotonically: setting the system's date does not move it. */
@@ -21,7 +34,7 @@ export const liveClock: Clock = {
   now() {
     // Every hit comes here, and `performance` is a getter. `setTimeout` is cheaper to watch, and is faked with it.
     if (timers !== setTimeout) followGlobals();
-    return origin + source.now();
+    return origin + elapsedMs();
   },
   at: (time, callback) => realTimer(() => time - liveClock.now(), callback),
 };

@@ -2,15 +2,15 @@ import { checkOptions, is, optional } from '../../options.ts';
 import { sleep } from '../../time/clock.ts';
 import { liveClock } from '../../time/live-clock.ts';
 import { NodeUnavailableError, StoreUnavailableError } from '../errors.ts';
-import { clientLink, type NodeRedisClient } from './client-link.ts';
-import type { Link, Word } from './link.ts';
+import { clientLink } from './client-link.ts';
+import type { Link, RedisClient, Word } from './link.ts';
 import { SilenceWatch } from './silence-watch.ts';
 import { urlLink } from './url-link.ts';
 
 export type Argument = Word | number;
 
 export interface RedisConnectionOptions {
-  /** How long a server may answer nothing before it counts as down. Default 1,000. */
+  /** How long a server may send nothing before it counts as down. Default 1,000. */
   timeoutMs?: number;
 }
 
@@ -40,8 +40,6 @@ export interface ScriptOptions {
 
 const RESHARDING_PAUSE_MS = 20;
 
-type Framed<T> = [serverNow: number, wasLate: number, reply: T];
-
 /** Calls to Redis that fail with a StoreUnavailableError when it refuses them or falls silent. */
 export class RedisConnection {
   readonly #link: Link;
@@ -51,7 +49,7 @@ export class RedisConnection {
   #serverAheadMs = 0;
   #closed = false;
 
-  constructor(redis: string | NodeRedisClient, options: RedisConnectionOptions = {}) {
+  constructor(redis: string | RedisClient, options: RedisConnectionOptions = {}) {
     this.#timeoutMs = checkOptions('RedisConnection', options, { timeoutMs: optional(is.duration) }).timeoutMs ?? 1000;
     this.#link = typeof redis === 'string' ? urlLink(redis) : clientLink(redis);
   }
@@ -60,7 +58,11 @@ export class RedisConnection {
     return this.#link.isCluster;
   }
 
-  /** What the user's client puts before every key. Commands are sent as they are given, without it. */
+  get timeoutMs(): number {
+    return this.#timeoutMs;
+  }
+
+  /** What the user's client puts before every key. Commands name their keys in full, with it. */
   get keyPrefix(): string {
     return this.#link.keyPrefix;
   }
@@ -87,16 +89,16 @@ export class RedisConnection {
       const askedAt = liveClock.now();
       const deadline = hasDeadline ? askedAt + this.#serverAheadMs + this.#timeoutMs : Number.MAX_SAFE_INTEGER;
       const words = ['EVAL', framed(lua), keys.length, ...keys, ...args, deadline];
-      const answer = await this.#send<Framed<T>>(keys[0], words).catch((error: Error) => {
+      const answer = await this.#send<unknown[]>(keys[0], words).catch((error: Error) => {
         // A Cluster turns a script away while its slot is moving to another node.
         if (!error.message.includes('TRYAGAIN') || liveClock.now() > giveUpAt) throw error;
         return sleep(liveClock, RESHARDING_PAUSE_MS);
       });
       if (!answer) continue;
-      const [serverNow, wasLate, reply] = answer;
+      const [serverNow, wasLate] = [Number(answer[0]), Number(answer[1])];
       // This includes the time that the call took to get there, so a second try is allowed that much more.
       this.#serverAheadMs = serverNow > 0 ? serverNow + 1 - askedAt : 0;
-      if (!wasLate) return reply;
+      if (!wasLate) return answer[2] as T;
     } while (!isObsolete?.());
     return undefined;
   }
@@ -104,7 +106,9 @@ export class RedisConnection {
   /** The keys that start with `start`, a batch at a time, from every primary. A key may come twice. */
   async *scan(start: string): AsyncGenerator<string[]> {
     const pattern = `${start.replace(/[\\*?[\]]/g, '\\$&')}*`;
-    for (const { name, send } of this.#link.primaries()) {
+    const primaries = this.#link.primaries();
+    if (primaries.length === 0) throw new StoreUnavailableError('The Cluster client is not connected.');
+    for (const { name, send } of primaries) {
       let cursor = '0';
       do {
         const words = ['SCAN', cursor, 'MATCH', pattern, 'COUNT', '1000'];
@@ -118,7 +122,7 @@ export class RedisConnection {
   /** Ends a connection that was made from a URL. A user's own client stays open. */
   close(): void {
     this.#closed = true;
-    this.#link.close();
+    this.#link.close?.();
   }
 
   async #send<T>(key: string | undefined, args: Argument[]): Promise<T> {
@@ -136,14 +140,21 @@ export class RedisConnection {
       if (message?.includes('WRONGTYPE')) throw new TypeError(`${server}: ${message}`);
       if (this.isCluster) throw new NodeUnavailableError(`${server}: ${message || code}`);
       const hint = /^(MOVED|CROSSSLOT)/.test(message)
-        ? '. It is a node of a Cluster: pass a client from createCluster'
+        ? '. It is a node of a Cluster: pass a Cluster client, from createCluster or new Redis.Cluster'
         : '';
       throw new StoreUnavailableError(`${server}: ${message || code}${hint}`);
     });
   }
 
   #watchOf(server: string): SilenceWatch {
-    const watch = this.#watches.get(server) ?? new SilenceWatch(this.#timeoutMs, () => this.#link.drop());
+    const known = this.#watches.get(server);
+    if (known) return known;
+    const primary = () => this.#link.primaries().find(({ name }) => name === server);
+    const watch = new SilenceWatch(
+      this.#timeoutMs,
+      () => primary()?.bytesRead(),
+      () => this.#link.drop?.(),
+    );
     this.#watches.set(server, watch);
     return watch;
   }

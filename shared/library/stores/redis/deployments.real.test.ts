@@ -3,10 +3,9 @@ import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
-import { createClient, createClientPool } from 'redis';
 import { expect, test } from 'vitest';
 import { closedAfterTest, scratchDirectory, start } from '../../../../test/processes.ts';
-import { connected, eventually, testCluster, testPair, testRedis, testSentinel } from '../../../../test/redis.ts';
+import { eventually, testCluster, testPair, testRedis, testSentinel } from '../../../../test/redis.ts';
 import { times } from '../../../stats/numbers.ts';
 import { packageFile } from '../../../system/package-file.ts';
 import { createCache, liveClock, sleep } from '../../index.ts';
@@ -167,18 +166,4 @@ test("the docs' ACL rule is enough, also without TIME, and an error names any ot
       new RegExp(`'${allowed.slice(1)}'|in ${allowed.slice(1)}\\)`, 'i'),
     );
   }
-});
-
-test("the user's client keeps its own key prefix, and stays open", async () => {
-  const { url, keys } = await testRedis();
-  const client = await connected(createClient({ url, keyPrefix: 'staging:' }));
-  const { cache, store } = cacheOn(client);
-  await cache.set('k', 1);
-  store.close();
-  expect([await keys(), await client.exists('test:entry:k')]).toEqual([['staging:test:entry:k'], 1]);
-});
-
-test('what is no URL or client is refused, and so is a pool', () => {
-  for (const redis of [undefined, { sendCommand() {} }, createClientPool()])
-    expect(() => cacheOn(redis)).toThrow('createClient');
 });

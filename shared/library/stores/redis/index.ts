@@ -1,3 +1,3 @@
-export type { NodeRedisClient } from './client-link.ts';
 export { RedisConnection } from './connection.ts';
+export type { IoredisClient, NodeRedisClient, RedisClient } from './link.ts';
 export { RedisStore } from './redis-store.ts';

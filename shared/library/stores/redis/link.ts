@@ -1,25 +1,38 @@
-import { RESP_TYPES } from 'redis';
-
 export type Word = string | Buffer;
 
-/** The way to one Redis, or to the nodes of a Cluster. Strings in replies are Buffers. */
+// Clients are described by their shape, so that these types need none of their packages.
+
+/** What node-redis's createClient, createCluster or createSentinel returns, whatever its modules and protocol. */
+export interface NodeRedisClient {
+  readonly isOpen: boolean;
+  sendCommand(...args: never[]): Promise<unknown>;
+}
+
+/** A Redis or a Cluster of ioredis or iovalkey. */
+export interface IoredisClient {
+  readonly status: string;
+  callBuffer(...args: never[]): unknown;
+}
+
+export type RedisClient = NodeRedisClient | IoredisClient;
+
+/** The way to one Redis, or to the primaries of a Cluster. Strings in replies are Buffers, and numbers may be text. */
 export interface Link {
   readonly isCluster: boolean;
-  /** What the user's client puts before every key. */
+  /** What the user's client puts before every key. Commands name their keys in full, with it. */
   readonly keyPrefix: string;
   /** The name of the server that holds a key: safe to show. */
   serverOf(key: string | undefined): string;
   send(key: string | undefined, commands: Word[][]): Promise<unknown[]>;
   primaries(): Primary[];
   /** The server is silent. */
-  drop(): void;
-  close(): void;
+  drop?(): void;
+  close?(): void;
 }
 
 export interface Primary {
   name: string;
   send(commands: Word[][]): Promise<unknown[]>;
+  /** A count that changes whenever bytes come from this server, even in the middle of a reply. */
+  bytesRead(): number | undefined;
 }
-
-/** The client's own timeout also counts this process's stalls, so it is turned off. */
-export const COMMAND_OPTIONS = { typeMapping: { [RESP_TYPES.BLOB_STRING]: Buffer }, timeout: undefined };

@@ -50,7 +50,7 @@ export class ReadBatcher<V> {
       ['PTTL', name],
       ['GET', name],
     ]);
-    return bytes ? unpack(bytes as Buffer, now, remainingMs as number) : undefined;
+    return bytes ? unpack(bytes as Buffer, now, Number(remainingMs)) : undefined;
   };
 
   /** One TIME dates the whole batch. An entry that does not say when it will be dropped needs a read of its own. */

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import Redis from 'ioredis';
+import { describe, expect, test } from 'vitest';
 import { closedAfterTest, start } from '../../../../test/processes.ts';
-import { callsOf, testRedis } from '../../../../test/redis.ts';
+import { callsOf, disconnectedAfterTest, testRedis } from '../../../../test/redis.ts';
 import { times } from '../../../stats/numbers.ts';
 import { createCache, liveClock, StoreUnavailableError, sleep } from '../../index.ts';
 import { RedisConnection, RedisStore } from './index.ts';
@@ -13,47 +14,52 @@ const entry = (value) => ({
   expiresAt: liveClock.now() + 60_000,
 });
 
-async function cacheOn(url) {
+async function cacheOn(redis) {
   const errors = [];
-  const store = closedAfterTest(new RedisStore(new RedisConnection(url, { timeoutMs: 300 }), { prefix: 'test:' }));
+  const store = closedAfterTest(new RedisStore(new RedisConnection(redis, { timeoutMs: 300 }), { prefix: 'test:' }));
   const cache = createCache({ ttlMs: 60_000, store, onError: (error) => errors.push(error) });
   const isCaching = async () => (await cache.get('probe', Math.random)) === (await cache.get('probe', () => -1));
   await expect.poll(isCaching, { timeout: 20_000 }).toBe(true);
   return { cache, store, errors, resumed: () => expect.poll(isCaching, { timeout: 20_000 }).toBe(true) };
 }
 
-for (const [fault, strike, mend] of [
-  ['stops', (server) => server.close(), (server) => testRedis({ port: server.port })],
-  ['freezes', (server) => server.child.kill('SIGSTOP'), (server) => server.child.kill('SIGCONT')],
-]) {
-  test(`when Redis ${fault}, callers still share a load, and caching resumes by itself`, async () => {
-    const server = await testRedis();
-    const { cache, errors, resumed } = await cacheOn(server.url);
-    await strike(server);
-    let loads = 0;
-    const load = () => sleep(liveClock, 50).then(() => ++loads);
-    expect(await Promise.all(times(100, () => cache.get('k', load)))).toEqual(times(100, () => 1));
-    await expect(cache.invalidate('k')).rejects.toThrow(StoreUnavailableError);
-    expect(errors).toEqual([expect.any(StoreUnavailableError)]);
-    await mend(server);
-    await resumed();
-    expect(await cache.get('k', load)).toBe(2);
-  });
-}
+describe.each([
+  ['a URL', (url) => url],
+  ['ioredis', (url) => disconnectedAfterTest(new Redis(url))],
+])('with %s', (_client, open) => {
+  for (const [fault, strike, mend] of [
+    ['stops', (server) => server.close(), (server) => testRedis({ port: server.port })],
+    ['freezes', (server) => server.child.kill('SIGSTOP'), (server) => server.child.kill('SIGCONT')],
+  ]) {
+    test(`when Redis ${fault}, callers still share a load, and caching resumes by itself`, async () => {
+      const server = await testRedis();
+      const { cache, errors, resumed } = await cacheOn(open(server.url));
+      await strike(server);
+      let loads = 0;
+      const load = () => sleep(liveClock, 50).then(() => ++loads);
+      expect(await Promise.all(times(100, () => cache.get('k', load)))).toEqual(times(100, () => 1));
+      await expect(cache.invalidate('k')).rejects.toThrow(StoreUnavailableError);
+      expect(errors).toEqual([expect.any(StoreUnavailableError)]);
+      await mend(server);
+      await resumed();
+      expect(await cache.get('k', load)).toBe(2);
+    });
+  }
 
-test('writes that a frozen Redis finds in its socket when it wakes are not carried out', async () => {
-  const server = await testRedis();
-  const { store, resumed } = await cacheOn(server.url);
-  const scriptsBefore = await callsOf(server, 'eval');
-  server.child.kill('SIGSTOP');
-  const calls = await Promise.allSettled([store.set('k', entry('old')), store.lease('k', 60_000)]);
-  expect(calls.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
-  await sleep(liveClock, 200);
-  server.child.kill('SIGCONT');
-  await resumed();
-  expect(await server.keys()).toEqual(['test:entry:probe']);
-  // They did arrive.
-  expect(await callsOf(server, 'eval')).toBeGreaterThanOrEqual(scriptsBefore + 2);
+  test('writes that a frozen Redis finds in its socket when it wakes are not carried out', async () => {
+    const server = await testRedis();
+    const { store, resumed } = await cacheOn(open(server.url));
+    const scriptsBefore = await callsOf(server, 'eval');
+    server.child.kill('SIGSTOP');
+    const calls = await Promise.allSettled([store.set('k', entry('old')), store.lease('k', 60_000)]);
+    expect(calls.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
+    await sleep(liveClock, 200);
+    server.child.kill('SIGCONT');
+    await resumed();
+    expect(await server.keys()).toEqual(['test:entry:probe']);
+    // They did arrive.
+    expect(await callsOf(server, 'eval')).toBeGreaterThanOrEqual(scriptsBefore + 2);
+  });
 });
 
 test('calls to a frozen Redis fail together, and while one then tries again the rest do not wait', async () => {
@@ -111,6 +117,17 @@ test('entries of format 1 open whole, and clear() finds them with no index', asy
   expect(await keys()).toEqual([]);
 });
 
+test('entries of release 0.2.0, with their own TTLs and drop times, open whole', async () => {
+  const { url, redis } = await testRedis();
+  const { entries } = JSON.parse(readFileSync(new URL('format-1-from-0.2.0.json', import.meta.url), 'utf8'));
+  for (const { name, hex, dropAt } of entries)
+    await redis.command('SET', name, Buffer.from(hex, 'hex'), 'PXAT', dropAt);
+  const cache = createCache({ ttlMs: 1, store: closedAfterTest(new RedisStore(url, { prefix: 'stampede:' })) });
+  const values = [{ name: 'é', when: new Date(0) }, new Map([[1n, Buffer.from('x')]])];
+  expect([await cache.peek('loaded'), await cache.peek('{a}: é')]).toEqual(values);
+  expect(await Promise.all([cache.peek('loaded'), cache.peek('{a}: é')])).toEqual(values);
+});
+
 test("someone else's data under one key harms no other, and is replaced", async () => {
   const { url, redis } = await testRedis();
   const { cache, errors } = await cacheOn(url);
@@ -138,6 +155,15 @@ test('a Redis that is out of memory still answers reads and invalidations', asyn
   expect(await cache.get('k', () => 'again')).toBe('stored');
   await cache.invalidate('k');
   expect(await cache.get('k', () => 'again')).toBe('again');
+});
+
+test('a set that a full Redis refuses still removes the old value', async () => {
+  const { url, redis } = await testRedis();
+  const { cache } = await cacheOn(url);
+  await cache.set('k', 'old');
+  await redis.command('CONFIG', 'SET', 'maxmemory', '1');
+  await expect(cache.set('k', 'new')).rejects.toThrow('OOM');
+  expect(await cache.get('k', () => 'loaded')).toBe('loaded');
 });
 
 test('every key has the prefix and a TTL, and an open store keeps no process alive', async () => {

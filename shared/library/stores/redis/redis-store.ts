@@ -2,14 +2,17 @@ import { check, checkOptions } from '../../options.ts';
 import type { Clock } from '../../time/clock.ts';
 import { liveClock } from '../../time/live-clock.ts';
 import { uniqueId } from '../../time/random.ts';
-import { pack } from '../packed-entry.ts';
+import { type PackedEntry, pack } from '../packed-entry.ts';
 import { checkKey, SHARED_STORE_RULES, type SharedStoreOptions } from '../shared-store.ts';
 import type { Entry, Lease, LeaseStatus, ListableStore } from '../store.ts';
-import type { NodeRedisClient } from './client-link.ts';
 import { type Argument, RedisConnection, type ScriptOptions } from './connection.ts';
+import type { RedisClient } from './link.ts';
+import { inPieces, PIECE_BYTES } from './pieces.ts';
 import { ReadBatcher } from './read-batcher.ts';
 import { SCRIPTS } from './scripts.ts';
 import { tagBeside } from './slots.ts';
+
+type Script = keyof typeof SCRIPTS;
 
 /** On a Cluster, half of a hash tag in the prefix would take the place of ours. */
 const aClusterPrefix = {
@@ -24,10 +27,12 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
   readonly #clock: Clock;
   readonly #reads: ReadBatcher<V>;
   /** The newest `set` of each key that is under way. One that must be sent again may not overtake a later write. */
-  readonly #sets = new Map<string, Argument[]>();
+  readonly #sets = new Map<string, symbol>();
+  /** The big values that `set` is still sending. A read of their key waits, so that it does not overtake them. */
+  readonly #uploads = new Map<string, Promise<unknown>>();
 
-  /** Takes a URL, a node-redis client, or a connection to share with other stores. */
-  constructor(redis: string | NodeRedisClient | RedisConnection, options: SharedStoreOptions) {
+  /** Takes a URL, a client of node-redis, ioredis or iovalkey, or a connection to share with other stores. */
+  constructor(redis: string | RedisClient | RedisConnection, options: SharedStoreOptions) {
     this.#redis = redis instanceof RedisConnection ? redis : new RedisConnection(redis);
     const { prefix, clock = liveClock } = checkOptions('RedisStore', options ?? {}, SHARED_STORE_RULES);
     this.#prefix = this.#redis.keyPrefix + prefix;
@@ -37,33 +42,39 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
   }
 
   get(key: string): Promise<Entry<V> | undefined> {
-    return this.#reads.read(this.#entryName(key));
+    const read = () => this.#reads.read(this.#entryName(key));
+    return this.#uploads.get(key)?.then(read, read) ?? read();
   }
 
   async set(key: string, entry: Entry<V>): Promise<void> {
-    const packed = this.#packed(entry);
-    const isOvertaken = () => this.#sets.get(key) !== packed;
-    this.#sets.set(key, packed);
+    const packed = pack(entry, this.#clock.now());
+    const turn = Symbol();
+    const isOvertaken = () => this.#sets.get(key) !== turn;
+    checkKey(key);
+    this.#sets.set(key, turn);
+    const storing = this.#put('set', key, [], packed, isOvertaken);
+    if (packed.bytes.length > PIECE_BYTES) this.#uploads.set(key, storing);
     try {
-      await this.#write('set', key, packed, { isObsolete: isOvertaken });
+      await storing;
     } finally {
       if (!isOvertaken()) this.#sets.delete(key);
+      if (this.#uploads.get(key) === storing) this.#uploads.delete(key);
     }
   }
 
   async delete(key: string): Promise<void> {
     this.#sets.delete(key);
     // A late delete is better than none.
-    await this.#write('delete', key, [], { hasDeadline: false });
+    await this.#write('delete', this.#namesOf(key), [], { hasDeadline: false });
   }
 
   async lease(key: string, leaseMs: number): Promise<Lease<V> | undefined> {
     const owner = uniqueId();
-    const asOwner = (script: keyof typeof SCRIPTS, ...args: Argument[]) => this.#write(script, key, [owner, ...args]);
+    const asOwner = (script: Script, ...args: Argument[]) => this.#write(script, this.#namesOf(key), [owner, ...args]);
     if (!(await asOwner('acquire', Math.ceil(leaseMs)))) return undefined;
     return {
       renew: () => asOwner('renew', Math.ceil(leaseMs)),
-      set: async (entry) => asOwner('setIfHeld', ...this.#packed(entry)),
+      set: async (entry) => this.#put('setIfHeld', key, [owner], pack(entry, this.#clock.now())),
       release: async (note) => void (await (note === undefined ? asOwner('release') : asOwner('release', note))),
     };
   }
@@ -95,9 +106,18 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
     this.#redis.close();
   }
 
-  async #write(script: keyof typeof SCRIPTS, key: string, args: Argument[], options?: ScriptOptions) {
+  async #write(script: Script, names: string[], args: Argument[], options?: ScriptOptions): Promise<boolean> {
     this.#reads.send();
-    return (await this.#redis.script(SCRIPTS[script], this.#namesOf(key), args, options)) === 1;
+    return Number(await this.#redis.script(SCRIPTS[script], names, args, options)) === 1;
+  }
+
+  /** Runs a script that stores an entry. */
+  #put(script: Script, key: string, args: Argument[], { bytes, keepMs }: PackedEntry, isObsolete = () => false) {
+    const names = this.#namesOf(key);
+    const store = async (lastPiece: Buffer, pieces: string[]) =>
+      !isObsolete() && this.#write(script, [...names, ...pieces], [...args, lastPiece, keepMs], { isObsolete });
+    if (bytes.length <= PIECE_BYTES) return store(bytes, []);
+    return inPieces(this.#redis, `${this.#startBeside(names[0])}piece:`, bytes, store);
   }
 
   /** `kind` matches what stands between the prefix and the key. */
@@ -108,11 +128,6 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
     }
   }
 
-  #packed(entry: Entry<V>): Argument[] {
-    const { bytes, keepMs } = pack(entry, this.#clock.now());
-    return [bytes, keepMs];
-  }
-
   #entryName(key: string): string {
     checkKey(key);
     return `${this.#prefix}entry:${key}`;
@@ -120,7 +135,12 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
 
   #namesOf(key: string): [entry: string, lease: string, notes: string] {
     const entry = this.#entryName(key);
-    const start = this.#prefix + (this.#redis.isCluster ? tagBeside(entry) : '');
+    const start = this.#startBeside(entry);
     return [entry, `${start}lease:${key}`, `${start}notes:${key}`];
+  }
+
+  /** How the names of an entry's other keys begin. On a Cluster, that puts them in its slot. */
+  #startBeside(entryName: string): string {
+    return this.#prefix + (this.#redis.isCluster ? tagBeside(entryName) : '');
   }
 }

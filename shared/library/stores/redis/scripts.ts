@@ -1,15 +1,24 @@
 import { NOTES_KEPT_MS } from '../store.ts';
 
 // Lua, because a check and the write that depends on it must be one step.
-// KEYS are the entry, its lease and its notes. A lease holds its owner, and notes are "COUNT:LAST NOTE".
+// KEYS are the entry, its lease, its notes, and any pieces of a big value that were sent ahead.
+// A lease holds its owner, and notes are "COUNT:LAST NOTE".
 
 const IF_HELD = `if call('GET', KEYS[2]) ~= ARGV[1] then return 0 end`;
 
+/** Deleting the pieces makes room for the entry, which a full Redis would otherwise take on top of them. */
+const TAKE_PIECES = `
+  local pieces = {}
+  for index = 4, #KEYS do
+    pieces[index - 3] = call('GET', KEYS[index]) or error('Part of a big value was evicted before the rest arrived', 0)
+    call('DEL', KEYS[index])
+  end`;
+
 /** After its packed bytes, an entry says when Redis will drop it: fifteen digits of milliseconds, and "@". */
-const put = (packed: string, keepMs: string) => `
+const put = (lastPiece: string, keepMs: string) => `${TAKE_PIECES}
   local dropAt = now + ${keepMs}
   local stamp = now > 0 and dropAt < 1e15 and string.format('%015.0f@', math.floor(dropAt)) or ''
-  call('SET', KEYS[1], ${packed} .. stamp, 'PX', ${keepMs})`;
+  call('SET', KEYS[1], table.concat(pieces) .. ${lastPiece} .. stamp, 'PX', ${keepMs})`;
 
 /** Packed bytes alone never end in "@". */
 export function dropTimeOf(stored: Buffer): number | undefined {

@@ -5,20 +5,22 @@ import { liveClock } from '../../time/live-clock.ts';
 const TICKS = 10;
 
 /**
- * Fails the calls to one server when it has answered none of them for `timeoutMs`.
+ * Fails the calls to one server when it has sent nothing for `timeoutMs`.
  *
  * A deadline for each call would blame the server for our own troubles: a thread that was blocked while the answer
- * lay in its socket, or a long queue of our own calls. So only silence counts, and it is counted in ticks of a
- * timer, of which a blocked thread gets one however long it was blocked.
+ * lay in its socket, a long queue of our own calls, or a big value on a slow link. So only silence counts, and it is
+ * counted in ticks of a timer, of which a blocked thread gets one however long it was blocked.
  */
 export class SilenceWatch {
   readonly #waiting = new Queue<(error: Error) => void>();
   #ticker: Timer | undefined;
   #silentTicks = 0;
+  #bytesAtLastTick: number | undefined;
   #outage: { error: Error; at: number } | undefined;
 
   constructor(
     private readonly timeoutMs: number,
+    private readonly bytesRead: () => number | undefined,
     private readonly onSilence: () => void,
   ) {}
 
@@ -35,6 +37,7 @@ export class SilenceWatch {
           this.#waiting.remove(place);
           this.#outage = undefined;
           this.#silentTicks = 0;
+          this.#bytesAtLastTick = undefined;
           pass(answer);
         };
       sent.then(settle(resolve), settle(reject));
@@ -48,14 +51,24 @@ export class SilenceWatch {
 
   #tick(): void {
     // The timer stops here and not with the last answer, so that calls in quick succession share one.
-    if (this.#waiting.size === 0) this.#stop();
+    if (this.#waiting.size === 0) {
+      this.#stop();
+      return;
+    }
+    if (this.#silentTicks > 0 && this.#bytesHaveCome()) this.#silentTicks = 0;
     // The first tick may come just after the call.
-    if (this.#waiting.size === 0 || ++this.#silentTicks <= TICKS) return;
+    if (++this.#silentTicks <= TICKS) return;
     const error = new Error(`no answer within ${this.timeoutMs} ms`);
     this.#outage = { error, at: liveClock.now() };
     while (this.#waiting.oldest) this.#waiting.shift()?.(error);
     this.#stop();
     this.onSilence();
+  }
+
+  #bytesHaveCome(): boolean {
+    const [before, now] = [this.#bytesAtLastTick, this.bytesRead()];
+    this.#bytesAtLastTick = now;
+    return before !== undefined && now !== undefined && now > before;
   }
 
   #stop(): void {

@@ -1,7 +1,8 @@
+import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
-import { createClient, RedisClient } from 'redis';
 import { StoreAddressError } from '../errors.ts';
-import { COMMAND_OPTIONS, type Link, type Word } from './link.ts';
+import type { Link, Word } from './link.ts';
+import { bytesReadBy, checkNodeRedisVersion, sendOn } from './node-redis-link.ts';
 
 /** A link of our own. It connects on first use and again after a failure, and keeps no process alive. */
 export function urlLink(url: string): Link {
@@ -26,7 +27,7 @@ export function urlLink(url: string): Link {
     keyPrefix: '',
     serverOf: () => `Redis at ${address}`,
     send: (_key, commands) => send(commands),
-    primaries: () => [{ name: `Redis at ${address}`, send }],
+    primaries: () => [{ name: `Redis at ${address}`, send, bytesRead: () => session?.bytesRead }],
     drop,
     close: drop,
   };
@@ -45,7 +46,7 @@ class Session {
     const tls = protocol === 'rediss:' && isName ? { tls: true as const, servername: hostname } : {};
     // The client's `destroy` misses a socket that is still connecting, and its timeout would count our own stalls.
     const socket = { reconnectStrategy: false as const, connectTimeout: 0, signal: this.#abandon.signal, ...tls };
-    this.#client = createClient({
+    this.#client = nodeRedis().createClient({
       url,
       RESP: 2,
       disableOfflineQueue: true,
@@ -61,10 +62,12 @@ class Session {
     return !this.#client.isOpen;
   }
 
+  get bytesRead(): number | undefined {
+    return bytesReadBy(this.#client);
+  }
+
   send(commands: Word[][]): Promise<unknown[]> {
-    return this.#connected.then(() =>
-      Promise.all(commands.map((words) => this.#client.sendCommand(words, COMMAND_OPTIONS))),
-    );
+    return this.#connected.then(() => sendOn(this.#client, commands));
   }
 
   closeWhenAnswered(): void {
@@ -77,8 +80,24 @@ class Session {
   }
 }
 
+/** Loaded only for a URL, so that whoever brings a client of their own need not install it. */
+function nodeRedis(): typeof import('redis') {
+  const require = createRequire(import.meta.url);
+  try {
+    require.resolve('redis');
+  } catch {
+    throw new StoreAddressError(
+      'RedisStore needs the package "redis" to connect to a URL. Run "npm install redis", or pass your own ioredis or iovalkey client.',
+    );
+  }
+  const redis = require('redis');
+  checkNodeRedisVersion(redis.createClient());
+  return redis;
+}
+
 /** The host and port alone: safe to show. */
 export function addressOf(url: string): string {
+  const { RedisClient } = nodeRedis();
   try {
     // The client's own parser, so that whatever passes here can also connect.
     RedisClient.parseURL(url);

@@ -27,8 +27,19 @@ const SCHEMA = `
     UPDATE stampede_sizes SET entries = entries - 1 WHERE prefix = old.prefix;
   END;`;
 
+/** Before SQLite 3.42, NOW is null, and no entry would ever be found. */
+function checkVersion(database: Database.Database): void {
+  const [major = 0, minor = 0] = String(database.prepare('SELECT sqlite_version()').pluck().get())
+    .split('.')
+    .map(Number);
+  if (major > 3 || minor >= 42) return;
+  database.close();
+  throw new TypeError('SqliteStore needs better-sqlite3 8.4 or later. Run: npm install better-sqlite3@latest');
+}
+
 export function openStoreFile(path: string): Database.Database {
   const database = new Database(path, { timeout: BUSY_TIMEOUT_MS });
+  checkVersion(database);
   for (let attempt = 1; ; attempt++) {
     try {
       // With a write-ahead log, readers never wait for a writer.

@@ -16,6 +16,14 @@ test('a file in format 1 opens whole', () => {
   expect(store.entries()).toHaveLength(2);
 });
 
+test('a file of release 0.2.0, whose entries have their own TTLs, opens whole', async () => {
+  const path = join(scratchDirectory(), 'cache.db');
+  new Database(path).exec(readFileSync(new URL('format-1-from-0.2.0.sql', import.meta.url), 'utf8')).close();
+  const cache = createCache({ ttlMs: 1, store: closedAfterTest(new SqliteStore(path, { prefix: 'stampede:' })) });
+  expect(await cache.peek('loaded')).toEqual({ name: 'é', when: new Date(0) });
+  expect(await cache.peek('{a}: é')).toEqual(new Map([[1n, Buffer.from('x')]]));
+});
+
 test('caches in one file need prefixes, which keep them apart', async () => {
   const path = join(scratchDirectory(), 'cache.db');
   expect(() => new SqliteStore(path)).toThrow('prefix must be');
@@ -30,6 +38,14 @@ class Money {
   #cents = 1;
   get cents() {
     return this.#cents;
+  }
+}
+
+class Account {
+  id = 7;
+  #balance = 1;
+  get balance() {
+    return this.#balance;
   }
 }
 
@@ -48,6 +64,7 @@ test.each([
   ['Headers', new Headers({ a: 'b' })],
   ['Response', new Response('body')],
   ['Money', new Money()],
+  ['Account: it would lose its private fields', new Account()],
   ['Money', { lines: [{ price: new Money() }] }],
   ['URLSearchParams', new Map([['query', new Set([new URLSearchParams('a=b')])]])],
 ])('a value that cannot be stored (%s) is returned, reported, and harms no other key', async (reason, value) => {

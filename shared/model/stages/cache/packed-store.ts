@@ -24,8 +24,8 @@ const packed = (key: string) => (numberOfKey(key) * MOST_COPIES + 1) | 0;
 const unpacked = (key: number) => (key - 1) / MOST_COPIES;
 
 /**
- * An LRU store that behaves as MemoryStore does, for keys and values that are numbers. A run holds up to millions of
- * entries and replaces them all the time, and as objects they would cost it most of its time and its memory.
+ * An LRU store for keys and values that are numbers. A run holds up to millions of entries and replaces them all the
+ * time, and as objects they would cost it most of its time and its memory. An expired entry keeps its place.
  */
 export class PackedStore implements Store<Value> {
   size = 0;

@@ -1,0 +1,62 @@
+import type { CacheContext } from './context.ts';
+import { secondRead } from './look-up.ts';
+import type { IsCurrent, Read, Reader } from './reader.ts';
+import type { SingleFlight } from './single-flight.ts';
+
+interface Flight<V> {
+  readonly result: Promise<V>;
+  /** Unset until the flight asks for its value. Whoever joins before then cannot get one that is too old. */
+  isCurrent: IsCurrent | undefined;
+}
+
+/**
+ * Single-flight in front of `distributedLock`, for keys that other processes invalidate.
+ *
+ * Invariant: a caller gets a flight's value only if the flight asked for it after the caller came, or the store said
+ * after the caller came that it was still current. So no caller gets a value that was invalidated before its call.
+ */
+export function checkedFlights<V>(cache: CacheContext<V>, next: Reader<V>): SingleFlight<V> {
+  const flights = new Map<string, Flight<V>>();
+
+  function close(key: string, flight: Flight<V>): void {
+    if (flights.get(key) === flight) flights.delete(key);
+  }
+
+  function lead(read: Read<V>): Promise<V> {
+    const onFetch = (isCurrent: IsCurrent) => {
+      flight.isCurrent = isCurrent;
+    };
+    const result = next({ ...read, onFetch }).finally(() => close(read.key, flight));
+    const flight: Flight<V> = { result, isCurrent: undefined };
+    flights.set(read.key, flight);
+    return result;
+  }
+
+  function join(flight: Flight<V>, read: Read<V>): Promise<V> {
+    read.onShortcut?.('coalesced');
+    return flight.result;
+  }
+
+  // A flight that is open by now began after this caller came, so no caller is turned away twice.
+  const startAgain = secondRead(cache, (read) => {
+    const flight = flights.get(read.key);
+    return flight ? join(flight, read) : lead(read);
+  });
+
+  async function joinIfCurrent(flight: Flight<V>, read: Read<V>): Promise<V> {
+    const isCurrent = await flight.isCurrent?.();
+    if (isCurrent) return join(flight, read);
+    // While the store cannot tell, loads run one after another, or each new caller would start one. An error is shared.
+    if (isCurrent === undefined) await flight.result.catch(() => join(flight, read));
+    close(read.key, flight);
+    return startAgain(read);
+  }
+
+  function joinOrLead(read: Read<V>): Promise<V> {
+    const flight = flights.get(read.key);
+    if (!flight) return lead(read);
+    return flight.isCurrent ? joinIfCurrent(flight, read) : join(flight, read);
+  }
+
+  return Object.assign(joinOrLead, { forget: (key: string) => void flights.delete(key) });
+}
