@@ -1,7 +1,7 @@
 import { StoreAddressError } from '../errors.ts';
 import { ioredisLink } from './ioredis-link.ts';
 import type { IoredisClient, Link, NodeRedisClient, RedisClient } from './link.ts';
-import { checkNodeRedisVersion, nodeRedisLink } from './node-redis-link.ts';
+import { nodeRedisLink, nodeRedisTooOld } from './node-redis-link.ts';
 
 /** A link over the user's own client, which stays theirs to connect and to close. It talks only to primaries. */
 export function clientLink(client: RedisClient): Link {
@@ -10,14 +10,14 @@ export function clientLink(client: RedisClient): Link {
   if (has('callBuffer') && has('status')) {
     if (!has('isCluster') || has('_addedScriptHashes')) {
       throw new StoreAddressError(
-        'RedisStore needs ioredis 5 or later, and this client is older. Run: npm install ioredis@latest',
+        'RedisStore needs ioredis 5 or later, and yours is older. Run: npm install ioredis@latest',
       );
     }
     return ioredisLink(client as IoredisClient);
   }
   // A pool would not keep calls in order.
   if (has('sendCommand') && (has('isOpen') || has('send_command')) && !has('totalClients')) {
-    checkNodeRedisVersion(client);
+    if (!has('withTypeMapping')) throw nodeRedisTooOld();
     return nodeRedisLink(client as NodeRedisClient);
   }
   throw new StoreAddressError(

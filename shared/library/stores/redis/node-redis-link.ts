@@ -9,13 +9,8 @@ const BULK_STRING = '$'.charCodeAt(0);
 /** The client's own timeout also counts this process's stalls, so it is turned off. */
 const COMMAND_OPTIONS = { typeMapping: { [BULK_STRING]: Buffer }, timeout: undefined };
 
-/** Takes a client, or the prototype of one. */
-export function checkNodeRedisVersion(client: object): void {
-  if ('withTypeMapping' in client) return;
-  throw new StoreAddressError(
-    'RedisStore needs node-redis 5 or later, and this client is older. Run: npm install redis@latest',
-  );
-}
+export const nodeRedisTooOld = () =>
+  new StoreAddressError('RedisStore needs node-redis 5 or later, and yours is older. Run: npm install redis@latest');
 
 export function nodeRedisLink(client: NodeRedisClient): Link {
   // The client applies its prefix to its own methods, and not to a raw command.

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
 import { StoreAddressError } from '../errors.ts';
 import type { Link, Word } from './link.ts';
-import { bytesReadBy, checkNodeRedisVersion, sendOn } from './node-redis-link.ts';
+import { bytesReadBy, nodeRedisTooOld, sendOn } from './node-redis-link.ts';
 
 /** A link of our own. It connects on first use and again after a failure, and keeps no process alive. */
 export function urlLink(url: string): Link {
@@ -40,19 +40,7 @@ class Session {
   readonly #connected: Promise<unknown>;
 
   constructor(url: string) {
-    const { protocol, hostname } = new URL(url);
-    // Node sends no server name unless told to, and a host that routes by name needs one. An address is not a name.
-    const isName = !isIP(hostname.replace(/^\[|\]$/g, ''));
-    const tls = protocol === 'rediss:' && isName ? { tls: true as const, servername: hostname } : {};
-    // The client's `destroy` misses a socket that is still connecting, and its timeout would count our own stalls.
-    const socket = { reconnectStrategy: false as const, connectTimeout: 0, signal: this.#abandon.signal, ...tls };
-    this.#client = nodeRedis().createClient({
-      url,
-      RESP: 2,
-      disableOfflineQueue: true,
-      disableClientInfo: true,
-      socket,
-    });
+    this.#client = clientFor(nodeRedis(), url, this.#abandon.signal);
     // Whoever is waiting gets the error through their call.
     this.#client.on('error', () => {}).unref();
     this.#connected = this.#client.connect();
@@ -80,8 +68,10 @@ class Session {
   }
 }
 
+type NodeRedis = typeof import('redis');
+
 /** Loaded only for a URL, so that whoever brings a client of their own need not install it. */
-function nodeRedis(): typeof import('redis') {
+function nodeRedis(): NodeRedis {
   const require = createRequire(import.meta.url);
   try {
     require.resolve('redis');
@@ -91,16 +81,27 @@ function nodeRedis(): typeof import('redis') {
     );
   }
   const redis = require('redis');
-  checkNodeRedisVersion(redis.createClient());
+  if (!('createSentinel' in redis)) throw nodeRedisTooOld();
   return redis;
+}
+
+/** A client that has yet to connect. */
+function clientFor({ createClient }: NodeRedis, url: string, signal: AbortSignal) {
+  const { protocol, hostname } = new URL(url);
+  // Node sends no server name unless told to, and a host that routes by name needs one. An address is not a name.
+  const isName = !isIP(hostname.replace(/^\[|\]$/g, ''));
+  const tls = protocol === 'rediss:' && isName ? { tls: true as const, servername: hostname } : {};
+  // The client's `destroy` misses a socket that is still connecting, and its timeout would count our own stalls.
+  const socket = { reconnectStrategy: false as const, connectTimeout: 0, signal, ...tls };
+  return createClient({ url, RESP: 2, disableOfflineQueue: true, disableClientInfo: true, socket });
 }
 
 /** The host and port alone: safe to show. */
 export function addressOf(url: string): string {
-  const { RedisClient } = nodeRedis();
+  const redis = nodeRedis();
   try {
     // The client's own parser, so that whatever passes here can also connect.
-    RedisClient.parseURL(url);
+    clientFor(redis, url, new AbortController().signal);
     const { hostname, port } = new URL(url);
     if (hostname) return `${hostname}:${port || 6379}`;
   } catch {
