@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createCache, liveClock, sleep } from '../shared/library/index.ts';
+import { createCache, failOpen, liveClock, sleep } from '../shared/library/index.ts';
 import { times } from '../shared/stats/numbers.ts';
 
 const LONG = 60_000;
@@ -124,6 +124,20 @@ export const storeContract = (name, backEnd) =>
       await store.delete('other');
       await voided.release('too late');
       expect((await store.leaseStatus('other')).notes).toBe(0);
+    });
+
+    test('a refresh that has outlived its lease replaces the entry that it began with, and no other', async () => {
+      const store = await open();
+      const late = failOpen(store, { clock: liveClock, onError() {} });
+      for (const isReplaced of [false, true]) {
+        await store.set('k', entry('first', 1000));
+        const [lease, found] = [await late.lease('k', 20), await store.get('k')];
+        await sleep(liveClock, 40);
+        // To a machine that was suspended meanwhile, a newer entry can look as old as this.
+        if (isReplaced) await store.set('k', entry('newer', LONG / 4));
+        expect(await lease.set(entry('refreshed'), found)).toBe(!isReplaced);
+        expect((await store.get('k')).value).toBe(isReplaced ? 'newer' : 'refreshed');
+      }
     });
 
     test("keeps a call's own TTL, and an expired entry for staleIfErrorMs", async () => {

@@ -65,7 +65,7 @@ const CACHE_RULES = {
   maxLoads: optional(is.count),
   loadTimeoutMs: optional(is.duration),
   refreshRetryMs: optional(is.duration),
-  store: optional(aStore),
+  store: optional({ ...aStore, wants: 'a store, such as new RedisStore(client, { prefix })' }),
   leaseMs: optional(is.duration),
   onError: optional(is.function),
   clock: optional(is.clock),
@@ -76,7 +76,7 @@ export function checkCacheOptions<V>(options: CacheOptions<V>): void {
   const { ttlMs, softTtlMs = ttlMs, store, maxEntries } = checkOptions('createCache', options, CACHE_RULES);
   check('createCache', 'softTtlMs', softTtlMs, { wants: `at most ttlMs (${ttlMs})`, holds: () => softTtlMs <= ttlMs });
   check('createCache', 'maxEntries', maxEntries, {
-    wants: 'left to the store when a store is given',
+    wants: 'left out, because a store has its own limit',
     holds: () => !store || maxEntries === undefined,
   });
 }

@@ -209,3 +209,28 @@ test("entries and deadlines follow Vitest's fake timers, also when those are ins
   await vi.advanceTimersByTimeAsync(30_001);
   expect(await hung).toBeInstanceOf(TimeoutError);
 });
+
+test('a load that an earlier test left hanging under fake timers does not stretch later deadlines', async () => {
+  onTestFinished(() => vi.useRealTimers());
+  const cache = createCache({ ttlMs: 60_000 });
+  const hang = (key) => cache.get(key, () => new Promise(() => {})).catch((error) => error);
+  vi.useFakeTimers();
+  hang('abandoned');
+  await vi.advanceTimersByTimeAsync(1);
+  vi.useRealTimers();
+  vi.useFakeTimers();
+  const hung = hang('k');
+  await vi.advanceTimersByTimeAsync(30_001);
+  expect(await Promise.race([hung, 'still waiting'])).toBeInstanceOf(TimeoutError);
+});
+
+test('the clock runs again after an import under fake timers that leave `performance` alone', async () => {
+  onTestFinished(() => vi.useRealTimers());
+  vi.useFakeTimers({ toFake: ['setTimeout', 'hrtime'] });
+  vi.resetModules();
+  const { liveClock } = await import('../time/live-clock.ts');
+  vi.useRealTimers();
+  const before = liveClock.now();
+  await new Promise((resolve) => setTimeout(resolve, 5));
+  expect(liveClock.now()).toBeGreaterThan(before);
+});

@@ -1,12 +1,12 @@
 import type { CacheContext } from './context.ts';
 import { secondRead } from './look-up.ts';
-import type { IsCurrent, Read, Reader } from './reader.ts';
+import type { Read, Reader, Validate } from './reader.ts';
 import type { SingleFlight } from './single-flight.ts';
 
 interface Flight<V> {
   readonly result: Promise<V>;
   /** Unset until the flight asks for its value. Whoever joins before then cannot get one that is too old. */
-  isCurrent: IsCurrent | undefined;
+  validate: Validate | undefined;
 }
 
 /**
@@ -23,11 +23,11 @@ export function checkedFlights<V>(cache: CacheContext<V>, next: Reader<V>): Sing
   }
 
   function lead(read: Read<V>): Promise<V> {
-    const onFetch = (isCurrent: IsCurrent) => {
-      flight.isCurrent = isCurrent;
+    const onFetch = (validate: Validate) => {
+      flight.validate = validate;
     };
     const result = next({ ...read, onFetch }).finally(() => close(read.key, flight));
-    const flight: Flight<V> = { result, isCurrent: undefined };
+    const flight: Flight<V> = { result, validate: undefined };
     flights.set(read.key, flight);
     return result;
   }
@@ -44,10 +44,13 @@ export function checkedFlights<V>(cache: CacheContext<V>, next: Reader<V>): Sing
   });
 
   async function joinIfCurrent(flight: Flight<V>, read: Read<V>): Promise<V> {
-    const isCurrent = await flight.isCurrent?.();
-    if (isCurrent) return join(flight, read);
-    // While the store cannot tell, loads run one after another, or each new caller would start one. An error is shared.
-    if (isCurrent === undefined) await flight.result.catch(() => join(flight, read));
+    const state = await flight.validate?.();
+    if (state === 'current') return join(flight, read);
+    if (state === 'unknown') {
+      // Loads then run one after another, or each new caller would start one. An error is never outdated.
+      const [{ status }] = await Promise.allSettled([flight.result]);
+      if (status === 'rejected') return join(flight, read);
+    }
     close(read.key, flight);
     return startAgain(read);
   }
@@ -55,7 +58,7 @@ export function checkedFlights<V>(cache: CacheContext<V>, next: Reader<V>): Sing
   function joinOrLead(read: Read<V>): Promise<V> {
     const flight = flights.get(read.key);
     if (!flight) return lead(read);
-    return flight.isCurrent ? joinIfCurrent(flight, read) : join(flight, read);
+    return flight.validate ? joinIfCurrent(flight, read) : join(flight, read);
   }
 
   return Object.assign(joinOrLead, { forget: (key: string) => void flights.delete(key) });

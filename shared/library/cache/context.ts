@@ -16,6 +16,8 @@ export interface CacheContext<V> {
   readonly keepExpiredMs: number;
   /** The deadline of a load. A value that is loaded under a lease is dated no later than that. */
   readonly loadTimeoutMs: number;
+  /** Whether another cache may be waiting for an entry that this one stores. */
+  readonly isShared: boolean;
   /** May be served, with no refresh. */
   readonly isFresh: EntryRule;
   /** May be served while a refresh runs. */
@@ -31,6 +33,7 @@ const RULES = {
   softFraction: optional(numberRule('above 0 and at most 1', (fraction) => fraction > 0 && fraction <= 1)),
   keepExpiredMs: optional(is.span),
   loadTimeoutMs: optional(is.interval),
+  isShared: optional({ wants: 'true or false', holds: (value) => typeof value === 'boolean' }),
   isFresh: optional(is.function),
   isUsable: optional(is.function),
 };
@@ -44,10 +47,11 @@ export function cacheContext<V>(settings: CacheSettings<V>): CacheContext<V> {
     softFraction = 1,
     keepExpiredMs = 0,
     loadTimeoutMs = Infinity,
+    isShared = true,
     isFresh = (entry, now) => now < entry.staleAt,
     isUsable = (entry, now) => now < entry.expiresAt,
   } = settings;
-  return { clock, store, ttl, softFraction, keepExpiredMs, loadTimeoutMs, isFresh, isUsable };
+  return { clock, store, ttl, softFraction, keepExpiredMs, loadTimeoutMs, isShared, isFresh, isUsable };
 }
 
 /** The entry for a value that was loaded just now. */

@@ -75,6 +75,7 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
     softFraction: softTtlMs / ttlMs,
     keepExpiredMs: staleIfErrorMs,
     loadTimeoutMs,
+    isShared: !memory,
     ...(options.store && noOlderThan(softTtlMs, ttlMs)),
   });
   const sharing = checkedFlights(cache, distributedLock(cache, { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs }));

@@ -1,6 +1,6 @@
 import { checkOptions, is, optional } from '../options.ts';
 import { TimeoutError } from '../resilience/deadline.ts';
-import { type Lease, type LeaseStatus, NOT_SHARED } from '../stores/store.ts';
+import { type Lease, type LeaseStatus, type MaybePromise, NOT_SHARED } from '../stores/store.ts';
 import { sleepUntil } from '../time/clock.ts';
 import { type CacheContext, isWorthStoring } from './context.ts';
 import { LONGEST_POLL_MS, loadUnderLease } from './load-under-lease.ts';
@@ -20,6 +20,8 @@ const RULES = { leaseMs: is.interval, maxWaitMs: is.span, pollMs: optional(is.du
 
 /** The first failure may be its process's own, such as a broken connection pool. The second is believed. */
 const LOADS_TO_WAIT_FOR = 2;
+/** Two can be a write and its delayed second delete. After more, the key changes faster than it can be shared. */
+const LOST_LEASES_TO_WAIT_FOR = 3;
 /** Of what a waiter may be late by, this is kept for its round trips. */
 const ROUND_TRIPS_MS = 5;
 const UNKNOWN: LeaseStatus = { holder: undefined, notes: 0, lastNote: '' };
@@ -31,36 +33,43 @@ export class LoadFailedElsewhereError extends Error {
 
 /**
  * One load per key among all who share the store. Put `singleFlight` in front, so that each process sends one
- * caller to compete, and `failOpen` around a store that can fail.
+ * caller to compete, and `failOpen` around a store that can fail. A caller who joins such a flight can get a value that
+ * another process has since invalidated. createCache prevents that with `checkedFlights`.
  */
 export function distributedLock<V>(cache: CacheContext<V>, options: DistributedLockOptions): Reader<V> {
   const { leaseMs, maxWaitMs, pollMs = 15 } = checkOptions('distributedLock', options, RULES);
   const { clock, store } = cache;
   const statusOf = async (key: string) => (await store.leaseStatus?.(key)) ?? UNKNOWN;
 
-  /** An entry that was stored since the read began is the load that it waited for, however short its TTL. */
+  /** `answer` is the entry if it will do. One stored since the read began always does, however short its TTL. */
   async function readEntry(read: Read<V>, since: number) {
     const entry = await store.get(read.key);
     const isNews = entry && entry.storedAt > since && isWorthStoring(entry);
-    return entry && (isNews || satisfies(cache, read, entry, clock.now())) ? entry : undefined;
+    return { entry, answer: entry && (isNews || satisfies(cache, read, entry, clock.now())) ? entry : undefined };
   }
 
-  function othersEntry(read: Read<V>, since: number) {
+  function lookForAnswer(read: Read<V>, since: number) {
     const reading = readEntry(read, since);
-    // An entry may be gone by the time that it arrives. If there is none, the value has yet to be asked for.
-    read.onFetch?.(() => reading.then((entry) => (entry ? undefined : true)));
+    // An answer may be invalidated on its way here. With no answer, the load has yet to begin, so joining it is safe.
+    read.onFetch?.(() => reading.then(({ answer }) => (answer ? 'unknown' : 'current')));
     return reading;
   }
 
   async function hold(lease: Lease<V>, read: Read<V>, since: number): Promise<V> {
-    const entry = await othersEntry(read, since).catch(async (error) => {
+    const { entry, answer } = await lookForAnswer(read, since).catch(async (error) => {
       await lease.release();
       throw error;
     });
-    if (!entry) return loadUnderLease(cache, lease, leaseMs, read);
+    if (!answer) return loadUnderLease(cache, lease, leaseMs, read, entry);
     await lease.release();
     read.onShortcut?.('coalesced');
-    return entry.value;
+    return answer.value;
+  }
+
+  /** Taking turns at a value that cannot be shared would only queue everyone up. With no lease, nothing validates it. */
+  function loadAlone(read: Read<V>): MaybePromise<V> {
+    read.onFetch?.(async () => 'unknown');
+    return read.load(read);
   }
 
   /** Sleeps, and answers by how much it overslept if the process was frozen meanwhile. That is no time spent waiting. */
@@ -78,7 +87,7 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
       return error;
     };
     let status = await statusOf(read.key);
-    for (let fruitlessLoads = 0; ; ) {
+    for (let fruitlessLoads = 0, lostLeases = 0; ; ) {
       const waitedMs = clock.now() - since;
       if (waitedMs >= maxWaitMs)
         throw giveUp(new TimeoutError(`Another process held the lock for over ${maxWaitMs} ms`));
@@ -88,21 +97,22 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
       status = await statusOf(read.key);
       fruitlessLoads += Math.max(0, status.notes - before.notes);
       if (status.holder !== undefined && status.holder === before.holder) continue;
+      // A holder whose key was invalidated leaves no note.
+      if (before.holder !== undefined && status.notes <= before.notes) lostLeases++;
 
-      const entry = await othersEntry(read, since);
-      if (entry) {
+      const { answer } = await lookForAnswer(read, since);
+      if (answer) {
         read.onShortcut?.('coalesced');
-        return entry.value;
+        return answer.value;
       }
       if (fruitlessLoads >= LOADS_TO_WAIT_FOR) {
         if (status.lastNote !== NOT_SHARED)
           throw giveUp(new LoadFailedElsewhereError(`The load failed in another process: ${status.lastNote}`));
-        // Taking turns at a value that cannot be shared would only queue everyone up. With no lease, nothing checks it.
-        read.onFetch?.(() => undefined);
-        return read.load(read);
+        return loadAlone(read);
       }
       const lease = status.holder === undefined && (await store.lease(read.key, leaseMs));
       if (lease) return hold(lease, read, since);
+      if (lostLeases >= LOST_LEASES_TO_WAIT_FOR) return loadAlone(read);
     }
   }
 

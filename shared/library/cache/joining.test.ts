@@ -76,3 +76,30 @@ describe('a caller that finds a load under way in its own process', () => {
     expect([load.calls, ...ends.map(({ error }) => error.message)]).toEqual([1, 'down', 'down', 'down']);
   });
 });
+
+describe('a process that waits for the lock while the key is invalidated', () => {
+  function fleet(clock, size) {
+    const memory = new MemoryStore({ clock });
+    const store = remote(memory, (call) => sleep(clock, 1).then(call));
+    return times(size, () => createCache({ ttlMs: 60_000, store, clock }));
+  }
+
+  virtualTest('again and again soon loads for itself, although a busy process always has the lease', async (clock) => {
+    const [busy, quiet] = fleet(clock, 2);
+    const load = slowLoad(clock, 300, 'v');
+    const writes = times(200, (turn) =>
+      at(clock, 250 * turn, () => busy.invalidate('k').then(() => busy.get('k', load))),
+    );
+    const end = await at(clock, 100, () => quiet.get('k', load));
+    expect(end).toEqual({ value: 'v', at: expect.toSatisfy((ms) => ms < 1500) });
+    await Promise.all(writes);
+  });
+
+  virtualTest('twice, as by a delayed second delete, still shares the next load', async (clock) => {
+    const caches = fleet(clock, 20);
+    const load = slowLoad(clock, 300, 'v');
+    for (const ms of [100, 200]) at(clock, ms, () => caches[0].invalidate('k'));
+    await Promise.all(caches.map((cache) => cache.get('k', load)));
+    expect(load.calls).toBe(3);
+  });
+});

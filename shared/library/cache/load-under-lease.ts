@@ -4,7 +4,7 @@ import { batched } from './batched.ts';
 import { type CacheContext, isWorthStoring } from './context.ts';
 import { loadAndStore } from './load-and-store.ts';
 import { TooManyLoadsError } from './load-limit.ts';
-import type { Read } from './reader.ts';
+import type { Read, Validate } from './reader.ts';
 
 /** Those who wait for a lease look for its value at least this often. */
 export const LONGEST_POLL_MS = 1000;
@@ -14,15 +14,28 @@ const LONGEST_NOTE = 200;
  * Loads and stores as the holder of a lease, and then releases it.
  *
  * Invariant: a value is stored only through the lease under which it was loaded. A holder that froze past its
- * lease, or whose key was invalidated, still answers its own callers but stores nothing.
+ * lease, or whose key was invalidated, still answers its own callers but replaces nothing newer than `old`.
  */
-export async function loadUnderLease<V>(cache: CacheContext<V>, lease: Lease<V>, leaseMs: number, read: Read<V>) {
+export async function loadUnderLease<V>(
+  cache: CacheContext<V>,
+  lease: Lease<V>,
+  leaseMs: number,
+  read: Read<V>,
+  old?: Entry<V>,
+) {
   const { clock } = cache;
   // A load outlives its deadline only if the process was frozen. Its value has aged all the same.
   const dueAt = clock.now() + cache.loadTimeoutMs;
   let isOver = false;
-  // An invalidation voids the lease, so a lease that can still be renewed proves that there was none.
-  read.onFetch?.(batched(() => (isOver ? undefined : clock.now() <= dueAt && lease.renew())));
+  const validate: Validate = async () => {
+    if (isOver) return 'unknown';
+    if (clock.now() > dueAt) return 'outdated';
+    // An invalidation voids the lease, so a lease that can still be renewed proves that there was none.
+    const isHeld = await lease.renew();
+    if (isHeld === undefined) return 'unknown';
+    return isHeld ? 'current' : 'outdated';
+  };
+  read.onFetch?.(batched(validate));
 
   // Three chances per lease, so that one slow or failed renewal does not lose it.
   const renew = async () => lease.renew();
@@ -32,8 +45,11 @@ export async function loadUnderLease<V>(cache: CacheContext<V>, lease: Lease<V>,
     const entry = datedNoLaterThan(dueAt, loaded);
     if (!isWorthStoring(entry)) return lease.set(entry);
     // However short its TTL, the entry must still be there when those who wait for it next look.
-    const keepUntil = Math.max(entry.keepUntil ?? entry.expiresAt, entry.storedAt + 2 * LONGEST_POLL_MS);
-    const isStored = await lease.set({ ...entry, keepUntil });
+    const keepUntil = Math.max(
+      entry.keepUntil ?? entry.expiresAt,
+      entry.storedAt + (cache.isShared ? 2 * LONGEST_POLL_MS : 0),
+    );
+    const isStored = await lease.set({ ...entry, keepUntil }, old);
     if (isStored) note = undefined;
     return isStored;
   });

@@ -4,8 +4,8 @@ import type { Ttl } from './ttl.ts';
 /** How a call ended, other than by a load of its own: with a fresh entry, an old one, another's load, or a refusal. */
 export type Shortcut = 'hit' | 'stale' | 'coalesced' | 'refused';
 
-/** Whether no invalidation has outdated a value that is on its way. The answer is undefined if the store cannot tell. */
-export type IsCurrent = () => MaybePromise<boolean | undefined>;
+/** Asks whether an invalidation has outdated a value that is on its way. */
+export type Validate = () => Promise<'current' | 'outdated' | 'unknown'>;
 
 /** One caller's request for one key. */
 export interface Read<V> {
@@ -25,7 +25,7 @@ export interface Read<V> {
   /** Given the background refresh that this read set off. The promise never rejects. */
   readonly onRefresh?: (refresh: Promise<void>) => void;
   /** Called just before this read asks the origin or the store for its value, with the way to check that value. */
-  readonly onFetch?: (isCurrent: IsCurrent) => void;
+  readonly onFetch?: (validate: Validate) => void;
 }
 
 /** The shape of every defence: it answers a read, or hands it to the next reader. */

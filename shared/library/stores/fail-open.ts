@@ -17,13 +17,14 @@ export interface FailOpenStore<V> extends Store<V> {
   setOrThrow: Store<V>['set'];
 }
 
-/** Stores count in whole milliseconds. */
-const ROUNDING_MS = 2;
-
 type Kind = 'reads' | 'writes';
 
 /** Lets a caller load without a lock. What it loads is not stored: it may have missed an invalidation. */
 const NO_LEASE: Lease<unknown> = { renew: () => undefined, set: () => false, release: () => {} };
+
+function isSameEntry<V>(a: Entry<V>, b: Entry<V> | undefined): boolean {
+  return a === b || (a.version !== undefined && a.version === b?.version);
+}
 
 /**
  * Makes a broken store look like an empty one, so that an outage of the cache is not an outage of the site.
@@ -78,32 +79,28 @@ export function failOpen<V>(store: Store<V>, options: FailOpenOptions): FailOpen
      * A process that is frozen between requests loses the lease of every refresh. But an invalidation would have removed
      * the old entry, so if that is still there, the new one may replace it.
      */
-    async function setIfUnchanged(entry: Entry<V>): Promise<boolean> {
+    async function setIfUnchanged(entry: Entry<V>, old: Entry<V>): Promise<boolean> {
       const second = await store.lease(key, leaseMs);
       if (!second) return false;
       try {
-        const readAt = clock.now();
-        const old = await store.get(key);
-        // A shared store knows an entry's age only to within the time that the read took.
-        const isOlder = old !== undefined && old.storedAt + (clock.now() - readAt) + ROUNDING_MS < askedAt;
-        return isOlder && held.get(key) === lease && (await second.set(entry));
+        return isSameEntry(old, await store.get(key)) && held.get(key) === lease && (await second.set(entry));
       } finally {
         await second.release();
       }
     }
 
-    async function set(entry: Entry<V>): Promise<boolean> {
+    async function set(entry: Entry<V>, old: Entry<V> | undefined): Promise<boolean> {
       if (await lease.set(entry)) return true;
       // A lease that was voided is the lock at work. One that ran out is worth hearing of.
       if (clock.now() - renewedAt < leaseMs) return false;
-      if (await setIfUnchanged(entry)) return true;
+      if (old && (await setIfUnchanged(entry, old))) return true;
       if (held.get(key) === lease) held.delete(key);
       throw new Error(`The value was not stored: its lease of ${leaseMs} ms was lost before the load ended`);
     }
 
     return {
       renew: () => attempt('writes', key, renew, undefined),
-      set: (entry) => held.get(key) === lease && unlessPaused('writes', key, () => set(entry), false),
+      set: (entry, old) => held.get(key) === lease && unlessPaused('writes', key, () => set(entry, old), false),
       release(note) {
         const release = () => unlessPaused('writes', key, () => lease.release(note), undefined);
         if (held.get(key) === lease) held.delete(key);

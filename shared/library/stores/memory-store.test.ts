@@ -52,7 +52,7 @@ test.each([
 ])('expired values are freed by %s of other keys', async (_use, use) => {
   const code = `
     await cache.set('hot', 1);
-    for (let id = 0; id < 200; id++) await cache.set('k' + id, watched(), { ttlMs: 20 });
+    for (let id = 0; id < 200; id++) await (id % 2 ? cache.set('k' + id, watched(), { ttlMs: 20 }) : cache.get('k' + id, () => watched(), { ttlMs: 20 }));
     await delay(30);
     ${use};`;
   expect(await survivorsOf(code)).toBe(0);

@@ -31,10 +31,20 @@ export function pack<V>(entry: Entry<V>, now: number): PackedEntry {
   return { bytes: serialize(packed), keepMs };
 }
 
-export function unpack<V>(bytes: Buffer, now: number, remainingMs: number): Entry<V> {
+/** `dropAt` is when the store will drop the entry, on the store's own clock. */
+export function unpack<V>(bytes: Buffer, now: number, remainingMs: number, dropAt: number | undefined): Entry<V> {
   const [format, value, softTtlMs, hardTtlMs, ageWhenDroppedMs, hasOwnTtl = false] = deserialize(bytes) as Packed<V>;
   if (format !== FORMAT) throw new Error(`The entry has format ${format}, and this release reads format ${FORMAT}`);
   const keepUntil = now + remainingMs;
   const storedAt = keepUntil - ageWhenDroppedMs;
-  return { value, storedAt, staleAt: storedAt + softTtlMs, expiresAt: storedAt + hardTtlMs, keepUntil, hasOwnTtl };
+  const version = dropAt && dropAt - ageWhenDroppedMs;
+  return {
+    value,
+    storedAt,
+    staleAt: storedAt + softTtlMs,
+    expiresAt: storedAt + hardTtlMs,
+    keepUntil,
+    hasOwnTtl,
+    version,
+  };
 }

@@ -3,13 +3,17 @@ import { Script } from 'node:vm';
 // No reflection shows a #private field, so this reads the source of the class.
 
 /** A private name that is declared, and is neither static nor a method. It may also be text in a string or a comment. */
-const DECLARATION = /(?<!\.|\bstatic +)#(?=[\p{ID_Start}$_][\p{ID_Continue}$]*(?![\p{ID_Continue}$]|\s*\())/gu;
+const DECLARATION = /(?<!\.|\bstatic *)#(?=[\p{ID_Start}$_][\p{ID_Continue}$]*(?![\p{ID_Continue}$]|\s*\(| in\b))/gu;
 
-/** What TypeScript, esbuild, Babel and SWC turn a private field into for an older runtime: an entry in a WeakMap. */
-const COMPILED = /(?:\b_\w+\.set|_private_?(?:add|field_?init\w*)|_classPrivateFieldInit\w*)\(this,/i;
+/** For an older runtime, compilers turn a private field into an entry in a WeakMap. */
+const COMPILED = [
+  /\b_[a-z$]\w*\.set\(this,/i, // TypeScript
+  /__privateAdd\(this,(?!\s*\w*_instances\d*\))/, // esbuild, which marks private methods with "_instances"
+  /_class_?private_?field_?init\w*\(this,/i, // Babel and SWC
+];
 
 function declaresPrivateField(source: string): boolean {
-  if (COMPILED.test(source)) return true;
+  if (COMPILED.some((pattern) => pattern.test(source))) return true;
   // "%%" is harmless in a string or a comment, and an error in code. The script is only parsed, never run.
   const spoilt = source.replace(DECLARATION, '%%');
   if (spoilt === source) return false;

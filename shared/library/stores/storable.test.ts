@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { runInThisContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { checkStorable } from './storable.ts';
@@ -36,9 +37,23 @@ test.each([
   ['a comment', 'class { /* #region */ id = 1 // #todo\n }'],
   ['a private method', 'class { id = this.#next(); #next() { return 1 } }'],
   ['a static field', 'class A { static #count = 0; id = ++A.#count }'],
+  ['a static field in minified code', 'class A{static#n=0;id=++A.#n}'],
+  ['a test for a private method', 'class { id = #next in this; #next() {} }'],
   ['nothing, beside a getter', 'class { id = 1; get twice() { return 2 * this.id } }'],
 ])('an instance with only public fields is accepted, where "#" is part of %s', (_what, source) => {
   expect(() => checkStorable(instanceOf(source))).not.toThrow();
+});
+
+test.each([
+  ["a memo, as MongoDB's ObjectId has", '__idCache.set(this, "7")'],
+  ['a private method that esbuild has compiled', '__privateAdd(this, _Account_instances)'],
+])('%s is no private field', (_what, code) => {
+  const source = `class { id = 1; constructor(skip = true) { if (!skip) ${code} } }`;
+  expect(() => checkStorable(instanceOf(source))).not.toThrow();
+});
+
+test("an EventEmitter's own settings are no data", () => {
+  expect(() => checkStorable(Object.assign(new EventEmitter(), { id: 1 }))).not.toThrow();
 });
 
 test.each([
@@ -46,6 +61,7 @@ test.each([
   ['Map: it would lose its property "total"', Object.assign(new Map(), { total: 1 })],
   ['Date: it would lose its property "zone"', Object.assign(new Date(), { zone: 'UTC' })],
   ['Object: it would lose its property Symbol(owner)', { id: 1, [Symbol('owner')]: 7 }],
+  ['Object: it would lose a function', { format() {} }],
   ['Iterator: it would lose its content', instanceOf('class Iterator {}')],
 ])('a shared store cannot hold this %s', (message, value) => {
   expect(() => checkStorable([value])).toThrow(message);

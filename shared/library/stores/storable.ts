@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { types } from 'node:util';
 import { hasPrivateFields } from './private-fields.ts';
 
@@ -13,6 +14,13 @@ const isBuiltIn = (value: object) =>
 
 const KEPT_OF_AN_ERROR = ['message', 'stack', 'cause'];
 
+const EMITTER_SETTINGS = Object.getOwnPropertySymbols(new EventEmitter());
+
+function holdsData(value: object, key: symbol): boolean {
+  const isListed = Object.prototype.propertyIsEnumerable.call(value, key);
+  return isListed && typeof Reflect.get(value, key) !== 'function' && !EMITTER_SETTINGS.includes(key);
+}
+
 /** By the depth of its prototypes, so that an object from another realm counts too. */
 function isPlain(value: object): boolean {
   const prototype = Object.getPrototypeOf(value);
@@ -24,9 +32,7 @@ function lostFrom(value: object): string | undefined {
   if (hasPrivateFields(Object.getPrototypeOf(value))) return 'its private fields';
   if (isBytes(value) || types.isBoxedPrimitive(value)) return undefined;
 
-  const symbol = Object.getOwnPropertySymbols(value).find(
-    (key) => Object.prototype.propertyIsEnumerable.call(value, key) && typeof Reflect.get(value, key) !== 'function',
-  );
+  const symbol = Object.getOwnPropertySymbols(value).find((key) => holdsData(value, key));
   if (symbol) return `its property ${String(symbol)}`;
   if (Array.isArray(value) || isPlain(value)) return undefined;
 
@@ -44,16 +50,18 @@ function partsOf(value: object): Iterable<unknown> {
 
 /** V8 encodes what it can of an object, and says nothing of the rest. This refuses such an object, however deep. */
 export function checkStorable(value: unknown): void {
+  const whole = [value];
   // A Set's iterator also visits what is added meanwhile, and each object once.
-  const objects = new Set<object>([[value]]);
+  const objects = new Set<object>([whole]);
   for (const object of objects) {
-    const lost = lostFrom(object);
+    const parts = [...partsOf(object)];
+    const lost = lostFrom(object) ?? (parts.some((part) => typeof part === 'function') && 'a function');
     if (lost) {
-      const kind = object.constructor?.name || 'object';
+      const kind = object === whole ? 'value' : object.constructor?.name || 'object';
       throw new TypeError(
         `A shared store cannot hold this ${kind}: it would lose ${lost}. Cache its data as a plain object.`,
       );
     }
-    for (const part of partsOf(object)) if (typeof part === 'object' && part !== null) objects.add(part);
+    for (const part of parts) if (typeof part === 'object' && part !== null) objects.add(part);
   }
 }

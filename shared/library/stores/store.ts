@@ -20,14 +20,19 @@ export interface Entry<V> {
   readonly keepUntil?: number;
   /** Its TTL came from one call, so a cache with a shorter TTL of its own still serves it. */
   readonly hasOwnTtl?: boolean;
+  /** From a store that hands out copies: the same at each read of this entry, and different for the key's next. */
+  readonly version?: number;
 }
 
 /** The right to fill one key. It is lost when its time runs out or the key is set or deleted, and a lost lease does nothing. */
 export interface Lease<V> {
   /** Starts the lease's time again. Answers whether it was still held, or undefined if that cannot be found out. */
   renew(): MaybePromise<boolean | undefined>;
-  /** Checks the lease and stores the entry in one atomic step. Answers whether it stored. */
-  set(entry: Entry<V>): MaybePromise<boolean>;
+  /**
+   * Checks the lease and stores the entry in one atomic step. Answers whether it stored. `old` is the entry that the
+   * holder found before it loaded. A store may ignore it, and `failOpen` uses it.
+   */
+  set(entry: Entry<V>, old?: Entry<V>): MaybePromise<boolean>;
   /** A note tells waiters why there is no value for them: the load's error as text, or NOT_SHARED. */
   release(note?: string): MaybePromise<void>;
 }

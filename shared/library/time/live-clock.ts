@@ -22,11 +22,11 @@ function readerOf(source: typeof performance): () => number {
 /** Fake timers replace `performance` with one that starts at 0. Time follows them from where it stood, and back. */
 function followGlobals(): void {
   timers = setTimeout;
-  if (followed === performance) return;
+  const startsAtZero = performance !== followed && !Object.is(performance, realPerformance);
   origin += elapsedMs();
   followed = performance;
   elapsedMs = readerOf(followed);
-  if (Object.is(followed, realPerformance)) origin -= elapsedMs();
+  if (!startsAtZero) origin -= elapsedMs();
 }
 
 /** Milliseconds since 1970, advancing monotonically: setting the system's date does not move it. */

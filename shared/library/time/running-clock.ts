@@ -45,7 +45,9 @@ export function runningClock(clock: Clock, deadlineMs: number): Clock {
     };
 
     now();
-    if (timers.size === 0) heartbeat = every(clock, beatMs, now);
+    // Afresh each time, since a test that discards its fake timers takes the heartbeat with them.
+    heartbeat?.cancel();
+    heartbeat = every(clock, beatMs, now);
     timers.add(timer);
     let armed = arm();
     return timer;

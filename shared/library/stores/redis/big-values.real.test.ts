@@ -117,7 +117,7 @@ test('pieces have a TTL, none is left behind, and a value that has lost one is n
   const piece = (await server.keys()).find((key) => key.startsWith('test:piece:'));
   expect(await server.redis.command('PTTL', piece)).toBeGreaterThan(0);
   await server.redis.command('DEL', piece);
-  expect([(await setting).message, await server.keys()]).toEqual([expect.stringContaining('was evicted'), []]);
+  expect([(await setting).message, await server.keys()]).toEqual([expect.stringContaining('evicted part'), []]);
   await cache.set('k', BIG);
   expect(await server.keys()).toEqual(['test:entry:k']);
 });
@@ -128,4 +128,24 @@ test('a value that is too big for what is left of Redis does not keep it full', 
   await expect(cache.set('big', BIG)).rejects.toThrow(StoreUnavailableError);
   await cache.set('k', 1);
   expect(await server.keys()).toEqual(['test:entry:k']);
+});
+
+test('a big write that another overtakes ends only when the old value is gone, and sends no more pieces', async () => {
+  const server = await testRedis();
+  const [{ cache, store }, other] = [cacheOn((await slowLink(server.port, BYTES_A_SECOND)).url), cacheOn(server.url)];
+  await cache.set('k', 'old');
+  const [overtaken] = [cache.set('k', BIG.subarray(0, 100_000)), cache.set('k', BIG)];
+  await overtaken;
+  expect((await other.cache.peek('k')).length).toBe(BIG.length);
+
+  const setsBefore = await callsOf(server, 'set');
+  await Promise.all([cache.set('new', BIG), store.clear()]);
+  expect(await server.keys()).toEqual([]);
+  expect((await callsOf(server, 'set')) - setsBefore).toBeLessThan(10);
+});
+
+test('a value that Redis evicts on its way, along with its lease, is reported', async () => {
+  const { cache, errors } = cacheOn((await testRedis({ maxmemory: '3mb', 'maxmemory-policy': 'volatile-ttl' })).url);
+  await cache.get('big', () => BIG);
+  expect(errors.map(({ message }) => message)).toEqual([expect.stringContaining('Raise its maxmemory')]);
 });

@@ -8,6 +8,7 @@ export function clientLink(client: RedisClient): Link {
   // By shape: the user's package may be another copy than any that we could import.
   const has = (name: string) => name in Object(client);
   if (has('callBuffer') && has('status')) {
+    // ioredis 3 has no `isCluster`, and only ioredis 4 has `_addedScriptHashes`.
     if (!has('isCluster') || has('_addedScriptHashes')) {
       throw new StoreAddressError(
         'RedisStore needs ioredis 5 or later, and yours is older. Run: npm install ioredis@latest',

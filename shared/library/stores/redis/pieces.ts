@@ -16,6 +16,7 @@ export async function inPieces(
   start: string,
   bytes: Buffer,
   store: (lastPiece: Buffer, keys: string[]) => Promise<boolean>,
+  isObsolete: () => boolean,
 ): Promise<boolean> {
   const id = uniqueId();
   const keys = Array.from(
@@ -29,7 +30,7 @@ export async function inPieces(
 
   async function sendSome(): Promise<void> {
     for (const [index, key] of unsent) {
-      if (isOver) return;
+      if (isOver || isObsolete()) return;
       await redis.command('SET', key, bytes.subarray(index * PIECE_BYTES, (index + 1) * PIECE_BYTES), 'PX', keepMs);
     }
   }

@@ -46,11 +46,11 @@ export class ReadBatcher<V> {
   readonly #askAlone = async (name: string): Reading<V> => {
     const now = this.clock.now();
     // The time first: a write in between can then date its new value wrongly, but never rejuvenate the old one.
-    const [remainingMs, bytes] = await this.redis.commands([
+    const [remainingMs, bytes] = (await this.redis.commands([
       ['PTTL', name],
       ['GET', name],
-    ]);
-    return bytes ? unpack(bytes as Buffer, now, Number(remainingMs)) : undefined;
+    ])) as [unknown, Buffer | null];
+    return bytes ? unpack(bytes, now, Number(remainingMs), dropTimeOf(bytes)) : undefined;
   };
 
   /** One TIME dates the whole batch. An entry that does not say when it will be dropped needs a read of its own. */
@@ -72,7 +72,9 @@ export class ReadBatcher<V> {
         const bytes = batch?.values[index];
         if (bytes === null) return undefined;
         const dropAt = bytes && dropTimeOf(bytes);
-        return batch && bytes && dropAt ? unpack<V>(bytes, now, dropAt - batch.serverNow) : this.#askAlone(name);
+        return batch && bytes && dropAt
+          ? unpack<V>(bytes, now, dropAt - batch.serverNow, dropAt)
+          : this.#askAlone(name);
       });
   }
 }

@@ -7,6 +7,7 @@ import { checkKey, SHARED_STORE_RULES, type SharedStoreOptions } from '../shared
 import type { Entry, Lease, LeaseStatus, ListableStore } from '../store.ts';
 import { type Argument, RedisConnection, type ScriptOptions } from './connection.ts';
 import type { RedisClient } from './link.ts';
+import { PendingWrites } from './pending-writes.ts';
 import { inPieces, PIECE_BYTES } from './pieces.ts';
 import { ReadBatcher } from './read-batcher.ts';
 import { SCRIPTS } from './scripts.ts';
@@ -26,10 +27,7 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
   readonly #prefix: string;
   readonly #clock: Clock;
   readonly #reads: ReadBatcher<V>;
-  /** The newest `set` of each key that is under way. One that must be sent again may not overtake a later write. */
-  readonly #sets = new Map<string, symbol>();
-  /** The big values that `set` is still sending. A read of their key waits, so that it does not overtake them. */
-  readonly #uploads = new Map<string, Promise<unknown>>();
+  readonly #writes = new PendingWrites();
 
   /** Takes a URL, a client of node-redis, ioredis or iovalkey, or a connection to share with other stores. */
   constructor(redis: string | RedisClient | RedisConnection, options: SharedStoreOptions) {
@@ -43,29 +41,20 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
 
   get(key: string): Promise<Entry<V> | undefined> {
     const read = () => this.#reads.read(this.#entryName(key));
-    return this.#uploads.get(key)?.then(read, read) ?? read();
+    return this.#writes.uploadOf(key)?.then(read, read) ?? read();
   }
 
   async set(key: string, entry: Entry<V>): Promise<void> {
     const packed = pack(entry, this.#clock.now());
-    const turn = Symbol();
-    const isOvertaken = () => this.#sets.get(key) !== turn;
     checkKey(key);
-    this.#sets.set(key, turn);
-    const storing = this.#put('set', key, [], packed, isOvertaken);
-    if (packed.bytes.length > PIECE_BYTES) this.#uploads.set(key, storing);
-    try {
-      await storing;
-    } finally {
-      if (!isOvertaken()) this.#sets.delete(key);
-      if (this.#uploads.get(key) === storing) this.#uploads.delete(key);
-    }
+    const isUpload = packed.bytes.length > PIECE_BYTES;
+    await this.#writes.run(key, isUpload, (isOvertaken) => this.#put('set', key, [], packed, isOvertaken));
   }
 
   async delete(key: string): Promise<void> {
-    this.#sets.delete(key);
+    const names = this.#namesOf(key);
     // A late delete is better than none.
-    await this.#write('delete', this.#namesOf(key), [], { hasDeadline: false });
+    await this.#writes.run(key, false, () => this.#write('delete', names, [], { hasDeadline: false }).then(() => true));
   }
 
   async lease(key: string, leaseMs: number): Promise<Lease<V> | undefined> {
@@ -98,6 +87,7 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
 
   /** The leases go first, or a load under way could store its value behind the scan. */
   async clear(): Promise<void> {
+    await Promise.all(this.#writes.keys().map((key) => this.delete(key)));
     for (const kind of [/^({[^}]*})?lease:/, /^entry:/]) await this.#forEachKey(kind, (key) => this.delete(key));
   }
 
@@ -117,7 +107,7 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
     const store = async (lastPiece: Buffer, pieces: string[]) =>
       !isObsolete() && this.#write(script, [...names, ...pieces], [...args, lastPiece, keepMs], { isObsolete });
     if (bytes.length <= PIECE_BYTES) return store(bytes, []);
-    return inPieces(this.#redis, `${this.#startBeside(names[0])}piece:`, bytes, store);
+    return inPieces(this.#redis, `${this.#startBeside(names[0])}piece:`, bytes, store, isObsolete);
   }
 
   /** `kind` matches what stands between the prefix and the key. */

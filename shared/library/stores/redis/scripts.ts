@@ -10,12 +10,13 @@ const IF_HELD = `if call('GET', KEYS[2]) ~= ARGV[1] then return 0 end`;
 const TAKE_PIECES = `
   local pieces = {}
   for index = 4, #KEYS do
-    pieces[index - 3] = call('GET', KEYS[index]) or error('Part of a big value was evicted before the rest arrived', 0)
+    pieces[index - 3] = call('GET', KEYS[index])
+      or error('Redis evicted part of this value before the rest arrived. Raise its maxmemory, or cache less', 0)
     call('DEL', KEYS[index])
   end`;
 
 /** After its packed bytes, an entry says when Redis will drop it: fifteen digits of milliseconds, and "@". */
-const put = (lastPiece: string, keepMs: string) => `${TAKE_PIECES}
+const put = (lastPiece: string, keepMs: string) => `
   local dropAt = now + ${keepMs}
   local stamp = now > 0 and dropAt < 1e15 and string.format('%015.0f@', math.floor(dropAt)) or ''
   call('SET', KEYS[1], table.concat(pieces) .. ${lastPiece} .. stamp, 'PX', ${keepMs})`;
@@ -27,7 +28,7 @@ export function dropTimeOf(stored: Buffer): number | undefined {
 }
 
 export const SCRIPTS = {
-  set: `${put('ARGV[1]', 'ARGV[2]')}
+  set: `${TAKE_PIECES} ${put('ARGV[1]', 'ARGV[2]')}
     call('DEL', KEYS[2])
     return 1`,
 
@@ -42,7 +43,8 @@ export const SCRIPTS = {
   renew: `${IF_HELD}
     return call('PEXPIRE', KEYS[2], ARGV[2])`,
 
-  setIfHeld: `${IF_HELD} ${put('ARGV[2]', 'ARGV[3]')}
+  // The pieces first: if they were evicted, so was the lease, which must not pass for an invalidation.
+  setIfHeld: `${TAKE_PIECES} ${IF_HELD} ${put('ARGV[2]', 'ARGV[3]')}
     return 1`,
 
   release: `${IF_HELD}

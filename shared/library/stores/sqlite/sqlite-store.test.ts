@@ -59,7 +59,7 @@ function cacheOnFile() {
 }
 
 test.each([
-  ['could not be cloned', Math.abs],
+  ['it would lose a function', Math.abs],
   ['URL', new URL('http://example.com/')],
   ['Headers', new Headers({ a: 'b' })],
   ['Response', new Response('body')],

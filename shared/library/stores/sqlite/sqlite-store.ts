@@ -16,7 +16,7 @@ export interface SqliteStoreOptions extends SharedStoreOptions {
 const RULES = { ...SHARED_STORE_RULES, maxEntries: optional(is.count) };
 
 const THIS_KEY = 'prefix = :prefix AND key = :key';
-const LISTED = `SELECT key, packed, drop_at - ${NOW} AS remaining FROM stampede_entries WHERE drop_at > ${NOW}`;
+const LISTED = `SELECT key, packed, drop_at, drop_at - ${NOW} AS remaining FROM stampede_entries WHERE drop_at > ${NOW}`;
 
 const SQL = {
   get: `${LISTED} AND ${THIS_KEY}`,
@@ -52,6 +52,7 @@ type Values = { key?: string; [parameter: string]: unknown };
 interface Row {
   key: string;
   packed: Buffer;
+  drop_at: number;
   remaining: number;
 }
 
@@ -127,9 +128,9 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
 
   #entries(query: 'get' | 'list', values: Values): [string, Entry<V>][] {
     const now = this.#settings.clock.now();
-    return (this.#read(query, values) as Row[]).map(({ key, packed, remaining }) => [
+    return (this.#read(query, values) as Row[]).map(({ key, packed, drop_at, remaining }) => [
       key,
-      unpack(packed, now, remaining),
+      unpack(packed, now, remaining, drop_at),
     ]);
   }
 
