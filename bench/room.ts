@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { RoomState } from '../app/lab/room/schemas.ts';
-import { type Activity, HERD, slides, steps } from '../app/lab/room/workshop.ts';
+import type { Activity } from '../app/lab/room/steps/step.ts';
+import { HERD, slides, steps } from '../app/lab/room/workshop.ts';
 import { percentile, times } from '../shared/stats/numbers.ts';
 import { atMost, type Bench, elapsedMs, type Figure, shown } from './bench.ts';
 import { withServer } from './lab-process.ts';

@@ -52,11 +52,34 @@ export async function expectReadable(...pages) {
   }
 }
 
-/** Replaces the exercise's code, and checks it. */
-export async function submitCode(page, code) {
-  await page.getByLabel('Your cache').focus();
+export const button = (page, name) => page.getByRole('button', { name, exact: typeof name === 'string' });
+
+/** Replaces all that the editor with this label holds. */
+export async function typeInto(page, label, text) {
+  await page.getByLabel(label, { exact: true }).focus();
   await page.keyboard.press('Control+a');
   await page.keyboard.press('Backspace');
-  await page.keyboard.insertText(code);
+  await page.keyboard.insertText(text);
+}
+
+/** The lines of an editor that are on its screen. */
+export const seesInEditor = (page) =>
+  expect.poll(async () => (await page.locator('.cm-line').allTextContents()).join('\n'), { timeout: 30_000 });
+
+export const expectInView = (locator) =>
+  expect
+    .poll(
+      () =>
+        locator.first().evaluate((element) => {
+          const { top, bottom, right } = element.getBoundingClientRect();
+          return top >= 0 && bottom <= innerHeight && right <= innerWidth;
+        }),
+      { timeout: 30_000 },
+    )
+    .toBe(true);
+
+/** Replaces the exercise's code, and checks it. */
+export async function submitCode(page, code) {
+  await typeInto(page, 'Your cache', code);
   await page.keyboard.press('Control+Enter');
 }

@@ -103,6 +103,9 @@ export function roomRoutes(rooms: Rooms, host: string): Route[] {
     action('show', 'The presenter moves to a slide.', inRoom.extend({ slide }), (given, request) =>
       presented(given.room, request).show(given.slide),
     ),
+    action('repeat', "The presenter starts this step's round again.", inRoom, ({ room }, request) =>
+      presented(room, request).repeat(),
+    ),
     action('reset', 'The presenter starts the hour again.', inRoom, ({ room }, request) =>
       presented(room, request).reset(),
     ),

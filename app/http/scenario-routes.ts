@@ -10,8 +10,9 @@ import { choice } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
 import { labParams } from '../lab/schemas.ts';
-import { advice } from '../tools/advise/advice.ts';
+import { type Advice, advice } from '../tools/advise/advice.ts';
 import { advise } from '../tools/advise/advise.ts';
+import { findSafeRegion, type SafeRegion, safeRegion } from '../tools/advise/safe-region.ts';
 import { Trials } from '../tools/advise/trials.ts';
 import { diagram } from '../tools/briefing/diagram.ts';
 import { caseScenario } from '../tools/case-scenario.ts';
@@ -38,31 +39,47 @@ export function scenarioRoutes(runs: RunQueue): Route[] {
     route({
       path: '/scenarios',
       methods: ['POST'],
-      summary: 'Runs, checks or advises on the scenario in the body.',
+      summary: 'Runs, checks or advises on the scenario in the body, or maps where it is safe.',
       body: { description: 'A scenario, in YAML or JSON.', maxBytes: MAX_SCENARIO_BYTES },
       params: fileOptions.extend({
-        do: choice('What to do with it.', ['run', 'advise', 'check']),
+        do: choice('What to do with it.', ['run', 'advise', 'map', 'check']),
         defences: choice('Which defences get a whole run in advice on a big scenario.', ['best', 'all']),
         ...labParams.shape,
       }),
-      reply: z.union([report, z.array(report).describe('A sweep gives one report per value.'), advice, checked]),
+      reply: z.union([
+        report,
+        z.array(report).describe('A sweep gives one report per value.'),
+        advice,
+        safeRegion,
+        checked,
+      ]),
       async handle(params, request, response) {
         const { lab: _lab, do: _do, defences: _defences, ...options } = request.query;
         const { plan, description, diagram } = await runs.read({ source: request.body, options }, request, response);
         if (params.do === 'check') return { description, diagram };
-        if (params.do === 'advise') {
+        if (params.do !== 'run') {
           if (plan.swept || plan.clock === 'live' || params.interval || params.variant?.includes(','))
-            throw new InputError('do', 'can be advise only for one variant, with no sweep, interval or live clock.');
-          return runs.submit({ ...plan, variants: [mainVariantOf(plan)] }, request, response, (run, tell) => {
-            let answers = {};
-            return advise(new Trials(plan, run, (progress) => tell({ progress })), {
-              all: params.defences === 'all',
-              onAnswer(question, answer) {
-                answers = { ...answers, [question]: answer };
-                tell({ answers });
-              },
-            });
-          });
+            throw new InputError(
+              'do',
+              `can be ${params.do} only for one variant, with no sweep, interval or live clock.`,
+            );
+          return runs.submit<Advice | SafeRegion>(
+            { ...plan, variants: [mainVariantOf(plan)] },
+            request,
+            response,
+            (run, tell) => {
+              const trials = new Trials(plan, run, (progress) => tell({ progress }));
+              if (params.do === 'map') return findSafeRegion(trials);
+              let answers = {};
+              return advise(trials, {
+                all: params.defences === 'all',
+                onAnswer(question, answer) {
+                  answers = { ...answers, [question]: answer };
+                  tell({ answers });
+                },
+              });
+            },
+          );
         }
         const reports = await runs.submit(plan, request, response, (run, tell) =>
           run(plan, (progress) => tell({ progress })),

@@ -25,18 +25,43 @@ export function queryString(query: Query): string {
 
 export const apiUrl = (route: string, query: Query = {}) => `${location.origin}/13/${route}${queryString(query)}`;
 
-export async function ask<Reply>(route: string, query?: Query, signal?: AbortSignal, body?: string): Promise<Reply> {
-  return (await send(route, query, { signal, body })).json();
+const underWay = new Set<{ since: number }>();
+
+/** When the oldest request that has yet to end was sent, or Infinity. */
+export const oldestRequestAt = () => [...underWay][0]?.since ?? Infinity;
+
+/** For a request that the server should not hold for long without a reason. */
+export function tracked<T>(request: Promise<T>): Promise<T> {
+  const entry = { since: performance.now() };
+  underWay.add(entry);
+  return request.finally(() => underWay.delete(entry));
 }
 
-/** Posts with no body. A token is the presenter's. */
-export async function post<Reply>(
+export function ask<Reply>(route: string, query?: Query, signal?: AbortSignal, body?: string): Promise<Reply> {
+  return tracked(send(route, query, { signal, body }).then((response) => response.json()));
+}
+
+export function askForText(route: string): Promise<string> {
+  return tracked(send(route, {}, {}).then((response) => response.text()));
+}
+
+interface PostOptions {
+  signal?: AbortSignal;
+  /** The presenter's. */
+  token?: string;
+  /** The server holds this request until it has news. */
+  isLongPoll?: boolean;
+}
+
+/** Posts with no body. */
+export function post<Reply>(
   route: string,
   query: Query,
-  { signal, token }: { signal?: AbortSignal; token?: string } = {},
+  { signal, token, isLongPoll }: PostOptions = {},
 ): Promise<Reply> {
   const headers = token === undefined ? undefined : { Authorization: `Bearer ${token}` };
-  return (await send(route, query, { signal, headers, body: '' })).json();
+  const reply = send(route, query, { signal, headers, body: '' }).then((response) => response.json());
+  return isLongPoll ? reply : tracked(reply);
 }
 
 /** A body is posted. */
@@ -51,14 +76,21 @@ async function send(route: string, query: Query | undefined, init: RequestInit):
 }
 
 /** Like `ask`, for a route that reports progress. Aborting cancels the run on the server. */
-export async function askWithProgress<Reply extends object>(
+export function askWithProgress<Reply extends object>(
   route: string,
   query: Query,
   signal: AbortSignal,
   onProgress: (progress: Progress) => void,
   body?: string,
 ): Promise<Reply> {
-  const response = await send(route, query, { signal, body, headers: { Accept: 'application/x-ndjson' } });
+  const sent = send(route, query, { signal, body, headers: { Accept: 'application/x-ndjson' } });
+  return tracked(sent.then((response) => lastLineOf<Reply>(response, onProgress)));
+}
+
+async function lastLineOf<Reply extends object>(
+  response: Response,
+  onProgress: (progress: Progress) => void,
+): Promise<Reply> {
   const reader = (response.body as NonNullable<Response['body']>).pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = '';
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {

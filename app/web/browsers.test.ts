@@ -71,16 +71,16 @@ test('the search finds what is too new, and nothing else', () => {
 });
 
 test('the scripts call nothing that a supported browser lacks', () => {
-  // The fake timers, CodeMirror and Preact each check for these before they use them.
+  // The fake timers, CodeMirror and Preact each check for these before they use them. linePos is yaml's own.
   expect(tooNewInScript(bundle('.js'))).toEqual([
     'Temporal.Instant',
     'Temporal.Now',
     'getComposedRanges',
+    'linePos',
     'moveBefore',
   ]);
 });
 
 test('the styles need nothing that a supported browser lacks', () => {
-  // It only takes away a handle that iOS does not have.
-  expect(tooNewInStyles(bundle('.css'))).toEqual(['resize']);
+  expect(tooNewInStyles(bundle('.css'))).toEqual([]);
 });

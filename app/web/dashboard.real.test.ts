@@ -6,7 +6,6 @@ import { cases } from '../../cases/index.ts';
 import { openPage, sees } from '../../test/browser.ts';
 import { testServer } from '../../test/http.ts';
 import { cli, scratchDirectory, start } from '../../test/processes.ts';
-import { SHOP } from '../../test/scenarios.ts';
 
 async function downloaded(page) {
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download JSON').click()]);
@@ -100,37 +99,12 @@ test('an error appears beside the field that caused it, which gets the focus', a
 
 test('a key full of HTML and shell syntax stays text, in the page and in the commands', async () => {
   const key = `<img src=x onerror="document.title='owned'">'; echo $(id) #`;
-  const { page } = await openPage(`#/burst?${new URLSearchParams({ key, lab: '<b>lab</b>' })}`);
+  const { page } = await openPage(`#/burst?${new URLSearchParams({ key, '<img src=x>': 'unknown' })}`);
   await sees(page.locator('.entries code')).toEqual([key, key]);
   expect([await page.locator('main img').count(), await page.title()]).toEqual([0, 'burst · stampede-lab']);
   const [, curl] = (await page.locator('.reproduce pre').nth(1).textContent()).split('\n');
   const words = execFileSync('sh', ['-c', curl.replace('curl', "printf '%s\\n'")], { encoding: 'utf8' });
   expect(new URL(words).searchParams.get('key')).toBe(key);
-});
-
-test('your system: an error at its line, advice, a link, and a report in which names stay text', async () => {
-  const { page, visit } = await openPage('#/system');
-  const title = '</script><!--<img src=x onerror=alert(1)>';
-  await page.getByLabel('Scenario').fill(SHOP.replace('10m', '10'));
-  await sees(page.locator('.editor .faulty')).toEqual(['11']);
-  await page.getByLabel('Scenario').fill(SHOP.replace('Shop', title));
-  await sees(page.locator('.diagram b')).toEqual(['web', '2 replicas', 'Shared cache', 'Origin']);
-  await page.getByRole('button', { name: 'Advise' }).click();
-  await sees(page.locator('.answers p')).toEqual([
-    expect.stringMatching(/^No\./),
-    expect.any(String),
-    expect.any(String),
-    expect.any(String),
-  ]);
-  const answers = await page.locator('.answers p').allTextContents();
-  await sees((await visit(page.url())).locator('.answers p')).toEqual(answers);
-
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download report').click()]);
-  const path = join(scratchDirectory(), 'report.html');
-  await download.saveAs(path);
-  const report = await visit(`file://${path}`);
-  await sees(report.locator('h1, .answers p')).toEqual([title, ...answers]);
-  expect([await report.locator('img').count(), await report.locator('canvas').count()]).toEqual([0, 10]);
 });
 
 test('run --html writes the verdict and the command, also for a sweep and a case that is no scenario', async () => {

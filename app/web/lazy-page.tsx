@@ -1,5 +1,5 @@
 import type { ComponentType } from 'preact';
-import { ask } from './api.ts';
+import { ask, tracked } from './api.ts';
 import { ErrorNote } from './controls/error-note.tsx';
 import type { Place } from './use-place.ts';
 import { useTask } from './use-task.ts';
@@ -11,7 +11,7 @@ export function lazyPage(load: () => Promise<Page>): Page {
   let wasDown = false;
   async function loadOrReload(): Promise<Page> {
     try {
-      return await load();
+      return await tracked(load());
     } catch (error) {
       const isBack = await ask('health').then(
         () => wasDown,

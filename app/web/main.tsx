@@ -8,15 +8,18 @@ import { CaseView } from './cases/case-view.tsx';
 import { ErrorNote } from './controls/error-note.tsx';
 import { Exercise } from './exercise/exercise-page.ts';
 import { lazyPage } from './lazy-page.tsx';
-import { SystemView } from './system/system-view.tsx';
+import { ServerWatch } from './server-watch.tsx';
 import { linkTo, type Place, usePlace } from './use-place.ts';
 import { useTask } from './use-task.ts';
 import './styles/base.css';
 import './styles/burst.css';
 import './styles/cases.css';
+import './styles/editor.css';
 import './styles/exercise.css';
 import './styles/room.css';
+import './styles/slides.css';
 import './styles/system.css';
+import './styles/print.css';
 
 function Cases({ place }: { place: Place }) {
   const { result, error } = useTask('once', (signal) => ask<{ cases: CaseDescription[] }>('cases', {}, signal));
@@ -33,7 +36,11 @@ const PAGES = [
     title: 'Exercise',
     View: Exercise,
   },
-  { path: 'system', title: 'Your system', View: SystemView },
+  {
+    path: 'system',
+    title: 'Your system',
+    View: lazyPage(async () => (await import('./system/system-view.tsx')).SystemView),
+  },
   { path: 'room', title: 'Room', View: lazyPage(async () => (await import('./room/room-view.tsx')).RoomView) },
 ] as const;
 
@@ -58,6 +65,7 @@ function App() {
         </nav>
       </header>
       <main>
+        <ServerWatch />
         <page.View place={place} />
       </main>
     </>

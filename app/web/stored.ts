@@ -1,6 +1,10 @@
 import { useEffect, useState } from 'preact/hooks';
 
+/** What the browser would not store. It still outlives a visit to another page of the dashboard. */
+const unstored = new Map<string, unknown>();
+
 export function read<T>(name: string, initial: T): T {
+  if (unstored.has(name)) return unstored.get(name) as T;
   try {
     return JSON.parse(localStorage.getItem(name) ?? '') ?? initial;
   } catch {
@@ -8,20 +12,18 @@ export function read<T>(name: string, initial: T): T {
   }
 }
 
-/** Answers whether the browser kept it. */
-export function write(name: string, value: unknown): boolean {
+export function write(name: string, value: unknown): void {
   try {
     localStorage.setItem(name, JSON.stringify(value ?? null));
-    return true;
+    unstored.delete(name);
   } catch {
-    return false;
+    unstored.set(name, value);
   }
 }
 
 /** State that outlives a reload, and that this browser's tabs share. The third value says whether it could be kept. */
 export function useStored<T>(name: string, initial: T): [T, (value: T) => void, boolean] {
   const [value, setValue] = useState(() => read(name, initial));
-  const [isKept, setIsKept] = useState(true);
   useEffect(() => {
     const follow = ({ key }: StorageEvent) => key === name && setValue(read(name, initial));
     addEventListener('storage', follow);
@@ -30,7 +32,7 @@ export function useStored<T>(name: string, initial: T): [T, (value: T) => void, 
 
   function store(next: T): void {
     setValue(next);
-    setIsKept(write(name, next));
+    write(name, next);
   }
-  return [value, store, isKept];
+  return [value, store, !unstored.has(name)];
 }

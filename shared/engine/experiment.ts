@@ -31,7 +31,7 @@ export class Experiment {
   originCapacityVaries = false;
   originDemandRps: VariantResult['origin_demand_rps'];
   /** Why requests went unserved, and which kinds of traffic were all but shut out. */
-  shortfall: Pick<VariantResult, 'trouble' | 'starved'> = {};
+  shortfall: Pick<VariantResult, 'trouble' | 'bottleneck' | 'starved'> = {};
   chart: BarChart | undefined;
   /** Since when the system has been overwhelmed, if it still was at the end. `how` is a sentence without its full stop. */
   collapse: { at: number; how: string } | undefined;

@@ -32,6 +32,7 @@ export const variantResult = z.object({
   watched_ms: z.number().describe('A time that is null did not come within this long.'),
   watched_after_change_ms: z.number().optional().describe('The same, for `recovery_after_change_ms`.'),
   trouble: z.string().optional().describe('Why requests went unserved.'),
+  bottleneck: z.string().optional().describe('The stage that ran out, such as origin or pool, if one did.'),
   starved: z.array(z.string()).optional().describe('Kinds of traffic of which almost nothing was served.'),
   origin_capacity_rps: z.number().nullable().describe('Before any change. null if the origin has no fixed capacity.'),
   origin_costs_differ: z
@@ -74,7 +75,11 @@ export const report = z.object({
   interval_ms: z.number(),
   assumptions: z.array(z.string()).optional().describe('What the figures rest on, as sentences.'),
   expectations: z.array(expectation).optional().describe("How each variant did against a scenario's `expect`."),
-  verdict: z.object({ best: z.array(z.string()), sentence: z.string() }),
+  verdict: z.object({
+    best: z.array(z.string()),
+    sentence: z.string(),
+    inconclusive: z.literal(true).optional().describe('The run did not test the variants, and the sentence says why.'),
+  }),
   variants: z.array(variantResult),
 });
 

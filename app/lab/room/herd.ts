@@ -18,7 +18,7 @@ const TTL_MS = 3_600_000;
 
 const NOTES: Record<CallerDetail['outcome'], string> = {
   computed: 'You missed, and the origin computed the value for you',
-  coalesced: "You missed, and shared another's computation",
+  coalesced: "You missed, and waited for someone else's result",
   hit: 'The value was cached by the time you came',
   stale: 'You got the old value',
 };
@@ -37,6 +37,7 @@ export class Herd {
   readonly #taps: Tap[] = [];
   readonly #answers = new Map<string, Promise<TapReply>>();
   readonly #guests = new Shares(GUEST_TAPS);
+  #isClosed = false;
 
   constructor(
     private readonly variant: BurstVariantName,
@@ -52,15 +53,22 @@ export class Herd {
 
   /** A member's second tap, such as a retry on a bad network, gets the answer to the first. */
   tap(member: string | undefined, client: Client): Promise<TapReply> {
+    const earlier = member === undefined ? undefined : this.#answers.get(member);
+    if (earlier) return earlier;
+    if (this.#isOver) throw new RoomError('not now', 'This round is over. The presenter can start another.');
     if (member === undefined) {
       const refusal = this.#guests.refusal(client, 'taps in a round');
       if (refusal) throw new RoomError('not now', refusal);
       this.#guests.take(client);
-      return this.#send();
     }
-    const answer = this.#answers.get(member) ?? this.#send();
-    this.#answers.set(member, answer);
+    const answer = this.#send();
+    if (member !== undefined) this.#answers.set(member, answer);
     return answer;
+  }
+
+  /** From now on its picture stays as it is. */
+  close(): void {
+    this.#isClosed = true;
   }
 
   state(withCallers: boolean, member: string | undefined): HerdState {
@@ -70,6 +78,7 @@ export class Herd {
       variant: this.variant,
       round: this.round,
       now_ms: round(this.#elapsedMs()),
+      is_over: this.#isOver,
       taps: this.#taps.length,
       has_tapped: member === undefined ? undefined : this.#answers.has(member),
       origin_computations: this.#lab.meter.total,
@@ -78,6 +87,10 @@ export class Herd {
       cache_hits: count('hit'),
       callers: withCallers ? this.#taps.map(detailOf) : undefined,
     };
+  }
+
+  get #isOver(): boolean {
+    return this.#isClosed || this.#elapsedMs() > HERD.openMs;
   }
 
   #elapsedMs(): number {

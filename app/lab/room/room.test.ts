@@ -55,7 +55,7 @@ test('each countdown starts cold, and a loop in a terminal keeps neither members
       ['stampede', [52, 52, 0]],
     ]) {
       room.show(slideOf(step, 'votes'));
-      room.show(slideOf(step, 'run'));
+      room.repeat();
       const taps = times(50, () => room.tap(undefined, CLIENT));
       expect(() => room.tap(undefined, CLIENT)).toThrow(/50 taps in a round.*lab=NAME/);
       await Promise.all([...taps, room.tap('ada'), room.tap(undefined, { ...CLIENT, name: 'bob' })]);
@@ -63,16 +63,30 @@ test('each countdown starts cold, and a loop in a terminal keeps neither members
     }
   }));
 
-test('going back from the answer keeps the round, and a member who reloads has still tapped', () =>
+test('a finished round is kept, and takes no more taps, until the presenter repeats it', () =>
   inRoom(async ({ room }) => {
     room.show(slideOf('stampede', 'run'));
-    await room.tap('ada');
-    room.show(slideOf('stampede', 'reveal'));
-    room.show(slideOf('stampede', 'run'));
+    const answer = await room.tap('ada');
+    for (const phase of ['reveal', 'run', 'votes', 'run']) room.show(slideOf('stampede', phase));
+    expect(() => room.tap('bob')).toThrow('This round is over');
+    expect(await room.tap('ada')).toBe(answer);
     expect(['ada', 'bob'].map((member) => room.state('slide', member).herd)).toMatchObject([
-      { taps: 1, has_tapped: true },
+      { taps: 1, has_tapped: true, is_over: true },
       { has_tapped: false },
     ]);
+    room.show(slideOf('stampede', 'reveal'));
+    room.repeat();
+    expect(room.state('slide', 'ada')).toMatchObject({
+      phase: 'run',
+      herd: { taps: 0, has_tapped: false, is_over: false },
+    });
+  }));
+
+test('a round ends by itself, so that no late tap stretches its picture', () =>
+  inRoom(async ({ room, clock }) => {
+    room.show(slideOf('stampede', 'run'));
+    await sleep(clock, HERD.countdownMs + HERD.openMs + 1);
+    expect(() => room.tap('late')).toThrow('This round is over');
   }));
 
 test('votes are hidden until the voting closes, can be changed until then, and go with a reset', () =>

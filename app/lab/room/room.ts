@@ -7,7 +7,8 @@ import { Changes } from './changes.ts';
 import { Herd } from './herd.ts';
 import { RoomError } from './room-error.ts';
 import type { RoomState, TapReply } from './schemas.ts';
-import { type Slide, type Step, slides } from './workshop.ts';
+import type { Step } from './steps/step.ts';
+import { type Slide, slides } from './workshop.ts';
 
 export const MOST_MEMBERS = 200;
 const AWAY_AFTER_MS = 60_000;
@@ -39,16 +40,15 @@ export class Room {
 
   /** Naming the slide, and not "the next", makes a double click harmless. */
   show(slide: number): void {
-    if (slide === this.#slide) return;
-    const isForward = slide > this.#slide;
-    this.#slide = slide;
-    const { step, phase } = this.#current;
-    // Going back to look at a round must not wipe it.
-    if (step.activity.kind === 'herd' && phase === 'run' && (isForward || !this.#herds.has(step))) {
-      const onChange = () => this.changes.all.announce();
-      this.#herds.set(step, new Herd(step.activity.variant, this.changes.slide.version, this.environment, onChange));
-    }
-    this.#changed('slide');
+    if (slide !== this.#slide) this.#enter(slide);
+  }
+
+  /** A new countdown for this step. Nothing else replaces a round. */
+  repeat(): void {
+    const { step } = this.#current;
+    if (step.activity.kind !== 'herd') throw new RoomError('not now', 'This step has no round to repeat.');
+    this.#herds.delete(step);
+    this.#enter(slides.findIndex((slide) => slide.step === step && slide.phase === 'run'));
   }
 
   /** The members stay, with nothing done. */
@@ -119,12 +119,24 @@ export class Room {
       levels: times(Math.max(0, ...members.map(({ passed = 0 }) => passed)) + 1, (level) =>
         count(({ passed = -1 }) => passed >= level),
       ),
+      has_round: this.#herds.has(step),
       herd: phase === 'run' || phase === 'reveal' ? this.#herds.get(step)?.state(watch === 'all', member) : undefined,
     };
   }
 
   get #current(): Slide {
     return slides[this.#slide] as Slide;
+  }
+
+  #enter(slide: number): void {
+    this.#herds.get(this.#current.step)?.close();
+    this.#slide = slide;
+    const { step, phase } = this.#current;
+    if (step.activity.kind === 'herd' && phase === 'run' && !this.#herds.has(step)) {
+      const onChange = () => this.changes.all.announce();
+      this.#herds.set(step, new Herd(step.activity.variant, this.changes.slide.version, this.environment, onChange));
+    }
+    this.#changed('slide');
   }
 
   #isHere({ seenAt }: Member): boolean {

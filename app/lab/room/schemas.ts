@@ -7,6 +7,7 @@ const herdState = z.object({
   variant: z.string(),
   round: z.int().describe('Differs each time that a countdown starts.'),
   now_ms: z.number().describe('Since the countdown ended, so it is negative before.'),
+  is_over: z.boolean().describe('It takes no more taps: its time is up, or the presenter has moved on.'),
   taps: z.int(),
   has_tapped: z.boolean().optional().describe('Whether the member who asks has.'),
   origin_computations: z.int(),
@@ -33,6 +34,7 @@ export const roomState = z.object({
   votes: z.array(z.int()).optional().describe('For each option, once the voting has closed.'),
   own_vote: z.int().optional(),
   levels: z.array(z.int()).describe('How many members have passed at least 0, 1, 2 … levels of the exercise.'),
+  has_round: z.boolean().describe("This step's countdown has been started."),
   herd: herdState.optional(),
 });
 

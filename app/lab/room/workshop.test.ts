@@ -6,15 +6,16 @@ import { sum } from '../../../shared/stats/numbers.ts';
 import { packageFile } from '../../../shared/system/package-file.ts';
 import { reportOf } from '../../../test/cases.ts';
 import { isQuick } from '../../tools/runs/runner.ts';
+import { answerOf } from './steps/step.ts';
 import { steps } from './workshop.ts';
 
 const HEADING = '## The steps\n';
 const wrapped = (text) => text.replace(/(.{1,120})(?: |$)/g, '$1\n').trimEnd();
 
-function notesOf({ title, minutes, story, prediction, lesson, notes, terminal }, at) {
+function notesOf({ title, minutes, story, prediction, notes, terminal }, at) {
   const options = prediction?.options.map((option) => `- ${option}`).join('\n');
   const answer = [
-    ...(prediction ? [wrapped(`**${prediction.options[prediction.right]}.** ${lesson}`)] : []),
+    ...(prediction ? [wrapped(`**${answerOf(prediction)}.** ${prediction.lesson}`), wrapped(prediction.details)] : []),
     wrapped(notes),
     `\`\`\`sh\n${terminal.command}\n\`\`\``,
     wrapped(`**See** ${terminal.see}`),
@@ -41,17 +42,30 @@ test("the presenter's notes are written from the steps", async () => {
 
 test("the steps fill an hour, and a lesson quotes no figure but its command's", () => {
   expect(sum(steps.map(({ minutes }) => minutes))).toBe(60);
-  for (const { lesson = '', terminal } of steps) {
-    for (const [figure] of lesson.matchAll(/\d[\d,.]*\d/g)) expect(terminal.see).toContain(figure);
+  for (const { prediction: { lesson = '', details = '' } = {}, terminal } of steps) {
+    expect(lesson).not.toMatch(/[.?!] /);
+    for (const [figure] of `${lesson} ${details}`.matchAll(/\d[\d,.]*\d/g)) expect(terminal.see).toContain(figure);
   }
 });
 
 test.each(steps.filter(({ activity }) => activity.kind === 'case').map(({ id, activity }) => [id, activity]))(
-  'in %s the undefended variant fails users, at another seed too, and the last one fails none',
-  async (_, { id, params }) => {
+  'in %s the undefended variant fails users, at another seed too, and the last one does not',
+  async (_, { id, params, figure, moment }) => {
     // Or it would queue behind an attendee's long run.
     expect(isQuick(planRun(caseById(id), params))).toBe(true);
-    const failed = (await reportOf(caseById(id), { ...params, seed: 2 })).variants.map(({ metrics }) => metrics.failed);
-    expect([failed[0] > 1000, failed.at(-1)]).toEqual([true, 0]);
+    const { variants } = await reportOf(caseById(id), { ...params, seed: 2 });
+    const [first, last] = [variants[0].metrics, variants.at(-1).metrics];
+    if (figure === 'failed') expect([first.failed > 1000, last.failed]).toEqual([true, 0]);
+    else expect([first.recovery_ms, last.recovery_ms]).toEqual([null, expect.any(Number)]);
+    expect(variants.flatMap(({ timeline }) => timeline.flatMap(({ marks }) => marks))).toContain(moment.mark);
   },
 );
+
+test('the right levers are those that bring the site back', async () => {
+  const { activity, prediction } = steps.find(({ id }) => id === 'on-call');
+  const { variants } = await reportOf(caseById(activity.id), { ...activity.params, seed: 3 });
+  const working = variants
+    .filter(({ metrics }) => metrics.recovery_ms !== null)
+    .map(({ variant }) => activity.labels[variant]);
+  expect(working).toEqual(prediction.right.map((option) => prediction.options[option]));
+});

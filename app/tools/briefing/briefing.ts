@@ -1,5 +1,6 @@
 import type { Report } from '../../../shared/engine/report.ts';
 import type { Advice } from '../advise/advice.ts';
+import type { SafeRegion } from '../advise/safe-region.ts';
 import type { Postmortem } from '../diagnose/incident/postmortem.ts';
 import type { CaseDescription } from '../runs/case-description.ts';
 import type { Diagram } from './diagram.ts';
@@ -13,6 +14,7 @@ export interface Briefing {
   /** Some cases need more than a scenario can describe, and have neither of these. */
   scenario?: string;
   diagram?: Diagram;
+  region?: SafeRegion;
   command: string;
 }
 

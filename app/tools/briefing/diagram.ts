@@ -7,7 +7,12 @@ import { stagesIn } from '../../../shared/model/stages/index.ts';
 import { replicas } from '../../../shared/model/stages/replicas/stage.ts';
 import { formatDuration, formatNumber } from '../../../shared/stats/format.ts';
 
-const box = z.object({ title: z.string(), facts: z.array(z.string()), events: z.array(z.string()) });
+const box = z.object({
+  title: z.string(),
+  facts: z.array(z.string()),
+  events: z.array(z.string()),
+  parts: z.array(z.string()).describe("The stages that it stands for, as a report's `bottleneck` names them."),
+});
 
 export const diagram = z.object({
   variant: z.string(),
@@ -21,11 +26,13 @@ export function diagramOf(written: object, variant: string): Diagram {
   const scenario = readDocument(written).variants.get(variant) as Scenario;
   const stages = stagesIn(scenario);
   const inReplicas = stages.toReversed().flatMap((stage) => stage.facts?.(scenario) ?? []);
+  const unboxed = stages.slice(stages.indexOf(replicas)).filter((stage) => !stage.boxes);
   const groups = stages.flatMap((stage) => stage.boxes?.(scenario) ?? []).map(({ keys }) => keys);
   const columns = stages.map((stage) =>
     (stage.boxes?.(scenario) ?? []).map(({ title, keys, facts }) => ({
       title,
       facts: [...facts, ...(stage === replicas ? inReplicas : [])].flatMap((fact) => fact || []),
+      parts: [stage, ...(stage === replicas ? unboxed : [])].map(({ name }) => name),
       events: scenario.events.flatMap((event) =>
         event.target === stage.name ? eventFact(event) : changeFacts(event, keys, groups),
       ),

@@ -2,13 +2,18 @@ import type { BurstReply } from '../../lab/schemas.ts';
 import { Callers } from '../charts/callers.tsx';
 import { Counts } from '../charts/counts.tsx';
 
+export interface Notice {
+  text: string;
+  isRefusal?: boolean;
+}
+
 interface BurstPanelProps {
   variant: string;
   summary: string | undefined;
   burst: BurstReply | undefined;
   rival: BurstReply | undefined;
   /** Stands in place of the callers while there are none. */
-  notice: string;
+  notice: Notice;
 }
 
 const metColdKey = (burst: BurstReply) => burst.cache_hits + burst.served_stale === 0;
@@ -31,7 +36,7 @@ export function BurstPanel({ variant, summary, burst, rival, notice }: BurstPane
           refreshMs={burst.background_refreshes > 0 ? burst.cost_rounds : undefined}
         />
       ) : (
-        <div class="callers empty">{notice}</div>
+        <div class={notice.isRefusal ? 'callers empty refused' : 'callers empty'}>{notice.text}</div>
       )}
       <p class="note">
         {burst && burst.cache_hits === burst.concurrency

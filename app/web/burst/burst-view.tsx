@@ -1,5 +1,7 @@
 import { useRef } from 'preact/hooks';
 import { hash } from '../../../shared/library/collections/hash.ts';
+import { and } from '../../../shared/stats/format.ts';
+import type { ErrorReply } from '../../http/errors.ts';
 import type { BurstReply } from '../../lab/schemas.ts';
 import { ask, askWithProgress } from '../api.ts';
 import { LaneLegend } from '../charts/lanes.tsx';
@@ -8,7 +10,7 @@ import { Reproduce } from '../controls/reproduce.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
 import { type Place, visit } from '../use-place.ts';
 import { type Task, useTask } from '../use-task.ts';
-import { BurstPanel } from './burst-panel.tsx';
+import { BurstPanel, type Notice } from './burst-panel.tsx';
 import { commandsFor } from './commands.ts';
 import { Entries } from './entries.tsx';
 import { useFreshLabs } from './use-fresh-labs.ts';
@@ -31,22 +33,23 @@ function useVariants() {
   return { summaries: new Map(listed), error };
 }
 
-/** Only pressing Send again, with the same variants and lab, meets the caches of the last burst. */
+function unknownParameterIn({ query }: Place): ErrorReply | undefined {
+  const parameter = Object.keys(query).find((name) => !Object.hasOwn(DEFAULTS, name));
+  if (parameter === undefined) return undefined;
+  const known = and.format(Object.keys(DEFAULTS));
+  return { parameter, error: `The link's parameter "${parameter}" was ignored. This page knows ${known}.` };
+}
+
+/** Only pressing Send again, with the same variants, meets the caches of the last burst. */
 export function BurstView({ place }: { place: Place }) {
   const { summaries, error: indexError } = useVariants();
-  const {
-    key,
-    concurrency,
-    cost,
-    lab = '',
-    ...chosen
-  } = { ...DEFAULTS, ...place.query } as typeof DEFAULTS & { lab?: string };
+  const { key, concurrency, cost, ...chosen } = { ...DEFAULTS, ...place.query };
   const params = { key, concurrency, cost };
 
   const lastSend = useRef({ at: -Infinity, text: '' });
   const labs = useFreshLabs(place);
   // The variants of one lab share a cache, so each side needs a lab of its own to meet the same cold key.
-  const labOf = (side: Side) => `page-${labs.name}-${hash(`${lab} ${chosen.left} ${chosen.right}`)}-${side}`;
+  const labOf = (side: Side) => `page-${labs.name}-${hash(`${chosen.left} ${chosen.right}`)}-${side}`;
 
   const useBurst = (side: Side) =>
     useTask<BurstReply>(
@@ -73,10 +76,9 @@ export function BurstView({ place }: { place: Place }) {
 
   function send(event: Event): void {
     event.preventDefault();
-    const query = {
-      ...DEFAULTS,
-      ...Object.fromEntries(Object.entries(draft.values).filter(([, value]) => value !== '')),
-    };
+    const query = Object.fromEntries(
+      Object.entries(DEFAULTS).map(([name, usual]) => [name, draft.values[name] || usual]),
+    );
     const text = JSON.stringify(query);
     if (text === lastSend.current.text && event.timeStamp - lastSend.current.at < DOUBLE_CLICK_MS) return;
     lastSend.current = { at: event.timeStamp, text };
@@ -84,10 +86,14 @@ export function BurstView({ place }: { place: Place }) {
     visit('burst', query);
   }
 
-  function noticeOf({ error, progress, cancelled }: Task<unknown>): string {
-    const name = error?.parameter ?? '';
-    if (error && !draft.error) return inLabels(error.error, name, LABELS[name] ?? name);
-    return cancelled ? 'Cancelled.' : progress === undefined ? 'Send the burst to see each caller.' : 'Running…';
+  function noticeOf({ error, progress, cancelled }: Task<unknown>): Notice {
+    if (!error)
+      return {
+        text: cancelled ? 'Cancelled.' : progress === undefined ? 'Send the burst to see each caller.' : 'Running…',
+      };
+    const name = error.parameter ?? '';
+    const why = draft.error ? 'the reason is above.' : inLabels(error.error, name, LABELS[name] ?? name);
+    return { text: `This burst did not run: ${why}`, isRefusal: true };
   }
 
   return (
@@ -106,12 +112,15 @@ export function BurstView({ place }: { place: Place }) {
         {(['concurrency', 'cost', 'key'] as const).map((name) => (
           <Field key={name} name={name} label={LABELS[name]} draft={draft} fallback={DEFAULTS[name]} />
         ))}
-        <Field name="lab" draft={draft} fallback="optional" />
         <button type="submit" class="primary">
           Send the burst
         </button>
       </form>
-      <OtherError error={draft.error ?? indexError} fields={Object.keys(LABELS)} />
+      <OtherError
+        error={draft.error ?? indexError ?? unknownParameterIn(place)}
+        fields={Object.keys(LABELS)}
+        place={place}
+      />
 
       <div class="sides" aria-live="polite">
         {SIDES.map((side, at) => (

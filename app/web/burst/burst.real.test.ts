@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { openPage, sees } from '../../../test/browser.ts';
+import { button, expectInView, openPage, sees } from '../../../test/browser.ts';
 import { testServer } from '../../../test/http.ts';
 import { serve, start } from '../../../test/processes.ts';
+import { testRedis } from '../../../test/redis.ts';
 import { burstVariantNames } from '../../lab/variants.ts';
 
 const COLD = ['16', '16', '0', '1', '1', '15'];
@@ -16,7 +17,7 @@ async function sendAgain(page) {
 }
 
 test('a link, Back, a double click and the curl lines all meet a cold key; only Send again does not', async () => {
-  const { page, visit } = await openPage(`#/burst?key=k&lab=${'x'.repeat(60)}`, { ttl: '1h' });
+  const { page, visit } = await openPage('#/burst?key=k', { ttl: '1h' });
   await figures(page).toEqual(COLD);
   await sees(page.locator('.note').first()).toEqual([expect.stringContaining('4 on its connections, 12 queued')]);
   await sees(page.getByLabel('left', { exact: true }).locator('option')).toEqual(burstVariantNames);
@@ -79,7 +80,9 @@ test('a stale answer and its refresh are drawn, and win nobody a badge', async (
 test('the side that can run shows; a long burst has progress, and after Cancel the next does not wait', async () => {
   const { page } = await openPage('#/burst?concurrency=10,000');
   await figures(page).toEqual([...'–––', '1', '1', '9,999']);
-  await sees(page.locator('.callers.empty')).toEqual([expect.stringMatching(/^callers accepts at most 3,000/)]);
+  await sees(page.locator('.callers.refused')).toEqual([
+    expect.stringMatching(/did not run: callers accepts at most 3,000/),
+  ]);
   await sees(page.locator('.reproduce dt')).toEqual(['Link', 'curl']);
 
   await page.getByLabel('callers', { exact: true }).fill('2800');
@@ -88,6 +91,9 @@ test('the side that can run shows; a long burst has progress, and after Cancel t
   await expect
     .poll(() => page.locator('progress').evaluate((bar) => bar.value), { timeout: 30_000 })
     .toBeGreaterThan(0);
+  await page.setViewportSize({ width: 375, height: 700 });
+  await page.getByLabel('key').scrollIntoViewIfNeeded();
+  await expectInView(page.locator('.run-progress'));
   await page.getByRole('button', { name: 'Cancel' }).click();
   await page.getByLabel('callers', { exact: true }).fill('16 ');
   await sendButton(page).click();
@@ -109,4 +115,37 @@ test('every page recovers by itself when the server is back', async () => {
   for (const [at, ready] of ['.case-list', '.steps', '.diagram'].entries()) await pages[at].waitForSelector(ready);
   await sees(pages[3].getByLabel('right', { exact: true }).locator('option')).toEqual(burstVariantNames);
   await sees(pages[3].getByRole('alert')).toEqual([]);
+});
+
+test('a server that hangs is explained, and the page goes on when it wakes', async () => {
+  const server = await serve();
+  const { page } = await openPage('', {}, server);
+  await sendButton(page).waitFor();
+  server.child.kill('SIGSTOP');
+  try {
+    await sendButton(page).click();
+    await sees(page.getByRole('alert')).toEqual([expect.stringContaining('is not answering')]);
+  } finally {
+    server.child.kill('SIGCONT');
+  }
+  await figures(page).toEqual(COLD);
+  await sees(page.getByRole('alert')).toEqual([]);
+});
+
+test('on Redis, a burst is cold and then warm, and its entries are in Redis', async () => {
+  const redis = await testRedis();
+  const { page } = await openPage('#/burst?key=tea', {}, await serve(['--redis', redis.url, '--ttl', '1h']));
+  await figures(page).toEqual(COLD);
+  await sees(page.locator('.entries code')).toEqual(['tea', 'tea']);
+  expect((await redis.keys()).filter((key) => key.endsWith('entry:tea'))).toHaveLength(2);
+  await sendAgain(page);
+  await figures(page).toEqual(WARM);
+});
+
+test('a mistyped parameter of a link is named, and can be removed', async () => {
+  const { page } = await openPage('#/burst?key=k&concurency=4');
+  await sees(page.getByRole('alert')).toEqual([expect.stringContaining('"concurency" was ignored')]);
+  await button(page, 'Remove it from the link').click();
+  await sees(page.getByRole('alert')).toEqual([]);
+  expect(page.url()).toMatch(/#\/burst\?key=k$/);
 });

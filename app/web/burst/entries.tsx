@@ -45,13 +45,17 @@ export function Entries({ lab, side, refreshOn }: { lab: string; side: string; r
 
   useEffect(() => {
     const control = new AbortController();
-    const look = () =>
-      ask<StateReply>('cache/state', { lab }, control.signal).then(
+    let isAsking = false;
+    async function look(): Promise<void> {
+      isAsking = true;
+      await ask<StateReply>('cache/state', { lab }, control.signal).then(
         (state) => setSeen({ state, at: performance.now() }),
         () => control.signal.aborted || setSeen('no answer'),
       );
+      isAsking = false;
+    }
     look();
-    const timer = setInterval(() => document.hidden || look(), POLL_MS);
+    const timer = setInterval(() => document.hidden || isAsking || look(), POLL_MS);
     return () => {
       control.abort();
       clearInterval(timer);

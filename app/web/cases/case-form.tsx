@@ -3,7 +3,7 @@ import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import type { Query } from '../api.ts';
 import { type Draft, Field, OtherError, useDraft } from '../controls/field.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
-import { visit } from '../use-place.ts';
+import { type Place, visit } from '../use-place.ts';
 import type { Task } from '../use-task.ts';
 
 function VariantPicker({ variants, draft }: { variants: Record<string, string>; draft: Draft }) {
@@ -34,20 +34,27 @@ function VariantPicker({ variants, draft }: { variants: Record<string, string>; 
 
 interface CaseFormProps {
   description: CaseDescription;
-  query: Query;
+  place: Place;
   metric: string | undefined;
   run: Task<unknown>;
 }
 
 /** Made from the case's declaration alone. */
-export function CaseForm({ description, query, metric = '', run }: CaseFormProps) {
+export function CaseForm({ description, place, metric = '', run }: CaseFormProps) {
   const { id, params, options, presets, variants, live_only } = description;
+  const { query } = place;
   const draft = useDraft(query, run.error);
   const preset = presets[draft.values.preset ?? ''];
   const { variant: _variant, preset: _preset, clock, ...rest } = options;
   const fields: Record<string, FieldInfo> = { ...params, ...rest };
 
-  const start = (values: Query) => visit(`cases/${id}`, { ...values, metric, ...(live_only && { clock: 'live' }) });
+  const named = ['clock', ...(Object.keys(presets).length > 0 ? ['preset'] : []), ...Object.keys(fields)];
+
+  /** What a link has and the form cannot show is left behind. */
+  function start(values: Query): void {
+    const shown = Object.entries(values).filter(([name]) => name === 'variant' || named.includes(name));
+    visit(`cases/${id}`, { ...Object.fromEntries(shown), metric, ...(live_only && { clock: 'live' }) });
+  }
 
   /** A preset is a whole set of parameters, so it replaces those that were typed, and runs. */
   function choosePreset(name: string): void {
@@ -105,14 +112,7 @@ export function CaseForm({ description, query, metric = '', run }: CaseFormProps
           ))}
         </div>
       </details>
-      <OtherError
-        error={run.error}
-        fields={[
-          'clock',
-          ...(description.presets && Object.keys(description.presets).length > 0 ? ['preset'] : []),
-          ...Object.keys(fields),
-        ]}
-      />
+      <OtherError error={run.error} fields={named} place={place} />
     </form>
   );
 }

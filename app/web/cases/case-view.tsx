@@ -54,14 +54,14 @@ export function CaseView({ description, place }: { description: CaseDescription;
       <h1>
         <code>{id}</code> {description.question}
       </h1>
-      <CaseForm description={description} query={place.query} metric={focus.metric} run={run} />
+      <CaseForm description={description} place={place} metric={focus.metric} run={run} />
       {Array.isArray(run.result) && (
         <Sweep description={description} reports={run.result} sweep={query.sweep ?? ''} focus={focus} />
       )}
       {report && (
         <Results description={description} report={report} focus={focus}>
           {curve && drawn.result && (
-            <Sweep description={description} reports={drawn.result} sweep={curve} focus={focus} />
+            <Sweep description={description} reports={drawn.result} sweep={curve} focus={focus} hasVerdicts={false} />
           )}
           {drawn.progress !== undefined && <progress value={drawn.progress} aria-label="Drawing the curve" />}
           {drawn.error && <p class="muted">No curve for these parameters: {drawn.error.error}</p>}

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { caseById } from '../../../cases/index.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
-import { openPage, sees } from '../../../test/browser.ts';
+import { button, expectReadable, openPage, sees } from '../../../test/browser.ts';
 import { reportOf } from '../../../test/cases.ts';
 import { perSecond } from './per-second.ts';
 
@@ -60,4 +60,79 @@ test('on a projector, the metric in focus and the winners are on the first scree
   await sees(page.locator('.scoreboard thead th').last()).toEqual(['hit rate ']);
   expect((await page.locator('.scoreboard tbody tr').last().boundingBox()).y).toBeLessThan(1000);
   await sees(page.locator('.timeline h3').nth(1)).toEqual([expect.stringContaining('✓ best')]);
+});
+
+test('a sweep draws no point for a run that tested nothing, and gives every warning', async () => {
+  const { page, visit, server } = await openPage('#/cases/hot-key?variant=naive&duration=25s&sweep=ttl=10s,30s,60s');
+  await sees(page.locator('.sweep td')).toEqual(['200', 'not tested', 'not tested']);
+  await sees(page.locator('.sweep .error')).toEqual(
+    ['30s', '60s'].map((ttl) => expect.stringContaining(`ttl = ${ttl}: The key's expiry never happened`)),
+  );
+  const collapsing = await visit(`${server.url}/#/cases/on-call?variant=wait&sweep=retries=0,3`);
+  await sees(collapsing.locator('.sweep .error')).toEqual([expect.stringMatching(/^With retries = 3: Collapsed/)]);
+});
+
+test.each([
+  ['tll=10s', 'Remove it from the link'],
+  ['tll=10s', 'Run'],
+  ['variant=naiv', 'Remove it from the link'],
+])('the mistyped %s goes with %s', async (typo, name) => {
+  const { page } = await openPage(`#/cases/hot-key?rps=10&${typo}`);
+  await sees(page.getByRole('alert')).toHaveLength(1);
+  await button(page, name).click();
+  await page.waitForSelector('.verdict');
+  expect(page.url()).toMatch(/hot-key\?rps=10$/);
+});
+
+test('with several seeds, the bars of a column share a scale, and on a phone no figure leaves its cell', async () => {
+  const { page } = await openPage('#/cases/on-call?seeds=3&metric=p99_wait_ms');
+  await page.waitForSelector('.score');
+  for (const width of [1280, 375]) {
+    await page.setViewportSize({ width, height: 700 });
+    const cells = await page.locator('.scoreboard tbody td').evaluateAll((all) =>
+      all.map((cell) => ({
+        track: cell.querySelector('.track').offsetWidth,
+        spill: cell.scrollWidth - cell.clientWidth,
+      })),
+    );
+    const tracks = cells.map(({ track }) => track);
+    expect(Math.max(...tracks) - Math.min(...tracks)).toBeLessThanOrEqual(1);
+    expect(cells.filter(({ spill }) => spill > 0)).toEqual([]);
+  }
+});
+
+test('on paper a wide table is whole, and charts from a dark screen have the light colours', async () => {
+  const values = Array.from({ length: 14 }, (_, at) => 100 + at);
+  const { page } = await openPage(`#/cases/hot-key?variant=no-cache&metric=max_wait_ms&sweep=rps=${values}`);
+  const drawn = () =>
+    expect.poll(() => page.locator('.sweep canvas').evaluate((canvas) => canvas.toDataURL()), { timeout: 30_000 });
+  await page.waitForSelector('.sweep canvas');
+  const light = await page.locator('.sweep canvas').evaluate((canvas) => canvas.toDataURL());
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await drawn().not.toBe(light);
+  await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
+  await drawn().toBe(light);
+
+  // The width of A4, less its margins.
+  await page.setViewportSize({ width: 700, height: 1000 });
+  await page.emulateMedia({ media: 'print' });
+  const { x, width } = await page.locator('.sweep table').boundingBox();
+  expect(x + width).toBeLessThanOrEqual(700);
+});
+
+test.each([
+  ['primitives', 'variant=lazy,file-lock', /^Every variant made 1 computation/],
+  ['redis-eviction', '', /\w/],
+])('%s waits to be asked, and then runs on real processes', async (id, query, verdict) => {
+  const { page, server } = await openPage(`#/cases/${id}`);
+  await button(page, 'Run').waitFor();
+  expect(await page.locator('progress, .verdict').count()).toBe(0);
+  if (query) await page.goto(`${server.url}/#/cases/${id}?${query}&clock=live`);
+  else await button(page, 'Run').click();
+  await page.waitForSelector('.verdict', { timeout: 300_000 });
+  await sees(page.locator('.verdict')).toEqual([expect.stringMatching(verdict)]);
+  expect(await page.locator('.scoreboard tbody tr').count()).toBeGreaterThan(1);
+  if (id === 'redis-eviction')
+    await sees(page.locator('h2')).toContainEqual(expect.stringContaining('keys that survived'));
+  await expectReadable(page);
 });

@@ -40,7 +40,7 @@ export function Plot({ label, rows, of, build }: PlotProps) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const element = box.current as HTMLDivElement;
-    const darkMode = matchMedia('(prefers-color-scheme: dark)');
+    const darkMode = matchMedia('screen and (prefers-color-scheme: dark)');
     let plot: uPlot | undefined;
     const draw = () => {
       plot?.destroy();
@@ -50,9 +50,18 @@ export function Plot({ label, rows, of, build }: PlotProps) {
     draw();
     const resizes = new ResizeObserver(() => plot?.width !== element.clientWidth && draw());
     resizes.observe(element);
-    darkMode.addEventListener('change', draw);
+    const control = new AbortController();
+    darkMode.addEventListener('change', draw, control);
+    // A canvas goes to the printer as it stands, so it is first drawn again in the colours for white paper.
+    for (const event of ['beforeprint', 'afterprint']) {
+      const redraw = () => {
+        document.documentElement.classList.toggle('printing', event === 'beforeprint');
+        draw();
+      };
+      addEventListener(event, redraw, control);
+    }
     return () => {
-      darkMode.removeEventListener('change', draw);
+      control.abort();
       resizes.disconnect();
       plot?.destroy();
     };

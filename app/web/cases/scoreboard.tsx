@@ -131,7 +131,7 @@ export function AllMetrics({ description, report: { variants } }: Props) {
   return (
     <section>
       <h2>All metrics</h2>
-      <Scrolls label="All metrics">
+      <Scrolls label="All metrics" columns={variants.length}>
         <table class="numbers">
           <thead>
             <tr>

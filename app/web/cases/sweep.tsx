@@ -7,6 +7,7 @@ import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { Scrolls } from '../controls/scrolls.tsx';
 import { type Focus, MetricPicker, metricIn } from './metric-picker.tsx';
 import { axis, type Palette, Plot, type PlotSpec, rems } from './plot.tsx';
+import { SweepNotes, warningsOf } from './sweep-notes.tsx';
 
 /** Lines differ in dash as well as in colour. */
 const DASHES = [[], [10, 5], [2, 4], [12, 4, 2, 4]];
@@ -20,6 +21,8 @@ interface SweepProps {
   /** As it was typed: ttl=10s,60s. */
   sweep: string;
   focus?: Focus;
+  /** False for a curve that stands beside the results of one run. */
+  hasVerdicts?: boolean;
 }
 
 /** Every how-manyth value gets a label, so that none overprints. */
@@ -29,7 +32,7 @@ function labelStride(settings: string[], widthPx: number): number {
 }
 
 /** One metric against the swept parameter, with a line per variant. Values stand evenly, in the order typed. */
-export function Sweep({ description, reports, sweep, focus }: SweepProps) {
+export function Sweep({ description, reports, sweep, focus, hasVerdicts = true }: SweepProps) {
   const [own, setOwn] = useState<string>();
   const { onChoose = setOwn, ...chosen } = focus ?? { metric: own };
   const metric = metricIn(reports[0], chosen) ?? (Object.keys(description.headline)[0] as string);
@@ -38,7 +41,11 @@ export function Sweep({ description, reports, sweep, focus }: SweepProps) {
   const parameter = typed in (reports[0]?.params ?? {}) ? typed : typed.replaceAll('-', '_');
   const settings = reports.map(({ params }) => String(params[parameter]));
   const results = reports[0]?.variants ?? [];
-  const valuesOf = (variant: number) => reports.map(({ variants }) => variants[variant]?.metrics[metric] ?? null);
+  // The 0 of a run that tested nothing would look like a cure.
+  const valuesOf = (variant: number) =>
+    reports.map(({ variants, verdict }) =>
+      verdict.inconclusive ? null : (variants[variant]?.metrics[metric] ?? null),
+    );
   const unplotted = reports.flatMap(({ variants }) => variants.filter(({ metrics }) => metrics[metric] === null));
   const gaps = metric.endsWith('_ms') ? [...new Set(unplotted.map((result) => formatResult(result, metric)))] : [];
   const tops = results.map((_, variant) => Math.max(...valuesOf(variant).map(Number))).filter((top) => top > 0);
@@ -92,6 +99,7 @@ export function Sweep({ description, reports, sweep, focus }: SweepProps) {
         </h2>
       </div>
       <p class="muted">{description.metrics[metric]}</p>
+      <SweepNotes parameter={parameter} reports={reports} sentencesOf={warningsOf} isWarning />
       <ul class="legend">
         {results.map(({ variant: name }, variant) => (
           <li key={name}>
@@ -109,7 +117,7 @@ export function Sweep({ description, reports, sweep, focus }: SweepProps) {
       </ul>
       <Plot label={`${metricLabel(metric)} against ${parameter}`} rows={15} of={[reports, metric]} build={build} />
       {gaps.length > 0 && <p class="muted">A line has no point where its figure is {gaps.join(', or ')}.</p>}
-      <Scrolls label="The figures of the sweep">
+      <Scrolls label="The figures of the sweep" columns={settings.length}>
         <table class="numbers">
           <thead>
             <tr>
@@ -128,7 +136,7 @@ export function Sweep({ description, reports, sweep, focus }: SweepProps) {
                 {reports.map(({ verdict, variants }, at) => (
                   <td key={at}>
                     {verdict.best.includes(name) && '✓ '}
-                    {formatResult(variants[variant] as VariantResult, metric)}
+                    {verdict.inconclusive ? 'not tested' : formatResult(variants[variant] as VariantResult, metric)}
                   </td>
                 ))}
               </tr>
@@ -137,6 +145,16 @@ export function Sweep({ description, reports, sweep, focus }: SweepProps) {
         </table>
       </Scrolls>
       <small>✓ marks the best variant at that value, by all of its results. {sweepLengthOf(reports)}</small>
+      {hasVerdicts && (
+        <SweepNotes
+          parameter={parameter}
+          reports={reports}
+          sentencesOf={({ verdict }) => (verdict.inconclusive ? [] : [verdict.sentence])}
+        />
+      )}
+      {hasVerdicts && reports[0]?.assumptions && (
+        <p class="muted">At the first value: {reports[0].assumptions.join(' ')}</p>
+      )}
     </section>
   );
 }

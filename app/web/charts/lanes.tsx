@@ -5,7 +5,7 @@ import { sum, times } from '../../../shared/stats/numbers.ts';
 const STATES = {
   queued: 'queued at the origin',
   origin: 'computing at the origin',
-  waiting: 'waiting on a flight, a lock or the store',
+  waiting: 'waiting for another caller, a lock or the cache',
   cached: 'served from cache',
   stale: 'served an old value at once',
   refresh: 'refreshing in the background',

@@ -1,6 +1,7 @@
 import { useEffect, useId, useRef, useState } from 'preact/hooks';
 import type { ErrorReply } from '../../http/errors.ts';
 import type { Query } from '../api.ts';
+import { type Place, visit } from '../use-place.ts';
 import { ErrorNote } from './error-note.tsx';
 
 export interface Draft {
@@ -103,8 +104,25 @@ export function Field({
   );
 }
 
-/** An error that belongs to none of the form's fields. */
-export function OtherError({ error, fields }: { error: ErrorReply | undefined; fields: string[] }) {
-  if (!error || fields.includes(error.parameter ?? '')) return null;
-  return <ErrorNote error={error} />;
+interface OtherErrorProps {
+  error: ErrorReply | undefined;
+  fields: string[];
+  place: Place;
+}
+
+/** An error that belongs to none of the form's fields. If a link's parameter caused it, only a button can mend it. */
+export function OtherError({ error, fields, place }: OtherErrorProps) {
+  const name = error?.parameter ?? '';
+  if (!error || fields.includes(name)) return null;
+  const { [name]: faulty, ...others } = place.query;
+  return (
+    <>
+      <ErrorNote error={error} />
+      {faulty !== undefined && (
+        <button type="button" onClick={() => visit(place.path, others)}>
+          Remove it from the link
+        </button>
+      )}
+    </>
+  );
 }

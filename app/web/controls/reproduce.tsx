@@ -1,3 +1,5 @@
+import { useRef, useState } from 'preact/hooks';
+
 interface ReproduceProps {
   /** By heading. */
   commands: Record<string, string>;
@@ -11,16 +13,32 @@ export function download(fileName: string, text: string, type: string): void {
   URL.revokeObjectURL(url);
 }
 
+function Copyable({ heading, text }: { heading: string; text: string }) {
+  const shown = useRef<HTMLPreElement>(null);
+  const [last, setLast] = useState<{ text: string; label: string }>();
+  // `navigator.clipboard` is missing on plain HTTP, which is how a room reaches the lab.
+  function copy(): void {
+    getSelection()?.selectAllChildren(shown.current as HTMLElement);
+    setLast({ text, label: document.execCommand('copy') ? 'Copied' : 'Press Ctrl+C' });
+  }
+  return (
+    <div class={heading === 'Link' ? 'link' : undefined}>
+      <dt>{heading}</dt>
+      <dd>
+        <pre ref={shown}>{text}</pre>
+        <button type="button" aria-live="polite" onClick={copy}>
+          {last?.text === text ? last.label : 'Copy'}
+        </button>
+      </dd>
+    </div>
+  );
+}
+
 export function CommandList({ commands }: Pick<ReproduceProps, 'commands'>) {
   return (
     <dl>
-      {Object.entries(commands).map(([heading, command]) => (
-        <div key={heading}>
-          <dt>{heading}</dt>
-          <dd>
-            <pre>{command}</pre>
-          </dd>
-        </div>
+      {Object.entries(commands).map(([heading, text]) => (
+        <Copyable key={heading} heading={heading} text={text} />
       ))}
     </dl>
   );

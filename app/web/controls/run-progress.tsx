@@ -1,14 +1,15 @@
 import type { Task } from '../use-task.ts';
 
+/** It stays at the bottom of the screen, wherever the page is scrolled to. */
 export function RunProgress({ run: { progress, queued, cancel } }: { run: Task<unknown> }) {
   if (progress === undefined) return null;
   return (
-    <>
+    <div class="run-progress toolbar">
+      {progress > 0 ? <progress value={progress} aria-label="Progress" /> : <progress aria-label="Starting" />}
       <button type="button" onClick={cancel}>
         Cancel
       </button>
-      {progress > 0 ? <progress value={progress} aria-label="Progress" /> : <progress aria-label="Starting" />}
-      {queued && <span class="muted">Queued: waiting for other runs to end.</span>}
-    </>
+      {queued && <span class="muted">This run is waiting for others to end.</span>}
+    </div>
   );
 }

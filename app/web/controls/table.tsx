@@ -1,9 +1,17 @@
+import type { ComponentChildren } from 'preact';
 import { Scrolls } from './scrolls.tsx';
 
+interface TableProps {
+  label: string;
+  head: string[];
+  rows: string[][];
+  besideName?(name: string): ComponentChildren;
+}
+
 /** Figures, with each row's name in its first cell. */
-export function Table({ label, head, rows }: { label: string; head: string[]; rows: string[][] }) {
+export function Table({ label, head, rows, besideName }: TableProps) {
   return (
-    <Scrolls label={label}>
+    <Scrolls label={label} columns={head.length - 1}>
       <table class="numbers">
         <thead>
           <tr>
@@ -13,9 +21,11 @@ export function Table({ label, head, rows }: { label: string; head: string[]; ro
           </tr>
         </thead>
         <tbody>
-          {rows.map(([name, ...cells]) => (
+          {rows.map(([name = '', ...cells]) => (
             <tr key={name}>
-              <th scope="row">{name}</th>
+              <th scope="row">
+                {besideName?.(name)} {name}
+              </th>
               {cells.map((cell, column) => (
                 <td key={column}>{cell}</td>
               ))}

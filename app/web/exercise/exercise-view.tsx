@@ -1,33 +1,37 @@
+import { javascript } from '@codemirror/lang-javascript';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { levels, levelsPassed } from '../../tools/races/levels.ts';
 import { download } from '../controls/reproduce.tsx';
+import { CodeEditor } from '../editor/code-editor.tsx';
+import { useWork } from '../editor/use-work.ts';
+import { Versions } from '../editor/versions.tsx';
 import { tellLevel } from '../room/membership.ts';
 import { useStored } from '../stored.ts';
 import { useTask } from '../use-task.ts';
-import { CodeEditor } from './code-editor.tsx';
 import { LevelView } from './level-view.tsx';
 import { type Checked, runChecks } from './run-checks.ts';
-import { sourceOf } from './sources.ts';
+import { isStarterOrSolution, sourceOf } from './sources.ts';
 
 const FILE_NAME = 'my-cache.mjs';
 
 /** The code lives in this browser alone. It is never in the address, so no link can make anyone run code. */
 export function ExerciseView() {
-  const [code, setCode, isKept] = useStored('exercise-code', sourceOf('starter'));
+  const work = useWork('exercise-code', sourceOf('starter'), isStarterOrSolution);
+  const code = work.text;
   const [level, setLevel] = useStored('exercise-level', 1);
   const [submitted, submit] = useState({ code });
   const run = useTask(submitted, (signal) => runChecks(submitted.code, signal));
-  // The last result stays while the next is on its way, so that the page does not jump.
+  // The last result stays while the next is on its way, so that the page does not jump. After Stop, no next one comes.
   const last = useRef<Checked | undefined>(undefined);
-  last.current = run.result ?? last.current;
+  last.current = run.cancelled ? undefined : (run.result ?? last.current);
   const checked = last.current;
   const passed = checked?.results ? levelsPassed(checked.results) : 0;
   useEffect(() => checked && tellLevel(passed), [checked]);
   const isRunning = run.progress !== undefined;
   const isOutdated = checked !== undefined && checked.code !== code;
 
-  function adopt(other: string): void {
-    setCode(other);
+  function adopt(other: string, by: string): void {
+    work.replace(other, by);
     submit({ code: other });
   }
 
@@ -43,9 +47,22 @@ export function ExerciseView() {
         ))}
       </ol>
       <div class={isOutdated ? 'exercise outdated' : 'exercise'}>
-        <LevelView key={level} number={level} checked={checked} onGo={setLevel} onAdopt={adopt} />
+        <LevelView
+          key={level}
+          number={level}
+          checked={checked}
+          isOutdated={isOutdated}
+          onGo={setLevel}
+          onAdopt={(solution) => adopt(solution, `the solution of level ${level}`)}
+        />
         <section class="workbench">
-          <CodeEditor code={code} onInput={setCode} onSubmit={() => submit({ code })} />
+          <CodeEditor
+            label="Your cache"
+            language={javascript()}
+            code={code}
+            onInput={work.edit}
+            onSubmit={() => submit({ code })}
+          />
           <div class="toolbar">
             <button type="button" class="primary" onClick={() => submit({ code })}>
               Check
@@ -56,7 +73,7 @@ export function ExerciseView() {
             <button type="button" onClick={() => download(FILE_NAME, code, 'text/javascript')}>
               Download
             </button>
-            <button type="button" onClick={() => adopt(sourceOf('starter'))}>
+            <button type="button" onClick={() => adopt(sourceOf('starter'), 'the starter')}>
               Start again
             </button>
             <span role="status" class="muted">
@@ -69,9 +86,7 @@ export function ExerciseView() {
               checked &&
               `${passed >= level ? '✓ Passed' : 'Not passed'}: the result is above.`}
           </p>
-          {!isKept && (
-            <p class="error">This browser keeps nothing for this page. Download your work before you leave.</p>
-          )}
+          <Versions work={work} onRestore={(restored) => submit({ code: restored })} />
           <Reference />
         </section>
       </div>
@@ -94,7 +109,9 @@ function Reference() {
         <code>console.log</code> writes into the timeline. Ctrl+Enter checks. Esc and then Tab leaves the editor.
       </li>
       <li>
-        After Download, <code>npx --no stampede check {FILE_NAME} --strict</code> runs these checks, and seven more.
+        To run these checks and seven more, press Download and get your own copy of the lab: clone its repository, and
+        run <code>npm ci</code> there with Node 20.19 or later. Put your file in that folder, and run{' '}
+        <code>npx --no stampede check {FILE_NAME} --strict</code>.
       </li>
     </ul>
   );

@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { openPage, sees, submitCode } from '../../../test/browser.ts';
+import { button, openPage, sees, seesInEditor, submitCode, typeInto } from '../../../test/browser.ts';
 import { edited, exerciseCode, saved } from '../../../test/caches.ts';
 import { levels, obstacle } from '../../tools/races/levels.ts';
 import { checkFile } from '../../tools/races/node/check-file.ts';
-
-const button = (page, name) => page.getByRole('button', { name, exact: typeof name === 'string' });
 
 async function check(page, code) {
   await Promise.all([page.waitForEvent('worker'), submitCode(page, code)]);
@@ -56,9 +54,12 @@ test('the browser and the CLI find the same failure, step for step', async () =>
 test('faults have their line, a loop can be stopped, and only the worker may run code', async () => {
   const { page, server } = await openPage('#/exercise');
   const loop = 'export default () => ({ get() { for (;;); } });';
+  await check(page, exerciseCode('1-herd'));
+  await sees(page.locator('.level h2')).toEqual(['✓ Passed']);
   await submitCode(page, loop);
   await button(page, 'Stop').click();
   await sees(page.getByRole('status')).toEqual(['Stopped.']);
+  expect(await page.locator('main').innerText()).not.toMatch(/✓|Passed/);
   for (const [code, message] of [
     [`${loop} `, /^It made no progress for 3 s .+ an endless loop/],
     ['let a;\nlet let;', /^At line 2: A syntax error/],
@@ -73,4 +74,19 @@ test('faults have their line, a loop can be stopped, and only the worker may run
   const [worker] = await Promise.all([page.waitForEvent('worker'), button(page, 'Check').click()]);
   expect(await policyOf(worker.url())).toBe("default-src 'none'; script-src blob:");
   expect(await policyOf(server.url)).not.toMatch(/unsafe|blob/);
+});
+
+test('code that Start again or a solution has replaced comes back, even after a reload', async () => {
+  const { page } = await openPage('#/exercise');
+  await typeInto(page, 'Your cache', '// first try');
+  await button(page, 'Start again').click();
+  await typeInto(page, 'Your cache', '// second try');
+  await page.getByText('A solution', { exact: true }).click();
+  await button(page, 'Put it in the editor').click();
+  await button(page, 'Start again').click();
+  await page.reload();
+  await page.getByText('Your earlier versions (2)').click();
+  await sees(page.locator('.versions pre')).toEqual(['// second try', '// first try']);
+  await button(page, 'Bring it back').last().click();
+  await seesInEditor(page).toBe('// first try');
 });

@@ -7,11 +7,13 @@ import { sourceOf } from './sources.ts';
 interface LevelViewProps {
   number: number;
   checked: Checked | undefined;
+  /** The editor's code is no longer the one that was checked. */
+  isOutdated: boolean;
   onGo(level: number): void;
   onAdopt(code: string): void;
 }
 
-export function LevelView({ number, checked, onGo, onAdopt }: LevelViewProps) {
+export function LevelView({ number, checked, isOutdated, onGo, onAdopt }: LevelViewProps) {
   const { title, harm, task, hint, file } = levels[number - 1] as Level;
   const isPassed = checked?.results !== undefined && !obstacle(checked.results, number);
   return (
@@ -23,8 +25,12 @@ export function LevelView({ number, checked, onGo, onAdopt }: LevelViewProps) {
       <p>
         <b>{task}</b>
       </p>
-      <div class={isPassed ? 'panel best' : 'panel'} aria-live="polite">
-        {checked ? <Result number={number} checked={checked} onGo={onGo} /> : <p class="muted">Not checked yet.</p>}
+      <div class={isPassed && !isOutdated ? 'panel best' : 'panel'} aria-live="polite">
+        {checked && !(isPassed && isOutdated) ? (
+          <Result number={number} checked={checked} onGo={onGo} />
+        ) : (
+          <p class="muted">The code in the editor has not been checked yet.</p>
+        )}
       </div>
       <details>
         <summary>Hint</summary>
@@ -36,7 +42,7 @@ export function LevelView({ number, checked, onGo, onAdopt }: LevelViewProps) {
         <button type="button" onClick={() => onAdopt(sourceOf(file))}>
           Put it in the editor
         </button>{' '}
-        <small>Undo brings yours back.</small>
+        <small>A copy of your own code is kept below the editor.</small>
       </details>
     </section>
   );
@@ -62,7 +68,7 @@ function Result({
         <h2>✓ You have passed every level.</h2>
         <p>
           Before you take it to production: no level has a store that fails, or one instance that invalidates while
-          another loads. Download your code, and <code>stampede check</code> tries those too.
+          another loads. The command below the editor tries those too.
         </p>
       </>
     ) : (

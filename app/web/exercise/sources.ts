@@ -8,3 +8,5 @@ const files = import.meta.glob<string>('../../../examples/exercise/*.js', {
 export function sourceOf(name: string): string {
   return files[`../../../examples/exercise/${name}.js`] as string;
 }
+
+export const isStarterOrSolution = (code: string) => Object.values(files).includes(code);

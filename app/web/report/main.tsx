@@ -1,18 +1,19 @@
 import { render } from 'preact';
 import type { Briefing, PageContent } from '../../tools/briefing/briefing.ts';
 import { Findings } from '../system/findings.tsx';
-import { SystemDiagram } from '../system/system-diagram.tsx';
 import { PostmortemPage } from './postmortem-page.tsx';
 import '../styles/base.css';
 import '../styles/cases.css';
 import '../styles/postmortem.css';
 import '../styles/system.css';
+import '../styles/print.css';
 
-function ReportPage({ scenario, diagram, command, ...findings }: Briefing) {
+function ReportPage(briefing: Briefing) {
+  const { description, scenario, command } = briefing;
   return (
     <main>
-      <h1>{findings.description.question}</h1>
-      <Findings {...findings}>{diagram && <SystemDiagram diagram={diagram} />}</Findings>
+      <h1>{description.question}</h1>
+      <Findings briefing={briefing} />
       <section class="reproduce">
         <h2>Reproduce it with stampede-lab</h2>
         <pre>{command}</pre>

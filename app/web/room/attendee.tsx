@@ -5,9 +5,11 @@ import { browserId } from '../browser-id.ts';
 import { ErrorNote } from '../controls/error-note.tsx';
 import { Exercise } from '../exercise/exercise-page.ts';
 import { linkTo, type Place, visit } from '../use-place.ts';
+import { conclusionOf } from './conclusion.ts';
 import { describeHerd, TapButton, tapCommand } from './herd-view.tsx';
 import { rememberRoom } from './membership.ts';
 import { Ballot, Votes } from './prediction.tsx';
+import { DetailsLink } from './simulation.tsx';
 import { useRoom } from './use-room.ts';
 import { WrapUp } from './wrap-up.tsx';
 
@@ -36,15 +38,26 @@ function Screen({ state, at, place }: { state: RoomState; at: number; place: Pla
   const { activity, prediction } = step;
   const { room, herd } = state;
   if (phase === 'run' && activity.kind === 'exercise') return <Exercise place={place} />;
+  const conclusion = prediction && phase === 'reveal' ? conclusionOf(prediction, state) : undefined;
   return (
     <>
       <h1>{step.title}</h1>
       {phase === 'run' && herd && <TapButton key={herd.round} room={room} herd={herd} at={at} />}
-      {phase === 'reveal' && herd && <p>{describeHerd(herd)}</p>}
-      {phase === 'reveal' ? <p class="lesson-told">{step.lesson}</p> : phase !== 'run' && <p>{step.story}</p>}
       {phase === 'run' && !herd && <p>Watch the projector.</p>}
+      {phase !== 'run' && !conclusion && <p>{step.story}</p>}
+      {conclusion && (
+        <>
+          <p class="answer">{conclusion.answer}</p>
+          <p class="lesson-told">{conclusion.lesson}</p>
+          {herd && <p>{describeHerd(herd)}</p>}
+          {conclusion.isShown && <p>{prediction?.details}</p>}
+          {(activity.kind === 'case' || activity.kind === 'advice') && <DetailsLink activity={activity} />}
+        </>
+      )}
       {prediction && phase === 'predict' && <Ballot prediction={prediction} state={state} />}
-      {prediction && phase !== 'predict' && <Votes prediction={prediction} state={state} />}
+      {prediction && phase !== 'predict' && (
+        <Votes prediction={prediction} state={state} marksRight={conclusion?.isShown} />
+      )}
       {activity.kind === 'herd' && phase !== 'reveal' && (
         <div class="reproduce">
           <small>In a terminal, run this during the countdown:</small>
@@ -52,12 +65,12 @@ function Screen({ state, at, place }: { state: RoomState; at: number; place: Pla
         </div>
       )}
       {activity.kind === 'join' && <p class="lesson-told">You are in room {room}. This page follows the projector.</p>}
-      {activity.kind === 'exercise' && phase === 'reveal' && (
+      {activity.kind === 'wrap-up' && <WrapUp />}
+      {(activity.kind === 'wrap-up' || (activity.kind === 'exercise' && conclusion)) && (
         <p>
           <a href={linkTo('exercise')}>Go on with the exercise, or download your cache</a>
         </p>
       )}
-      {activity.kind === 'wrap-up' && <WrapUp />}
     </>
   );
 }

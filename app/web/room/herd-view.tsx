@@ -7,7 +7,6 @@ import { shellWord } from '../../tools/command-line.ts';
 import { asErrorReply, post } from '../api.ts';
 import { browserId } from '../browser-id.ts';
 import { Callers } from '../charts/callers.tsx';
-import { Counts } from '../charts/counts.tsx';
 import { LaneLegend } from '../charts/lanes.tsx';
 import { ErrorNote } from '../controls/error-note.tsx';
 import { useNow } from '../use-now.ts';
@@ -28,8 +27,10 @@ function useHerdTime({ herd, at }: HerdProps): number {
   return herd.now_ms + useNow(FRAME_MS) - at;
 }
 
+const isOver = (herd: HerdState, nowMs: number) => herd.is_over || nowMs > HERD.openMs;
+
 export function describeHerd({ taps, origin_computations, cache_hits }: HerdState): string {
-  const late = cache_hits > 0 ? ` ${cache_hits} came late, and found the value cached.` : '';
+  const late = cache_hits > 0 ? ` ${cache_hits} came late, and found the report cached.` : '';
   return `${plural(taps, 'tap')} caused ${plural(origin_computations, 'computation')}.${late}`;
 }
 
@@ -42,6 +43,7 @@ export function TapButton(props: HerdProps) {
       ? (signal) => post<TapReply>('rooms/tap', { room: props.room, member: browserId }, { signal })
       : undefined,
   );
+  if (isOver(props.herd, nowMs) && !hasTapped) return <p>This round is over. The presenter can start another.</p>;
   return (
     <>
       <button type="button" class="primary tap" disabled={nowMs < 0 || hasTapped} onClick={() => setHasTapped(true)}>
@@ -79,18 +81,23 @@ export function HerdChart(props: HerdProps) {
     ended_ms,
   }));
   const lastMs = Math.max(0, ...callers.map(({ ended_ms }) => ended_ms));
+  const { origin_computations, coalesced_waiters, cache_hits } = props.herd;
+  const counts = {
+    origin: origin_computations,
+    queued: origin_computations > HERD.pool,
+    waiting: coalesced_waiters,
+    cached: cache_hits,
+  };
+  const states = (Object.keys(counts) as (keyof typeof counts)[]).filter((state) => counts[state]);
+  if (callers.length === 0) {
+    if (isOver(props.herd, nowMs)) return <p>Nobody tapped in this round.</p>;
+    return <p class="countdown">{nowMs < 0 ? Math.ceil(-nowMs / 1000) : 'Tap!'}</p>;
+  }
   return (
-    <section class="panel herd">
-      <Counts of={props.herd} />
-      {callers.length > 0 ? (
-        <Callers callers={callers} spanMs={Math.ceil(Math.max(lastMs, HERD.costMs + 1) / HERD.costMs) * HERD.costMs} />
-      ) : (
-        <div class="callers empty countdown">{nowMs < 0 ? Math.ceil(-nowMs / 1000) : 'Tap!'}</div>
-      )}
-      <LaneLegend states={['origin', 'queued', 'waiting', 'cached']} />
-      <p class="taps">
-        {describeHerd(props.herd)} <span class="muted">The origin has {HERD.pool} connections.</span>
-      </p>
+    <section class="herd">
+      <h2>{describeHerd(props.herd)}</h2>
+      <Callers callers={callers} spanMs={Math.ceil(Math.max(lastMs, HERD.costMs + 1) / HERD.costMs) * HERD.costMs} />
+      <LaneLegend states={states} />
     </section>
   );
 }

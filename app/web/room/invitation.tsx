@@ -58,39 +58,41 @@ export function Invitation({
     <section class="invitation">
       {origin && <QrCode text={joinUrl(origin, room)} />}
       <div>
-        <p class="story">Room {room}</p>
+        <p>Room {room}</p>
         {origin && <p class="address">{joinUrl(origin, room)}</p>}
-        {/* Whatever is typed, unless the page itself came through a proxy. */}
-        {reach.loopback_only && !originOf(location.origin) && (
-          <p>
-            Only this machine can reach the lab, which is fine if you are alone. To rehearse, open{' '}
-            <code>{joinUrl(location.origin, room)}</code> in a private window. For a room, start it with{' '}
-            <code>node bin/stampede.js serve --host 0.0.0.0</code>
-          </p>
-        )}
-        {!reach.loopback_only && !origin && (
-          <p>
-            The lab cannot see which address the room should use. Type this machine's address on the room's network.
-            Under Docker, also start it with <code>docker compose --env-file room.env up</code>
-          </p>
-        )}
-        <label class="field">
-          The address for the room{origin && !typed && ', if this one is wrong'}
-          <input
-            value={typed}
-            list="hosts"
-            placeholder="192.168.1.20:8300"
-            autocomplete="off"
-            aria-invalid={Boolean(typed) && !origin}
-            onInput={(event) => type(event.currentTarget.value)}
-          />
-        </label>
-        <datalist id="hosts">
-          {reach.hosts.map((host) => (
-            <option key={host} value={host} />
-          ))}
-        </datalist>
-        {typed && !origin && <p class="error">That is no address that another machine can reach.</p>}
+        <div class="for-presenter">
+          {/* Whatever is typed, unless the page itself came through a proxy. */}
+          {reach.loopback_only && !originOf(location.origin) && (
+            <p>
+              Only this machine can reach the lab, which is fine if you are alone. To rehearse, open{' '}
+              <code>{joinUrl(location.origin, room)}</code> in a private window. For a room, start it with{' '}
+              <code>node bin/stampede.js serve --host 0.0.0.0</code>
+            </p>
+          )}
+          {!reach.loopback_only && !origin && (
+            <p>
+              The lab cannot see which address the room should use. Type this machine's address on the room's network.
+              Under Docker, also start it with <code>docker compose --env-file room.env up</code>
+            </p>
+          )}
+          <label class="field">
+            The address for the room{origin && !typed && ', if this one is wrong'}
+            <input
+              value={typed}
+              list="hosts"
+              placeholder="192.168.1.20:8300"
+              autocomplete="off"
+              aria-invalid={Boolean(typed) && !origin}
+              onInput={(event) => type(event.currentTarget.value)}
+            />
+          </label>
+          <datalist id="hosts">
+            {reach.hosts.map((host) => (
+              <option key={host} value={host} />
+            ))}
+          </datalist>
+          {typed && !origin && <p class="error">That is no address that another machine can reach.</p>}
+        </div>
       </div>
     </section>
   );

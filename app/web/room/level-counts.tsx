@@ -1,22 +1,12 @@
 import type { RoomState } from '../../lab/room/schemas.ts';
 import { levels } from '../../tools/races/levels.ts';
+import { BarList } from './bar-list.tsx';
 
 export function LevelCounts({ state }: { state: RoomState }) {
   const [begun = 0] = state.levels;
-  return (
-    <section class="votes level-counts">
-      <h2>How many have passed each level</h2>
-      <ul>
-        {['Begun', ...levels.map(({ title }, at) => `${at + 1}. ${title}`)].map((title, level) => (
-          <li key={title}>
-            <span>{title}</span>
-            <b>{state.levels[level] ?? 0}</b>
-            <span class="track">
-              <span style={{ width: `${(100 * (state.levels[level] ?? 0)) / (begun || 1)}%` }} />
-            </span>
-          </li>
-        ))}
-      </ul>
-    </section>
-  );
+  const bars = ['Begun', ...levels.map(({ title }, at) => `${at + 1}. ${title}`)].map((label, level) => {
+    const count = state.levels[level] ?? 0;
+    return { label, figure: String(count), length: count / (begun || 1) };
+  });
+  return <BarList title="How many of you have passed each level" bars={bars} />;
 }

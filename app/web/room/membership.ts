@@ -6,7 +6,7 @@ const RETRY_MS = 3000;
 
 /** The room that this browser last joined. */
 export const joinedRoom = () => read<string | undefined>('joined-room', undefined);
-export const rememberRoom = (code: string | undefined) => void write('joined-room', code);
+export const rememberRoom = (code: string | undefined) => write('joined-room', code);
 
 /** Lets the presenter see how far this browser is in the exercise. Only the number is sent. */
 export function tellLevel(passed: number): void {

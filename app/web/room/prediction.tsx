@@ -1,13 +1,12 @@
 import { useState } from 'preact/hooks';
 import { sum } from '../../../shared/stats/numbers.ts';
 import type { RoomState } from '../../lab/room/schemas.ts';
-import type { Step } from '../../lab/room/workshop.ts';
+import type { Prediction } from '../../lab/room/steps/step.ts';
 import { asErrorReply, post } from '../api.ts';
 import { browserId } from '../browser-id.ts';
+import { BarList } from './bar-list.tsx';
 
-type Asked = NonNullable<Step['prediction']>;
-
-export function Ballot({ prediction, state }: { prediction: Asked; state: RoomState }) {
+export function Ballot({ prediction, state }: { prediction: Prediction; state: RoomState }) {
   // Marked only once the server has it, so that nobody believes in a vote that was lost.
   const [cast, setCast] = useState(state.own_vote);
   const [error, setError] = useState('');
@@ -40,29 +39,22 @@ export function Ballot({ prediction, state }: { prediction: Asked; state: RoomSt
   );
 }
 
-/** The right answer is marked only in the last phase. */
-export function Votes({ prediction, state }: { prediction: Asked; state: RoomState }) {
-  const { votes = [], own_vote, phase } = state;
-  return (
-    <section class="votes">
-      <h2>{prediction.question}</h2>
-      <ul>
-        {prediction.options.map((text, option) => {
-          const isRight = phase === 'reveal' && option === prediction.right;
-          const count = votes[option] ?? 0;
-          return (
-            <li key={text} class={isRight ? 'right' : undefined}>
-              <span>
-                {text} {isRight && <span class="badge">✓ right</span>} {option === own_vote && <small>your vote</small>}
-              </span>
-              <b>{count}</b>
-              <span class="track">
-                <span style={{ width: `${(100 * count) / (sum(votes) || 1)}%` }} />
-              </span>
-            </li>
-          );
-        })}
-      </ul>
-    </section>
-  );
+export function Votes({
+  prediction,
+  state,
+  marksRight,
+}: {
+  prediction: Prediction;
+  state: RoomState;
+  marksRight?: boolean;
+}) {
+  const { votes = [], own_vote } = state;
+  const bars = prediction.options.map((label, option) => ({
+    label,
+    figure: String(votes[option] ?? 0),
+    length: (votes[option] ?? 0) / (sum(votes) || 1),
+    isMarked: marksRight && prediction.right.includes(option),
+    note: option === own_vote ? 'your vote' : undefined,
+  }));
+  return <BarList title={prediction.question} bars={bars} />;
 }

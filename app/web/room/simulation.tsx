@@ -1,71 +1,91 @@
+import { formatMetric } from '../../../shared/engine/metrics.ts';
 import type { Report } from '../../../shared/engine/report.ts';
+import type { Progress } from '../../http/progress.ts';
 import type { Starter } from '../../http/scenario-routes.ts';
-import type { Activity } from '../../lab/room/workshop.ts';
-import type { Advice } from '../../tools/advise/advice.ts';
-import type { CaseDescription } from '../../tools/runs/case-description.ts';
+import type { AdviceActivity, CaseActivity, Step } from '../../lab/room/steps/step.ts';
+import type { Advice, Outcome } from '../../tools/advise/advice.ts';
 import { ask, askWithProgress } from '../api.ts';
-import { Scores } from '../cases/scoreboard.tsx';
-import { Timelines } from '../cases/timelines.tsx';
 import { ErrorNote } from '../controls/error-note.tsx';
-import { RunProgress } from '../controls/run-progress.tsx';
-import { Answers, DefenceTable } from '../system/advice-view.tsx';
+import { read, write } from '../stored.ts';
 import { linkTo } from '../use-place.ts';
 import { type Task, useTask } from '../use-task.ts';
+import { type Bar, BarList } from './bar-list.tsx';
+import { TimelineRows, type TimelineRowsProps, timelineRowsOf } from './timeline-rows.tsx';
 
-// The presenter's browser runs these as the other pages do. A run is deterministic, so a reload shows the same.
+export type Simulated = TimelineRowsProps | Bar[];
 
-function Waiting({ run }: { run: Task<unknown> }) {
+const STORED = 'presented-results';
+
+async function barsOf(
+  { starter, labels }: AdviceActivity,
+  signal: AbortSignal,
+  onProgress: (progress: Progress) => void,
+): Promise<Bar[]> {
+  const { starters } = await ask<{ starters: Starter[] }>('scenarios/starters', {}, signal);
+  const { text } = starters.find(({ name }) => name === starter) as Starter;
+  const advice = await askWithProgress<Advice>(
+    'scenarios',
+    { do: 'advise', defences: 'all' },
+    signal,
+    onProgress,
+    text,
+  );
+  const barOf = (label: string, { meets, metrics }: Outcome) => ({
+    label,
+    figure: formatMetric('success_rate', metrics.success_rate),
+    length: metrics.success_rate ?? 0,
+    isMarked: meets === true,
+  });
+  const defenceNamed = (name: string) => advice.defences.find(({ names }) => names.join() === name) as Outcome;
+  return [
+    barOf('No change', advice),
+    ...Object.entries(labels).map(([name, label]) => barOf(label, defenceNamed(name))),
+  ];
+}
+
+/** Runs a step's simulation while the room still votes. The presenter's browser keeps the result as long as the room. */
+export function useSimulation(room: string, { id, activity }: Step): Task<Simulated> {
+  function kept(): Record<string, Simulated> {
+    const stored = read(STORED, { room, results: {} });
+    return stored.room === room ? stored.results : {};
+  }
+  const known = kept()[id];
+  const isSimulated = activity.kind === 'case' || activity.kind === 'advice';
+  const run = useTask(
+    id,
+    known || !isSimulated
+      ? undefined
+      : async (signal, onProgress) => {
+          const result =
+            activity.kind === 'advice'
+              ? await barsOf(activity, signal, onProgress)
+              : timelineRowsOf(
+                  activity,
+                  await askWithProgress<Report>(`cases/${activity.id}`, activity.params, signal, onProgress),
+                );
+          write(STORED, { room, results: { ...kept(), [id]: result } });
+          return result;
+        },
+  );
+  return { ...run, result: known };
+}
+
+export function Simulation({ run: { result, progress, error } }: { run: Task<Simulated> }) {
+  if (Array.isArray(result)) return <BarList title="Requests that were served" bars={result} />;
+  if (result) return <TimelineRows {...result} />;
+  if (error) return <ErrorNote error={error} />;
   return (
-    <div class="toolbar">
-      <RunProgress run={run} />
-      <ErrorNote error={run.error} />
-    </div>
+    <label>
+      The simulation is running. <progress value={progress} />
+    </label>
   );
 }
 
-export function CaseRun({ activity }: { activity: Extract<Activity, { kind: 'case' }> }) {
-  const { id, params, metric } = activity;
-  const run = useTask<{ description: CaseDescription; report: Report }>(activity, async (signal, onProgress) => {
-    const { cases } = await ask<{ cases: CaseDescription[] }>('cases', {}, signal);
-    const report = await askWithProgress<Report>(`cases/${id}`, params, signal, onProgress);
-    return { description: cases.find((described) => described.id === id) as CaseDescription, report };
-  });
-  if (!run.result) return <Waiting run={run} />;
-  return (
-    <>
-      <section class="scoreboard">
-        <Scores {...run.result} focus={{ metric }} />
-      </section>
-      <Timelines report={run.result.report} />
-      <a href={linkTo(`cases/${id}`, { ...params, metric })}>Try other numbers</a>
-    </>
-  );
-}
-
-export function AdviceRun({ activity }: { activity: Extract<Activity, { kind: 'advice' }> }) {
-  const run = useTask<{ text: string; advice: Advice }>(activity, async (signal, onProgress) => {
-    const { starters } = await ask<{ starters: Starter[] }>('scenarios/starters', {}, signal);
-    const { text } = starters.find(({ name }) => name === activity.starter) as Starter;
-    return { text, advice: await askWithProgress<Advice>('scenarios', { do: 'advise' }, signal, onProgress, text) };
-  });
-  // Three answers and the table fill a projector.
-  const { survival, headroom, defence } = run.result?.advice.answers ?? run.answers ?? {};
-  const answers = <Answers answers={{ survival, headroom, defence }} />;
-  if (!run.result)
-    return (
-      <>
-        {answers}
-        <Waiting run={run} />
-      </>
-    );
-  const { advice } = run.result;
-  return (
-    <>
-      {answers}
-      <p>
-        <a href={linkTo('system', { text: run.result.text })}>Put in your own numbers</a>
-      </p>
-      <DefenceTable advice={advice} defences={advice.defences.filter(({ names }) => names.length === 1)} />
-    </>
+/** Where someone can see all of a step's results, and change its numbers. */
+export function DetailsLink({ activity }: { activity: CaseActivity | AdviceActivity }) {
+  return activity.kind === 'case' ? (
+    <a href={linkTo(`cases/${activity.id}`, activity.params)}>See every chart, and try other numbers</a>
+  ) : (
+    <a href={linkTo('system')}>Put in your own numbers</a>
   );
 }

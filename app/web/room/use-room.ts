@@ -22,7 +22,7 @@ function watch(query: Query, signal: AbortSignal): Promise<RoomState> {
   const giveUp = () => asking.abort();
   const timer = setTimeout(giveUp, SILENCE_MS);
   signal.addEventListener('abort', giveUp);
-  return post<RoomState>('rooms/watch', query, { signal: asking.signal }).finally(() => {
+  return post<RoomState>('rooms/watch', query, { signal: asking.signal, isLongPoll: true }).finally(() => {
     clearTimeout(timer);
     signal.removeEventListener('abort', giveUp);
   });

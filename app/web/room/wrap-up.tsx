@@ -1,18 +1,36 @@
-import { CommandList } from '../controls/reproduce.tsx';
-import { linkTo } from '../use-place.ts';
-
 const COMMANDS = {
-  'Does my cache function hold?': 'npx --no stampede check my-cache.mjs',
-  'Did it happen to us last night?': 'npx --no stampede diagnose access.log',
-  'Does our proxy let a stampede through?': 'npx --no stampede probe URL',
-  'What should we fix first?': 'npx --no stampede advise our-system.yaml',
+  'Test your cache function': 'check my-cache.mjs',
+  "Explain last night's incident": 'diagnose access.log',
+  'See if your proxy stops a stampede': 'probe URL',
+  'Find what to fix first': 'advise our-system.yaml',
 };
 
-export function WrapUp() {
+/** The room has installed nothing, and the lab is not on npm, so getting it comes first. */
+export function WrapUp({ repository }: { repository?: string }) {
   return (
-    <section class="reproduce wrap-up">
-      <CommandList commands={COMMANDS} />
-      <a href={linkTo('exercise')}>Download your cache before you go</a>
+    <section class="wrap-up">
+      <h2>First, get the lab</h2>
+      <p>
+        {repository ? (
+          <>
+            Run <code>git clone {repository}</code>.
+          </>
+        ) : (
+          "Clone the lab's repository, whose address the presenter has."
+        )}{' '}
+        Then run <code>npm ci</code> in that folder, with Node 20.19 or later.
+      </p>
+      <h2>Then, in the same folder</h2>
+      <dl>
+        {Object.entries(COMMANDS).map(([purpose, command]) => (
+          <div key={command} class="command">
+            <dt>{purpose}</dt>
+            <dd>
+              <code>npx --no stampede {command}</code>
+            </dd>
+          </div>
+        ))}
+      </dl>
     </section>
   );
 }

@@ -1,4 +1,5 @@
 import { variantYaml } from '../../../shared/model/scenario/scenario-text.ts';
+import { formatNumber } from '../../../shared/stats/format.ts';
 import type { Advice, AdvisedDefence, Answers as AnswerTexts } from '../../tools/advise/advice.ts';
 import {
   adviceTable,
@@ -45,40 +46,65 @@ function HowToBuild({ defence: { steps, settings, variant, patch } }: { defence:
   );
 }
 
-interface TableProps {
+/** Absent in a report, which has no editor. */
+export type OnApply = (defence: AdvisedDefence) => void;
+
+interface DefencesProps {
   advice: Advice;
-  defences: AdvisedDefence[];
-  label?: string;
+  onApply?: OnApply;
 }
 
-export function DefenceTable({ advice, defences, label = 'Defences' }: TableProps) {
+function ApplyButton({ defence, onApply }: { defence: AdvisedDefence; onApply: OnApply }) {
+  return (
+    <button type="button" class="apply" aria-label={`Apply ${defence.label}`} onClick={() => onApply(defence)}>
+      Apply
+    </button>
+  );
+}
+
+function DefenceTable({
+  advice,
+  defences,
+  label,
+  onApply,
+}: DefencesProps & { defences: AdvisedDefence[]; label: string }) {
   const { head, rows } = adviceTable(advice, defences);
-  return <Table label={label} head={head.map((title) => title || 'defence')} rows={rows} />;
+  const actionOf = (name: string) => {
+    const defence = defences.find((each) => each.label === name);
+    return defence && onApply && <ApplyButton defence={defence} onApply={onApply} />;
+  };
+  return <Table label={label} head={head.map((title) => title || 'defence')} rows={rows} besideName={actionOf} />;
 }
 
 /** The best few, with the rest folded away. */
-export function Defences({ advice }: { advice: Advice }) {
+export function Defences({ advice, onApply }: DefencesProps) {
   const [best, listed] = [bestDefenceOf(advice), listedDefences(advice, false)];
   if (advice.defences.length === 0) return null;
+  const more = advice.defences_at === 1 ? '' : `, together with ${formatNumber(advice.defences_at)} times the traffic`;
   return (
     <section class="defences">
+      <h2>
+        Defences <small>the best first</small>
+      </h2>
+      {onApply && (
+        <p>Apply adds a defence to your scenario as a new variant{more}, and then advises on that variant.</p>
+      )}
+      <DefenceTable advice={advice} defences={listed} label="Defences" onApply={onApply} />
+      <p>{unlistedDefences(advice, listed)}</p>
       {best && (
         <>
           <h2>How to build {best.label}</h2>
           <HowToBuild defence={best} />
         </>
       )}
-      <h2>
-        Defences <small>the best first</small>
-      </h2>
-      <DefenceTable advice={advice} defences={listed} />
-      <p>{unlistedDefences(advice, listed)}</p>
       <details>
         <summary>Every defence, and how to build it</summary>
         <DefenceTable advice={advice} defences={listedDefences(advice, true)} label="Every defence" />
         {advice.defences.map((defence) => (
           <div key={defence.label}>
-            <h3>{defence.label}</h3>
+            <h3>
+              {defence.label} {onApply && <ApplyButton defence={defence} onApply={onApply} />}
+            </h3>
             {defence.cost && <p>It costs {defence.cost}.</p>}
             <HowToBuild defence={defence} />
           </div>

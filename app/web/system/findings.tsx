@@ -1,48 +1,52 @@
 import type { ComponentChildren } from 'preact';
+import type { Report } from '../../../shared/engine/report.ts';
 import type { Briefing } from '../../tools/briefing/briefing.ts';
 import { Results } from '../cases/results.tsx';
 import { AllMetrics, Notes } from '../cases/scoreboard.tsx';
 import { Sweep } from '../cases/sweep.tsx';
 import { Timelines } from '../cases/timelines.tsx';
-import { Answers, Basis, Defences } from './advice-view.tsx';
+import { Answers, Basis, Defences, type OnApply } from './advice-view.tsx';
+import { SafeRegionView } from './safe-region-view.tsx';
+import { SystemDiagram } from './system-diagram.tsx';
 
-type FindingsProps = Pick<Briefing, 'description' | 'result' | 'swept'> & {
-  /** They follow the verdict. */
+interface FindingsProps {
+  briefing: Briefing;
+  onApply?: OnApply;
+  /** They stand where the map goes. */
   children?: ComponentChildren;
-};
+}
 
 /** A run, a sweep or advice. */
-export function Findings({ description, result, swept = '', children }: FindingsProps) {
+export function Findings({ briefing, onApply, children }: FindingsProps) {
+  const { description, result, swept = '', diagram, region } = briefing;
+  const pictures = (report?: Report) => (
+    <>
+      {diagram && <SystemDiagram diagram={diagram} report={report} />}
+      {region && <SafeRegionView region={region} />}
+      {children}
+    </>
+  );
   if (Array.isArray(result)) {
     return (
       <>
-        {result.map(({ params, verdict }, at) => (
-          <p key={at}>
-            <b>
-              {swept} = {String(params[swept])}:
-            </b>{' '}
-            {verdict.sentence}
-          </p>
-        ))}
         <Sweep description={description} reports={result} sweep={swept} />
-        {children}
-        {result[0]?.assumptions && <p class="muted">At the first value: {result[0].assumptions.join(' ')}</p>}
+        {pictures()}
       </>
     );
   }
   if (!('defences' in result)) {
     return (
       <Results description={description} report={result}>
-        {children}
+        {pictures(result)}
       </Results>
     );
   }
   return (
     <>
       <Answers answers={result.answers} />
+      {pictures(result.report)}
+      <Defences advice={result} onApply={onApply} />
       <Basis advice={result} />
-      <Defences advice={result} />
-      {children}
       <Timelines report={result.report} />
       <Notes report={result.report} />
       <AllMetrics description={description} report={result.report} />

@@ -1,6 +1,9 @@
+import type { Report } from '../../../shared/engine/report.ts';
 import type { Diagram } from '../../tools/briefing/diagram.ts';
 
-export function SystemDiagram({ diagram: { variant, stages } }: { diagram: Diagram }) {
+/** With the result of a run, it shows the stage that ran out. */
+export function SystemDiagram({ diagram: { variant, stages }, report }: { diagram: Diagram; report?: Report }) {
+  const { trouble, bottleneck = '' } = report?.variants.find((result) => result.variant === variant) ?? {};
   return (
     <section>
       <h2>
@@ -9,9 +12,10 @@ export function SystemDiagram({ diagram: { variant, stages } }: { diagram: Diagr
       <ol class="diagram">
         {stages.map((boxes, stage) => (
           <li key={stage}>
-            {boxes.map(({ title, facts, events }) => (
-              <div key={title} class="panel">
+            {boxes.map(({ title, facts, events, parts }) => (
+              <div key={title} class={parts.includes(bottleneck) ? 'panel ran-out' : 'panel'}>
                 <b>{title}</b>
+                {parts.includes(bottleneck) && <span class="error">It ran out here</span>}
                 {facts.map((fact) => (
                   <small key={fact}>{fact}</small>
                 ))}
@@ -23,6 +27,7 @@ export function SystemDiagram({ diagram: { variant, stages } }: { diagram: Diagr
           </li>
         ))}
       </ol>
+      {trouble && <p>Requests went unserved because {trouble}.</p>}
     </section>
   );
 }

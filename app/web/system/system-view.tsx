@@ -1,23 +1,23 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { Report } from '../../../shared/engine/report.ts';
-import type { Checked, Starter } from '../../http/scenario-routes.ts';
-import type { Advice } from '../../tools/advise/advice.ts';
-import { type Briefing, briefingPage, PAGE_PARTS } from '../../tools/briefing/briefing.ts';
+import { withVariant } from '../../../shared/model/scenario/scenario-text.ts';
+import type { Starter } from '../../http/scenario-routes.ts';
+import type { Advice, AdvisedDefence } from '../../tools/advise/advice.ts';
+import type { Briefing } from '../../tools/briefing/briefing.ts';
 import { shellWord } from '../../tools/command-line.ts';
-import { apiUrl, ask, askWithProgress } from '../api.ts';
+import { ask, askWithProgress } from '../api.ts';
 import { ErrorNote } from '../controls/error-note.tsx';
-import { download, Reproduce } from '../controls/reproduce.tsx';
-import { RunProgress } from '../controls/run-progress.tsx';
+import { download } from '../controls/reproduce.tsx';
+import { Versions } from '../editor/versions.tsx';
 import { type Place, visit } from '../use-place.ts';
 import { useTask } from '../use-task.ts';
-import { Answers } from './advice-view.tsx';
-import { Editor } from './editor.tsx';
-import { Findings } from './findings.tsx';
+import { scenarioFrom } from './first-scenario.ts';
+import { ScenarioEditor } from './scenario-editor.tsx';
 import { SystemDiagram } from './system-diagram.tsx';
-
-const FIRST_STARTER = 'redis-restart.yaml';
-const FILE_NAME = 'scenario.yaml';
-const TYPING_PAUSE_MS = 300;
+import { SystemForm } from './system-form.tsx';
+import { FILE_NAME, SystemResults } from './system-results.tsx';
+import { check, useChecked } from './use-checked.ts';
+import { FIRST_TEXT, useScenarioText } from './use-scenario-text.ts';
 
 export function SystemView({ place }: { place: Place }) {
   const { result, error } = useTask('once', (signal) => ask<{ starters: Starter[] }>('scenarios/starters', {}, signal));
@@ -25,91 +25,116 @@ export function SystemView({ place }: { place: Place }) {
   return <Workbench starters={result.starters} place={place} />;
 }
 
-const check = (text: string, signal: AbortSignal) => ask<Checked>('scenarios', { do: 'check' }, signal, text);
-
 /** The address holds the text that was last run, so a link shares it. That part of an address reaches no server. */
 function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
-  const textOf = (wanted: string) => starters.find(({ name }) => name === wanted)?.text ?? '';
-  const { text: visited = textOf(FIRST_STARTER), do: action } = place.query;
-  const [text, setText] = useState(visited);
-  useEffect(() => setText(visited), [place]);
+  const { do: action, variant: linkedVariant = '' } = place.query;
+  const linked = place.query.text?.replace(/\r\n?/g, '\n') ?? (action && FIRST_TEXT);
+  const { work, values, isFromForm, beganWithForm, onFormChange } = useScenarioText(starters, linked);
+  const checked = useChecked(work.text, linkedVariant);
+  const [example, setExample] = useState(starters[0]?.name);
 
-  const checked = useTask(text, async (signal) => {
-    await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
-    return check(text, signal);
-  });
+  // A run has every variant, so there the chosen one decides only the diagram and the map.
+  const query = { do: action ?? '', variant: action === 'run' ? '' : linkedVariant };
   const run = useTask<Briefing>(
     place,
-    action
+    action && linked
       ? async (signal, onProgress) => ({
-          ...(await check(visited, signal)),
-          result: await askWithProgress<Report | Advice>('scenarios', { do: action }, signal, onProgress, visited),
-          scenario: visited,
-          command: `npx --no stampede ${action} ${FILE_NAME}`,
+          ...(await check(linked, linkedVariant, signal)),
+          result: await askWithProgress<Report | Advice>('scenarios', query, signal, onProgress, linked),
+          scenario: linked,
+          command: `npx --no stampede ${action} ${FILE_NAME}${query.variant && ` --variant ${shellWord(query.variant)}`}`,
         })
       : undefined,
   );
-  const briefing = run.result;
-  // The last good diagram stays while the text is being checked, so that the page does not jump at each key.
-  const [diagram, setDiagram] = useState<Checked['diagram']>();
-  useEffect(() => checked.result && setDiagram(checked.result.diagram), [checked.result]);
+
+  const variant = checked.variants.length > 1 ? checked.variant : '';
+  const isFormUnfinished = isFromForm && scenarioFrom(values) === undefined;
+  const start = (what: string) => visit('system', { do: what, variant, text: work.text });
+  function apply({ variant: name, label, patch }: AdvisedDefence): void {
+    const text = withVariant(linked as string, name, patch);
+    work.replace(text, `the scenario with ${label}`);
+    visit('system', { do: 'advise', variant: name, text });
+  }
 
   return (
     <>
       <h1>Your system</h1>
-      <div class="toolbar actions">
-        <select
-          aria-label="Start from"
-          value=""
-          onInput={({ currentTarget: { value } }) => {
-            // The text so far goes into the history first, so that Back brings it back.
-            if (text !== visited) visit('system', { text });
-            visit('system', { text: textOf(value) });
-          }}
-        >
-          <option value="" disabled>
-            Start from…
-          </option>
-          {starters.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
-        <button type="button" class="primary" onClick={() => visit('system', { do: 'run', text })}>
-          Run
-        </button>
-        <button type="button" class="primary" onClick={() => visit('system', { do: 'advise', text })}>
-          Advise
-        </button>
-        <button type="button" disabled={!briefing} onClick={() => downloadReport(briefing as Briefing)}>
-          Download report
-        </button>
-        <RunProgress run={run} />
-        <span class="muted" role="status">
-          {run.cancelled && 'Cancelled.'}
-          {briefing && text !== visited && 'The results are for the text as it was. Run it again.'}
-        </span>
+      <p class="introduction">
+        Describe your service, and the lab simulates it. The form writes a <b>scenario</b>, a short text that you can
+        then extend.
+      </p>
+      <div class="system-input">
+        <section>
+          <details open={beganWithForm}>
+            <summary>Describe it in a form</summary>
+            <SystemForm values={values} onChange={onFormChange} />
+            {!isFromForm && (
+              <p>The scenario did not come from this form. A change here replaces it, and a copy of yours is kept.</p>
+            )}
+          </details>
+        </section>
+        <section>
+          <div class="toolbar actions">
+            <select aria-label="Example" value={example} onInput={(event) => setExample(event.currentTarget.value)}>
+              {starters.map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+            <button
+              type="button"
+              onClick={() =>
+                work.replace(starters.find(({ name }) => name === example)?.text ?? '', `the example ${example}`)
+              }
+            >
+              Open this example
+            </button>
+            <button type="button" onClick={() => download(FILE_NAME, work.text, 'text/yaml')}>
+              Save as a file
+            </button>
+          </div>
+          <ScenarioEditor text={work.text} error={checked.error} onInput={work.edit} onSubmit={() => start('advise')} />
+          <Versions work={work} />
+        </section>
       </div>
-      <Editor text={text} error={checked.error ?? (text === visited ? run.error : undefined)} onInput={setText} />
-      {diagram && !checked.error && <SystemDiagram diagram={diagram} />}
-      {run.answers && <Answers answers={run.answers} />}
-      {briefing && (
-        <>
-          <Findings {...briefing} />
-          <Reproduce
-            commands={{
-              curl: `curl --data-binary @${FILE_NAME} ${shellWord(apiUrl('scenarios', { do: action as string }))}`,
-              CLI: briefing.command,
-            }}
-            fileName="report.json"
-            json={briefing.result}
-          />
-        </>
+      <div class="system-actions">
+        <div>
+          <button type="button" class="primary" disabled={isFormUnfinished} onClick={() => start('advise')}>
+            Advise
+          </button>
+          <small>
+            It tries many changes, and says whether the system survives, how much it can take and what to fix first.
+          </small>
+        </div>
+        <div>
+          <button type="button" disabled={isFormUnfinished} onClick={() => start('run')}>
+            Run
+          </button>
+          <small>It simulates the scenario once as it is written, and draws what happens. This is quicker.</small>
+        </div>
+        {checked.variants.length > 1 && (
+          <label class="field">
+            The variant to judge
+            <select value={variant} onInput={(event) => checked.choose(event.currentTarget.value)}>
+              {checked.variants.map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          </label>
+        )}
+        {isFormUnfinished && <p class="error">Correct the marked field of the form first.</p>}
+      </div>
+      {checked.diagram && !checked.error && (!action || work.text !== linked) && (
+        <SystemDiagram diagram={checked.diagram} />
+      )}
+      {action && (
+        <SystemResults
+          run={run}
+          query={query}
+          trigger={place}
+          isOutdated={work.text !== linked || (variant !== '' && variant !== run.result?.diagram?.variant)}
+          onApply={apply}
+        />
       )}
     </>
   );
-}
-
-async function downloadReport(briefing: Briefing): Promise<void> {
-  const parts = await Promise.all(PAGE_PARTS.map(async (name) => (await fetch(apiUrl(`assets/${name}`))).text()));
-  download('report.html', briefingPage(briefing, parts), 'text/html');
 }

@@ -18,6 +18,7 @@ type Verdict = Report['verdict'];
 
 const namesOf = (results: VariantResult[]) => results.map(({ variant }) => variant);
 const nobody = (sentence: string): Verdict => ({ best: [], sentence });
+const inconclusive = (sentence: string): Verdict => ({ ...nobody(sentence), inconclusive: true });
 
 /** Who won and at what cost, from the results alone, by the same rules for every case. */
 export function verdict(
@@ -29,14 +30,16 @@ export function verdict(
   const awaited = declared.awaited?.(params);
   if (awaited && awaited.at >= Number(params.duration)) {
     const times = `it is due at ${formatMs(awaited.at)}, and the run ends at ${formatMs(Number(params.duration))}`;
-    return nobody(`${awaited.what} never happened: ${times}. Leave the duration out, and the run is long enough.`);
+    return inconclusive(
+      `${awaited.what} never happened: ${times}. Leave the duration out, and the run is long enough.`,
+    );
   }
   if (declared.conclude) return nobody(declared.conclude(all));
 
   const rivals = all.filter(({ variant }) => !declared.variants[variant]?.reference);
   const results = rivals.length > 0 ? rivals : all;
   if (results.every(({ metrics }) => !metrics.requests))
-    return nobody('No request arrived, so there is nothing to compare.');
+    return inconclusive('No request arrived, so there is nothing to compare.');
   const fit = contenders(results);
   if (fit.length === 0) return nobody(failure(results));
 

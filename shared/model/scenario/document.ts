@@ -27,7 +27,7 @@ const patch = value('the keys that it changes', { type: ['object', 'null'] }, (w
 /** All that a scenario file holds. */
 export const documentSchema = group({
   version: version.optional().describe("The format's version. Default 1."),
-  title: title.optional(),
+  title: title.optional().describe('A name for the scenario, which its reports show.'),
   ...systemKeys,
   variants: named(patch, 20).optional().describe('Changes to try, each merged over the rest. null removes a key.'),
   expect: z

@@ -11,7 +11,7 @@ const changedKeys = value('the keys that it changes', { $ref: '#/definitions/cha
 
 export const event = group({
   at: time(0).describe('When it happens.'),
-  do: oneOf('flush', 'crash', 'stall', 'slow', 'deploy', 'change'),
+  do: oneOf('flush', 'crash', 'stall', 'slow', 'deploy', 'change').describe('What happens.'),
   target: oneOf('shared_cache', 'local_cache', 'edge_cache', 'origin', 'replica')
     .optional()
     .describe('What it happens to.'),

@@ -70,8 +70,8 @@ export async function runVariant(
 ): Promise<System> {
   const scenario = excerptOf(whole, experiment.inputs.excerpt);
   const system = await runSystem(experiment, scenario, observer, (built) => watchForCertainMiss(built, whole, bounds));
-  const [trouble, starved] = [troubleOf(system), starvedFlows(system)];
-  experiment.shortfall = { ...(trouble && { trouble }), ...(starved.length > 0 && { starved }) };
+  const starved = starvedFlows(system);
+  experiment.shortfall = { ...troubleOf(system), ...(starved.length > 0 && { starved }) };
   return system;
 }
 

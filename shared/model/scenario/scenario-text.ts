@@ -1,5 +1,18 @@
-import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import {
+  Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  parseDocument,
+  Scalar,
+  visit,
+  YAMLMap,
+} from 'yaml';
 import type { Path } from './patch.ts';
+import { explainYamlError } from './yaml-errors.ts';
 import { resolveTree, TOO_DEEP } from './yaml-tree.ts';
 
 export const MAX_SCENARIO_BYTES = 100_000;
@@ -22,6 +35,13 @@ const GROUPED_NUMBER = /(?:^|:)[ \t]*[1-9]\d{0,2}(?:,\d{3})+(?=(?:\.\d+)? ?(?:ms
 /** `resolveTree` looks for repeated keys. */
 const YAML_OPTIONS = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
 
+/** Old line ends and the no-break spaces of a web page mean what they look like. */
+const cleaned = (text: string) =>
+  text
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00A0', ' ')
+    .replace(GROUPED_NUMBER, (number) => number.replaceAll(',', '_'));
+
 /** A scenario's YAML or JSON, which knows the line of each key. */
 export class ScenarioText {
   readonly content: unknown;
@@ -29,11 +49,7 @@ export class ScenarioText {
   readonly #lines = new LineCounter();
 
   constructor(text: string) {
-    // Old line ends and the no-break spaces of a web page mean what they look like.
-    const source = text
-      .replace(/\r\n?/g, '\n')
-      .replaceAll('\u00A0', ' ')
-      .replace(GROUPED_NUMBER, (number) => number.replaceAll(',', '_'));
+    const source = cleaned(text);
     const refuse = (problem: string, offset = 0): never => {
       throw new ScenarioTextError(problem, this.#lines.linePos(offset).line);
     };
@@ -43,7 +59,8 @@ export class ScenarioText {
     if (second) refuse('A second YAML document begins here, and a scenario is one. Remove the "---".', second.range[0]);
     const [fault] = [...this.#document.errors, ...this.#document.warnings];
     if (fault?.code === 'RESOURCE_EXHAUSTION') refuse(TOO_DEEP, fault.pos[0]);
-    if (fault) refuse(`${fault.message}.${this.#hintFor(source, fault.pos[0])}`, fault.pos[0]);
+    if (fault)
+      refuse(explainYamlError(fault, source.split('\n'), this.#lines.linePos(fault.pos[0]).line), fault.pos[0]);
     resolveTree(this.#document, (problem, { range }) => refuse(problem, range?.[0]));
     try {
       // Through JSON, so that only plain values are left.
@@ -80,12 +97,6 @@ export class ScenarioText {
       throw error instanceof RangeError ? new ScenarioTextError(TOO_DEEP, this.#lines.lineStarts.length) : error;
     }
   }
-
-  #hintFor(source: string, offset: number): string {
-    const line = source.split('\n')[this.#lines.linePos(offset).line - 1] ?? '';
-    if (line === source && !line.startsWith('{')) return ' The text has no line breaks. With curl, use --data-binary.';
-    return /:\s*>/.test(line) ? " Put a comparison in quotes, as in '>= 99%'." : '';
-  }
 }
 
 /** Indented as it would stand under `variants`. */
@@ -95,13 +106,27 @@ export function variantYaml(name: string, patch: object): string {
     .replace(/^/gm, '  ');
 }
 
+/** A valid scenario with one more variant. Its comments stay, and so does the variant that a file without any has. */
+export function withVariant(text: string, name: string, patch: object): string {
+  const document: Document = parseDocument(cleaned(text), YAML_OPTIONS);
+  const variants = document.get('variants');
+  const added = { ...(!isMap(variants) && { 'as-is': {} }), [name]: patch };
+  const { items } = asWritten({ variants: added }).get('variants') as YAMLMap;
+  if (isMap(variants)) variants.items.push(...items);
+  else
+    document.set(Object.assign(new Scalar('variants'), { spaceBefore: true }), Object.assign(new YAMLMap(), { items }));
+  return document.toString({ lineWidth: 0 });
+}
+
+export const toYaml = (content: object) => asWritten(content).toString({ lineWidth: 0 });
+
 /** As a person would write it: a short group of plain values goes on one line. */
-export function toYaml(content: object): string {
+function asWritten(content: object): Document {
   const document = new Document(content, { aliasDuplicateObjects: false });
   visit(document, {
     Map(_key, map, parents) {
       if (parents.length > 2 && JSON.stringify(map).length <= 72) map.flow = true;
     },
   });
-  return document.toString({ lineWidth: 0 });
+  return document;
 }

@@ -33,7 +33,8 @@ export const systemKeys = {
   events: z
     .array(event, 'needs a list under it, with a "-" before each event.')
     .max(100, 'has over 100 events.')
-    .prefault([]),
+    .prefault([])
+    .describe('What happens during the run, such as a flush or a crash.'),
   ...cacheDefaultKeys,
 };
 

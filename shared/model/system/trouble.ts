@@ -1,3 +1,4 @@
+import type { VariantResult } from '../../engine/report.ts';
 import { formatMs } from '../../stats/format.ts';
 import { sum } from '../../stats/numbers.ts';
 import { phaseAt } from '../scenario/events.ts';
@@ -28,27 +29,31 @@ function troubledPhaseOf({ successes }: Flow, scenario: Scenario): Scenario {
   return [...unserved].reduce((a, b) => (b[1] > a[1] ? b : a))[0];
 }
 
-/** Why requests went unserved, as the end of a sentence that starts with "because". Undefined if none did. */
-export function troubleOf(system: System): string | undefined {
+/** Why requests went unserved, as the end of a sentence that starts with "because", and the stage that ran out. */
+export function troubleOf(system: System): Pick<VariantResult, 'trouble' | 'bottleneck'> {
   const { flows, stages, partOf } = system;
   const worst = flows.reduce((a, b) => (unservedOf(b) > unservedOf(a) ? b : a));
-  if (unservedOf(worst) === 0) return undefined;
+  if (unservedOf(worst) === 0) return {};
   const scenario = troubledPhaseOf(worst, system.scenario);
   const settings = scenario.traffic[worst.name] as TrafficSettings;
   const { cost, timeout = Infinity, delay = 0, workers } = settings;
 
   const patienceMs = patienceOf({ settings }, scenario);
   const tooSlow = cost.mean >= patienceMs;
-  if (tooSlow) return `a call takes ${formatMs(cost.mean)}, and its caller waits only ${formatMs(patienceMs)}`;
+  const atOrigin = (why: string) => ({
+    trouble: `a call takes ${formatMs(cost.mean)}, and ${why}`,
+    bottleneck: origin.name,
+  });
+  if (tooSlow) return atOrigin(`its caller waits only ${formatMs(patienceMs)}`);
   const { timeout: statementMs = Infinity } = scenario.origin;
-  if (cost.mean >= statementMs)
-    return `a call takes ${formatMs(cost.mean)}, and the origin ends it after ${formatMs(statementMs)}`;
+  if (cost.mean >= statementMs) return atOrigin(`the origin ends it after ${formatMs(statementMs)}`);
   if (timeout === Infinity && (delay || workers) && !partOf(origin)?.backlog.hasFallenBehind)
-    return `the run ended before their turn came`;
-  const bottleneck = stages.map((stage) => partOf(stage)?.bottleneck?.(scenario)).find(Boolean);
-  if (bottleneck) return bottleneck;
+    return { trouble: 'the run ended before their turn came' };
+  for (const stage of stages) {
+    const trouble = partOf(stage)?.bottleneck?.(scenario);
+    if (trouble) return { trouble, bottleneck: stage.name };
+  }
   const { failed } = worst.tally.endings;
-  return failed < unservedOf(worst) - failed
-    ? 'they were refused, to spare the origin'
-    : 'their answers did not come in time';
+  const wereRefused = failed < unservedOf(worst) - failed;
+  return { trouble: wereRefused ? 'they were refused, to spare the origin' : 'their answers did not come in time' };
 }

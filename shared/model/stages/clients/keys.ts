@@ -47,17 +47,19 @@ export type Cost =
 const Z_99 = 2.326_347_874;
 const costTime = time(0.001, HOUR_MS);
 
-const spread = group({ mean: costTime.optional(), p50: costTime.optional(), p99: costTime.optional() }).transform(
-  ({ mean, p50, p99 }, context): Cost => {
-    if (mean && !p50 && !p99) return { kind: 'exponential', mean };
-    if (!mean && p50 && p99 && p99 >= p50) {
-      const sigma = Math.log(p99 / p50) / Z_99;
-      return { kind: 'log-normal', p50, sigma, mean: p50 * Math.exp(sigma ** 2 / 2) };
-    }
-    context.addIssue({ code: 'custom', message: 'needs either mean alone, or p50 and a p99 that is no shorter.' });
-    return z.NEVER;
-  },
-);
+const spread = group({
+  mean: costTime.optional().describe('The mean, for costs that vary at random.'),
+  p50: costTime.optional().describe('The median cost. Give p99 with it.'),
+  p99: costTime.optional().describe('The cost that one call in a hundred exceeds.'),
+}).transform(({ mean, p50, p99 }, context): Cost => {
+  if (mean && !p50 && !p99) return { kind: 'exponential', mean };
+  if (!mean && p50 && p99 && p99 >= p50) {
+    const sigma = Math.log(p99 / p50) / Z_99;
+    return { kind: 'log-normal', p50, sigma, mean: p50 * Math.exp(sigma ** 2 / 2) };
+  }
+  context.addIssue({ code: 'custom', message: 'needs either mean alone, or p50 and a p99 that is no shorter.' });
+  return z.NEVER;
+});
 
 const retry = group({
   times: limit(0, 1000).prefault(3).describe('Tries after the first.'),

@@ -1,0 +1,72 @@
+import { formatMs, formatNumber } from '../../../shared/stats/format.ts';
+import type { RegionPoint, SafeRegion } from '../../tools/advise/safe-region.ts';
+
+const LOOKS = {
+  true: { name: 'safe', sign: '✓', meaning: 'It meets its targets' },
+  false: { name: 'unsafe', sign: '✗', meaning: 'It misses them' },
+  null: { name: 'unsure', sign: '?', meaning: 'The runs cannot tell' },
+};
+
+function Cell({ point: { meets, simulated, traffic, cost } }: { point: RegionPoint }) {
+  const { name, sign } = LOOKS[`${meets}`];
+  const isToday = traffic === 1 && cost === 1;
+  return (
+    <td class={isToday ? `${name} today` : name}>
+      {simulated ? <b>{sign}</b> : `(${sign})`} {isToday && 'today'}
+    </td>
+  );
+}
+
+export function SafeRegionView({ region: { variant, rps, cost_ms, points, unknown } }: { region: SafeRegion }) {
+  const heading = <h2>Where {variant} is safe</h2>;
+  if (unknown) {
+    return (
+      <section class="region">
+        {heading}
+        <p class="error">There is no map, since the lab cannot judge today's point. {unknown}</p>
+      </section>
+    );
+  }
+  const multiples = [...new Set(points.map(({ cost }) => cost))];
+  const times = (multiple: number) => `${formatNumber(multiple)}×`;
+  return (
+    <section class="region">
+      {heading}
+      <table>
+        <caption>{rps > 0 ? 'Requests a second, at the peak' : "Traffic, against today's"}</caption>
+        <tbody>
+          {multiples.toReversed().map((cost) => (
+            <tr key={cost}>
+              <th scope="row">{cost_ms ? formatMs(cost * cost_ms) : times(cost)}</th>
+              {points.flatMap((point) => (point.cost === cost ? <Cell key={point.traffic} point={point} /> : []))}
+            </tr>
+          ))}
+        </tbody>
+        <tfoot>
+          <tr>
+            <th scope="col">↑ Time of a query</th>
+            {multiples.map((traffic) => (
+              <th key={traffic} scope="col">
+                {rps > 0 ? formatNumber(traffic * rps) : times(traffic)}
+              </th>
+            ))}
+          </tr>
+        </tfoot>
+      </table>
+      <ul class="legend">
+        {Object.entries(LOOKS).map(
+          ([meets, { name, sign, meaning }]) =>
+            points.some((point) => `${point.meets}` === meets) && (
+              <li key={name}>
+                <i class={name} /> {sign} {meaning}
+              </li>
+            ),
+        )}
+      </ul>
+      <p class="muted">
+        A sign in brackets was not simulated. It follows from another point, if more traffic and slower queries never
+        make things better. Near the border chance decides, so leave a margin.
+      </p>
+    </section>
+  );
+}

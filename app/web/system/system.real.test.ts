@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { button, expectInView, expectReadable, openPage, sees, seesInEditor, typeInto } from '../../../test/browser.ts';
+import { scratchDirectory } from '../../../test/processes.ts';
+import { SHOP } from '../../../test/scenarios.ts';
+
+const answers = (page) => page.locator('.answers p');
+const PHONE = { width: 375, height: 700 };
+
+test('the form writes a scenario, keeps its numbers, and refuses one that is none', async () => {
+  const { page } = await openPage('#/system');
+  await page.getByLabel('What stands in front').selectOption('edge');
+  await page.getByLabel('Requests a second').fill('1,200');
+  await page.reload();
+  await sees(page.locator('.diagram b')).toEqual(['users', 'Edge cache', '3 replicas', 'Origin']);
+  await seesInEditor(page).toContain('rps: 1200');
+  await page.getByLabel('Time of one query').fill('0,5');
+  await sees(page.locator('.system-form .error')).toEqual([expect.stringContaining('such as 250 or 0.5')]);
+  expect([await button(page, 'Advise').isDisabled(), await page.locator('.versions summary').count()]).toEqual([
+    true,
+    0,
+  ]);
+});
+
+test('the editor completes keys, explains them, and shows an error at its line', async () => {
+  const { page } = await openPage('#/system');
+  await typeInto(page, 'Scenario', 'duration: 1m\norigin:\n  ');
+  await page.keyboard.type('cor');
+  await page.getByRole('option', { name: 'cores' }).click();
+  await seesInEditor(page).toBe('duration: 1m\norigin:\n  cores: ');
+  await sees(page.locator('.key-help')).toEqual([expect.stringMatching(/^cores: /)]);
+  await typeInto(page, 'Scenario', SHOP.replace('keys: 1500', 'keys 1500'));
+  await sees(page.locator('.scenario-error')).toEqual([expect.stringMatching(/^Line 6: This line needs a colon/)]);
+  await sees(page.locator('.cm-line:has(.cm-lintRange-error)')).toEqual(['    keys 1500']);
+});
+
+test('text that was never run outlives a reload, Back, the menu, the examples, the form and a link', async () => {
+  const { page, server } = await openPage('#/system');
+  const mine = `# mine\n${SHOP}`;
+  await typeInto(page, 'Scenario', SHOP);
+  await button(page, 'Run').click();
+  await page.waitForSelector('.scoreboard');
+  await typeInto(page, 'Scenario', mine);
+  for (const act of [
+    () => page.reload(),
+    () => page.goBack(),
+    () => page.goForward(),
+    () =>
+      page
+        .getByRole('link', { name: 'Cases' })
+        .click()
+        .then(() => page.getByRole('link', { name: 'Your system' }).click()),
+    () => page.getByLabel('Example').press('ArrowDown'),
+  ]) {
+    await act();
+    await seesInEditor(page).toBe(mine);
+  }
+  await page.getByText('Describe it in a form').click();
+  for (const replace of [
+    () => button(page, 'Open this example').click(),
+    () => page.getByLabel('Retries').fill('1'),
+    () => page.goto(`${server.url}/#/system?text=other`),
+  ]) {
+    await replace();
+    await seesInEditor(page).not.toContain('# mine');
+    await button(page, 'Bring it back').first().click();
+    await seesInEditor(page).toBe(mine);
+  }
+});
+
+test('advice arrives in view, shows what ran out, and its link and report have the answers and the map', async () => {
+  const { visit, server } = await openPage();
+  const page = await visit(`${server.url}/#/system`, PHONE);
+  const title = '</script><!--<img src=x onerror=alert(1)>';
+  await typeInto(page, 'Scenario', SHOP.replace('Shop', title).replace('pool: 10', 'pool: 10, cores: 10'));
+  await button(page, 'Advise').click();
+  await expectInView(answers(page));
+  await sees(answers(page)).toEqual([expect.stringMatching(/^No\./), ...Array(3).fill(expect.any(String))]);
+  await sees(page.locator('.ran-out b')).toEqual(['Origin']);
+  const told = await answers(page).allTextContents();
+  await button(page, 'Map where it is safe').click();
+  await sees(page.locator('.region .today')).toEqual(['✗ today']);
+  await expectReadable(page);
+
+  await page.context().grantPermissions(['clipboard-read']);
+  await button(page, 'Copy').first().click();
+  await sees(answers(await visit(await page.evaluate(() => navigator.clipboard.readText())))).toEqual(told);
+
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download report').click()]);
+  const path = join(scratchDirectory(), 'report.html');
+  await download.saveAs(path);
+  const report = await visit(`file://${path}`);
+  await sees(report.locator('h1, .answers p, .ran-out b, .today')).toEqual([title, ...told, 'Origin', '✗ today']);
+  expect([await report.locator('img, button').count(), await report.locator('canvas').count()]).toEqual([0, 10]);
+
+  await page.route('**/report.js', (route) => route.fulfill({ status: 502, body: 'Bad gateway' }));
+  await button(page, 'Download report').click();
+  await sees(page.locator('.system-results [role=alert]')).toEqual([expect.stringContaining('was not downloaded')]);
+});
+
+test('a defence that is applied or pasted is the variant that is judged', async () => {
+  const { page } = await openPage(`#/system?${new URLSearchParams({ do: 'advise', text: `# mine\n${SHOP}` })}`);
+  const [apply, variant] = [page.locator('.apply').first(), page.getByLabel('The variant to judge')];
+  const promised = await page.locator('tr:has(.apply) td').nth(1).textContent();
+  await apply.click();
+  await page.getByText('The advice for').waitFor();
+  await sees(
+    page
+      .locator('[aria-label="All metrics"] tr', { hasText: /^success_rate/ })
+      .locator('td')
+      .first(),
+  ).toEqual([promised]);
+  await seesInEditor(page).toMatch(/^# mine\n.*variants:\n {2}as-is: {}\n/s);
+
+  await typeInto(page, 'Scenario', `${SHOP}variants:\n  as-is: {}\n  pasted: { origin: { pool: 100 } }\n`);
+  await expect.poll(() => variant.inputValue(), { timeout: 30_000 }).toBe('pasted');
+  await variant.selectOption('as-is');
+  await button(page, 'Advise').click();
+  await page.getByText('The advice for as-is').waitFor();
+  await sees(answers(page).first()).toEqual([expect.stringMatching(/^No\./)]);
+});
