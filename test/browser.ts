@@ -33,6 +33,9 @@ export async function openPage(address = '', settings = {}, ownServer = undefine
 
 export const sees = (locator) => expect.poll(() => locator.allTextContents(), { timeout: 30_000 });
 
+/** Waits for what takes dozens of simulations. How long they take is no part of a test. */
+export const simulated = (locator) => locator.first().waitFor({ timeout: 300_000 });
+
 /** Passes axe's rules, is no wider than its screen, has no text under 12 px, and explains nothing only on hover. */
 export async function expectReadable(...pages) {
   for (const page of pages) {

@@ -30,7 +30,7 @@ const underWay = new Set<{ since: number }>();
 /** When the oldest request that has yet to end was sent, or Infinity. */
 export const oldestRequestAt = () => [...underWay][0]?.since ?? Infinity;
 
-/** For a request that the server should not hold for long without a reason. */
+/** Lets ServerWatch notice if this request goes unanswered. */
 export function tracked<T>(request: Promise<T>): Promise<T> {
   const entry = { since: performance.now() };
   underWay.add(entry);

@@ -66,6 +66,10 @@ export class Herd {
     return answer;
   }
 
+  get isEmpty(): boolean {
+    return this.#taps.length === 0;
+  }
+
   /** From now on its picture stays as it is. */
   close(): void {
     this.#isClosed = true;

@@ -65,7 +65,7 @@ test('each countdown starts cold, and a loop in a terminal keeps neither members
 
 test('a finished round is kept, and takes no more taps, until the presenter repeats it', () =>
   inRoom(async ({ room }) => {
-    room.show(slideOf('stampede', 'run'));
+    for (const phase of ['run', 'reveal', 'run']) room.show(slideOf('stampede', phase));
     const answer = await room.tap('ada');
     for (const phase of ['reveal', 'run', 'votes', 'run']) room.show(slideOf('stampede', phase));
     expect(() => room.tap('bob')).toThrow('This round is over');

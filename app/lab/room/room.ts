@@ -129,7 +129,10 @@ export class Room {
   }
 
   #enter(slide: number): void {
-    this.#herds.get(this.#current.step)?.close();
+    const left = this.#herds.get(this.#current.step);
+    left?.close();
+    // A countdown that was left by mistake starts again.
+    if (left?.isEmpty) this.#herds.delete(this.#current.step);
     this.#slide = slide;
     const { step, phase } = this.#current;
     if (step.activity.kind === 'herd' && phase === 'run' && !this.#herds.has(step)) {

@@ -36,6 +36,7 @@ const defence = z.object({
   steps: z.array(z.string()).describe('What to build, and all that the result relies on.'),
   settings: z.array(z.object({ where: z.string(), code: z.string() })).describe('How to turn it on.'),
   patch,
+  patch_alone: patch.describe("The same with the file's own traffic, where the defences were tried with more."),
   ...sureness.partial().shape,
 });
 

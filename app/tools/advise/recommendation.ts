@@ -1,5 +1,6 @@
 import { formatResult } from '../../../shared/engine/metrics.ts';
 import { costsOf } from '../../../shared/engine/verdict/wording.ts';
+import { combined } from '../../../shared/model/scenario/patch.ts';
 import { and } from '../../../shared/stats/format.ts';
 import type { AdvisedDefence, Outcome } from './advice.ts';
 import { settingsOf } from './defences/settings.ts';
@@ -50,7 +51,12 @@ function harmsOf({ scenario, result }: Trial, { result: before }: Trial): string
   });
 }
 
-function describe(tried: Tried, baseline: Trial, { declared, bounds, variantsInFile }: Trials): AdvisedDefence {
+function describe(
+  tried: Tried,
+  asIs: Trial,
+  baseline: Trial,
+  { declared, bounds, variantsInFile }: Trials,
+): AdvisedDefence {
   const { choices, defences, isWhole, result } = tried;
   const names = choices.map(({ offer }) => offer.name);
   const shown = isWhole ? [...costsOf(result, baseline.result, declared), ...harmsOf(tried, baseline)] : [];
@@ -67,6 +73,7 @@ function describe(tried: Tried, baseline: Trial, { declared, bounds, variantsInF
     steps: defences.map(({ step }) => step),
     settings: settingsOf(defences, tried.scenario),
     patch: tried.patch,
+    patch_alone: defences.reduce((all, { changes }) => combined(all, changes), asIs.patch),
   };
 }
 
@@ -86,7 +93,7 @@ export async function recommend(
     return { baseline, multiple, tried: [], defences: [] };
 
   const tried = await new DefenceSearch(trials, baseline).run(options);
-  const defences = tried.map((each) => describe(each, baseline, trials));
+  const defences = tried.map((each) => describe(each, asIs, baseline, trials));
   const [best] = tried;
   if (best?.meets)
     Object.assign(defences[0] as object, await sensitivityOf(trials, best, { ...options, variesCores: true }));

@@ -21,6 +21,8 @@ export interface Work {
   versions: Version[];
   /** The version that the last `replace` on this page saved, until the text is edited. */
   justSaved: Version | undefined;
+  /** The last change on this page was an `edit`. */
+  wasTyped: boolean;
   /** Whether all this will outlive a reload. */
   isKept: boolean;
 }
@@ -30,16 +32,19 @@ export function useWork(name: string, initial: string, isStock: (text: string) =
   const [text, setText, isTextKept] = useStored(name, initial);
   const [versions, setVersions, areVersionsKept] = useStored<Version[]>(`${name}-versions`, []);
   const [justSaved, setJustSaved] = useState<Version>();
+  const [wasTyped, setWasTyped] = useState(false);
 
   return {
     text,
     versions,
     justSaved,
+    wasTyped,
     isKept: isTextKept && areVersionsKept,
     edit(typed) {
       if (typed === read(name, initial)) return;
       setText(typed);
       setJustSaved(undefined);
+      setWasTyped(true);
     },
     replace(next, replacedBy) {
       // From the store, since this render may be older than the last key.
@@ -51,6 +56,7 @@ export function useWork(name: string, initial: string, isStock: (text: string) =
         setJustSaved(version);
       }
       setText(next);
+      setWasTyped(false);
     },
   };
 }

@@ -34,7 +34,10 @@ export function Versions({ work, onRestore }: { work: Work; onRestore?(text: str
               <p>
                 This was replaced by {version.replacedBy} on {when(version.at)}. {restore(version)}
               </p>
-              <pre>{version.text}</pre>
+              <details>
+                <summary>Show it</summary>
+                <pre>{version.text}</pre>
+              </details>
             </div>
           ))}
         </details>

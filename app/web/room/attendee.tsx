@@ -7,6 +7,7 @@ import { Exercise } from '../exercise/exercise-page.ts';
 import { linkTo, type Place, visit } from '../use-place.ts';
 import { conclusionOf } from './conclusion.ts';
 import { describeHerd, TapButton, tapCommand } from './herd-view.tsx';
+import { joinUrl } from './invitation.tsx';
 import { rememberRoom } from './membership.ts';
 import { Ballot, Votes } from './prediction.tsx';
 import { DetailsLink } from './simulation.tsx';
@@ -37,7 +38,13 @@ function Screen({ state, at, place }: { state: RoomState; at: number; place: Pla
   const { step, phase } = slideOf(state);
   const { activity, prediction } = step;
   const { room, herd } = state;
-  if (phase === 'run' && activity.kind === 'exercise') return <Exercise place={place} />;
+  if (phase === 'run' && activity.kind === 'exercise')
+    return (
+      <>
+        <p class="muted on-a-phone">This is easier on a laptop. Open {joinUrl(location.origin, room)} there.</p>
+        <Exercise place={place} />
+      </>
+    );
   const conclusion = prediction && phase === 'reveal' ? conclusionOf(prediction, state) : undefined;
   return (
     <>
@@ -65,7 +72,7 @@ function Screen({ state, at, place }: { state: RoomState; at: number; place: Pla
         </div>
       )}
       {activity.kind === 'join' && <p class="lesson-told">You are in room {room}. This page follows the projector.</p>}
-      {activity.kind === 'wrap-up' && <WrapUp />}
+      {activity.kind === 'wrap-up' && <WrapUp whereIsIt="Its address is on the projector, or the presenter has it." />}
       {(activity.kind === 'wrap-up' || (activity.kind === 'exercise' && conclusion)) && (
         <p>
           <a href={linkTo('exercise')}>Go on with the exercise, or download your cache</a>

@@ -49,13 +49,15 @@ export function Projection({ state, at, opened, address, place, onRepeat }: Proj
         <div class="slide-title">
           <h1>{step.title}</h1>
           <span>
-            {address.origin && `${joinUrl(address.origin, room).replace('http://', '')} · `}
+            {address.origin ? joinUrl(address.origin, room).replace('http://', '') : `Room ${room}`} ·{' '}
             <span class="people">{people} here</span>
           </span>
         </div>
         {!hasRun && <p class="story">{step.story}</p>}
         {activity.kind === 'join' && <Invitation opened={opened} address={address} />}
-        {activity.kind === 'wrap-up' && <WrapUp repository={repository.trim()} />}
+        {activity.kind === 'wrap-up' && (
+          <WrapUp repository={repository.trim()} whereIsIt="The presenter has its address." />
+        )}
         {prediction && phase === 'predict' && (
           <>
             <Ballot prediction={prediction} state={state} />
@@ -76,6 +78,7 @@ export function Projection({ state, at, opened, address, place, onRepeat }: Proj
             <p class="answer">{conclusion.answer}</p>
           </div>
         )}
+        {isExercise && !wantsEditor && <p class="story">Join this room on a laptop, and mend the cache there.</p>}
         {hasRun && !(isExercise && wantsEditor) && <div class="picture">{picture()}</div>}
         {conclusion && <p class="lesson-told">{conclusion.lesson}</p>}
         {activity.kind === 'herd' && !conclusion && (

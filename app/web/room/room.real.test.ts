@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { button, expectReadable, openPage, sees, submitCode } from '../../../test/browser.ts';
+import { button, expectReadable, openPage, sees, simulated, submitCode } from '../../../test/browser.ts';
 import { exerciseCode } from '../../../test/caches.ts';
 import { start } from '../../../test/processes.ts';
 import { answerOf } from '../../lab/room/steps/step.ts';
@@ -84,7 +84,10 @@ test('a presenter and three attendees go through the whole hour', async () => {
       expect(await projector.locator('rect.origin').count()).toBe(variant === 'naive' ? phones.length + 1 : 1);
     },
     case: ({ labels }) => sees(projector.locator('.timeline-rows .row b')).toHaveLength(Object.keys(labels).length),
-    advice: () => sees(projector.locator('.picture .right')).toEqual(['✓ A standby Redis 99.89%']),
+    async advice() {
+      await simulated(projector.locator('.picture .right'));
+      await sees(projector.locator('.picture .right')).toEqual(['✓ A standby Redis 99.89%']);
+    },
     async exercise() {
       await submitCode(ada, exerciseCode('2-failure'));
       await sees(projector.locator('.picture b')).toEqual(['3', '1', '1', ...'0000000']);

@@ -6,18 +6,13 @@ const COMMANDS = {
 };
 
 /** The room has installed nothing, and the lab is not on npm, so getting it comes first. */
-export function WrapUp({ repository }: { repository?: string }) {
+export function WrapUp({ repository, whereIsIt }: { repository?: string; whereIsIt: string }) {
   return (
     <section class="wrap-up">
       <h2>First, get the lab</h2>
       <p>
-        {repository ? (
-          <>
-            Run <code>git clone {repository}</code>.
-          </>
-        ) : (
-          "Clone the lab's repository, whose address the presenter has."
-        )}{' '}
+        {repository ? <code>git clone {repository}</code> : `Clone the lab's repository. ${whereIsIt}`}
+        <br />
         Then run <code>npm ci</code> in that folder, with Node 20.19 or later.
       </p>
       <h2>Then, in the same folder</h2>

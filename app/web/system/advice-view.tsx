@@ -1,5 +1,4 @@
 import { variantYaml } from '../../../shared/model/scenario/scenario-text.ts';
-import { formatNumber } from '../../../shared/stats/format.ts';
 import type { Advice, AdvisedDefence, Answers as AnswerTexts } from '../../tools/advise/advice.ts';
 import {
   adviceTable,
@@ -31,16 +30,17 @@ function HowToBuild({ defence: { steps, settings, variant, patch } }: { defence:
         <p key={step}>{step}</p>
       ))}
       <dl>
-        {[...settings, { where: "Under the file's variants", code: variantYaml(variant, patch).trimEnd() }].map(
-          ({ where, code }) => (
-            <div key={code}>
-              <dt>{where}</dt>
-              <dd>
-                <pre>{code}</pre>
-              </dd>
-            </div>
-          ),
-        )}
+        {[
+          ...settings,
+          { where: 'In the scenario, below a line that says "variants:"', code: variantYaml(variant, patch).trimEnd() },
+        ].map(({ where, code }) => (
+          <div key={code}>
+            <dt>{where}</dt>
+            <dd>
+              <pre>{code}</pre>
+            </dd>
+          </div>
+        ))}
       </dl>
     </div>
   );
@@ -80,14 +80,16 @@ function DefenceTable({
 export function Defences({ advice, onApply }: DefencesProps) {
   const [best, listed] = [bestDefenceOf(advice), listedDefences(advice, false)];
   if (advice.defences.length === 0) return null;
-  const more = advice.defences_at === 1 ? '' : `, together with ${formatNumber(advice.defences_at)} times the traffic`;
   return (
     <section class="defences">
       <h2>
         Defences <small>the best first</small>
       </h2>
       {onApply && (
-        <p>Apply adds a defence to your scenario as a new variant{more}, and then advises on that variant.</p>
+        <p>
+          Apply adds a defence to your scenario as a new variant, and advises on that variant. You can then apply
+          another on top of it. The rest are under Every defence.
+        </p>
       )}
       <DefenceTable advice={advice} defences={listed} label="Defences" onApply={onApply} />
       <p>{unlistedDefences(advice, listed)}</p>

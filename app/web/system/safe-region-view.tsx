@@ -2,17 +2,18 @@ import { formatMs, formatNumber } from '../../../shared/stats/format.ts';
 import type { RegionPoint, SafeRegion } from '../../tools/advise/safe-region.ts';
 
 const LOOKS = {
-  true: { name: 'safe', sign: '✓', meaning: 'It meets its targets' },
-  false: { name: 'unsafe', sign: '✗', meaning: 'It misses them' },
-  null: { name: 'unsure', sign: '?', meaning: 'The runs cannot tell' },
+  meets: { name: 'safe', sign: '✓', meaning: 'It meets its targets' },
+  misses: { name: 'unsafe', sign: '✗', meaning: 'It misses them' },
+  'cannot tell': { name: 'unsure', sign: '?', meaning: 'The runs cannot tell' },
+  'too big': { name: 'unsure', sign: '–', meaning: 'Too big to simulate' },
 };
 
-function Cell({ point: { meets, simulated, traffic, cost } }: { point: RegionPoint }) {
-  const { name, sign } = LOOKS[`${meets}`];
+function Cell({ point: { verdict, traffic, cost } }: { point: RegionPoint }) {
+  const { name, sign } = LOOKS[verdict];
   const isToday = traffic === 1 && cost === 1;
   return (
     <td class={isToday ? `${name} today` : name}>
-      {simulated ? <b>{sign}</b> : `(${sign})`} {isToday && 'today'}
+      <b>{sign}</b> {isToday && 'today'}
     </td>
   );
 }
@@ -33,7 +34,7 @@ export function SafeRegionView({ region: { variant, rps, cost_ms, points, unknow
     <section class="region">
       {heading}
       <table>
-        <caption>{rps > 0 ? 'Requests a second, at the peak' : "Traffic, against today's"}</caption>
+        <caption>{rps ? 'Requests a second, at the peak' : "Traffic, against today's"}</caption>
         <tbody>
           {multiples.toReversed().map((cost) => (
             <tr key={cost}>
@@ -47,7 +48,7 @@ export function SafeRegionView({ region: { variant, rps, cost_ms, points, unknow
             <th scope="col">↑ Time of a query</th>
             {multiples.map((traffic) => (
               <th key={traffic} scope="col">
-                {rps > 0 ? formatNumber(traffic * rps) : times(traffic)}
+                {rps ? formatNumber(traffic * rps) : times(traffic)}
               </th>
             ))}
           </tr>
@@ -55,18 +56,15 @@ export function SafeRegionView({ region: { variant, rps, cost_ms, points, unknow
       </table>
       <ul class="legend">
         {Object.entries(LOOKS).map(
-          ([meets, { name, sign, meaning }]) =>
-            points.some((point) => `${point.meets}` === meets) && (
-              <li key={name}>
+          ([verdict, { name, sign, meaning }]) =>
+            points.some((point) => point.verdict === verdict) && (
+              <li key={verdict}>
                 <i class={name} /> {sign} {meaning}
               </li>
             ),
         )}
       </ul>
-      <p class="muted">
-        A sign in brackets was not simulated. It follows from another point, if more traffic and slower queries never
-        make things better. Near the border chance decides, so leave a margin.
-      </p>
+      <p class="muted">Each cell was simulated at one seed. Near a border chance decides, so leave a margin.</p>
     </section>
   );
 }

@@ -11,13 +11,13 @@ import { download } from '../controls/reproduce.tsx';
 import { Versions } from '../editor/versions.tsx';
 import { type Place, visit } from '../use-place.ts';
 import { useTask } from '../use-task.ts';
-import { scenarioFrom } from './first-scenario.ts';
+import { FIRST_TEXT, formOf } from './form-fields.ts';
 import { ScenarioEditor } from './scenario-editor.tsx';
 import { SystemDiagram } from './system-diagram.tsx';
 import { SystemForm } from './system-form.tsx';
 import { FILE_NAME, SystemResults } from './system-results.tsx';
 import { check, useChecked } from './use-checked.ts';
-import { FIRST_TEXT, useScenarioText } from './use-scenario-text.ts';
+import { useScenarioText } from './use-scenario-text.ts';
 
 export function SystemView({ place }: { place: Place }) {
   const { result, error } = useTask('once', (signal) => ask<{ starters: Starter[] }>('scenarios/starters', {}, signal));
@@ -28,9 +28,11 @@ export function SystemView({ place }: { place: Place }) {
 /** The address holds the text that was last run, so a link shares it. That part of an address reaches no server. */
 function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
   const { do: action, variant: linkedVariant = '' } = place.query;
+  // A link that asks for a run and has no text means the scenario that the page starts with.
   const linked = place.query.text?.replace(/\r\n?/g, '\n') ?? (action && FIRST_TEXT);
-  const { work, values, isFromForm, beganWithForm, onFormChange } = useScenarioText(starters, linked);
-  const checked = useChecked(work.text, linkedVariant);
+  const work = useScenarioText(starters, linked);
+  const [beganWithForm] = useState(() => formOf(linked ?? work.text) !== undefined);
+  const checked = useChecked(work, place);
   const [example, setExample] = useState(starters[0]?.name);
 
   // A run has every variant, so there the chosen one decides only the diagram and the map.
@@ -47,11 +49,15 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
       : undefined,
   );
 
-  const variant = checked.variants.length > 1 ? checked.variant : '';
-  const isFormUnfinished = isFromForm && scenarioFrom(values) === undefined;
-  const start = (what: string) => visit('system', { do: what, variant, text: work.text });
-  function apply({ variant: name, label, patch }: AdvisedDefence): void {
-    const text = withVariant(linked as string, name, patch);
+  function start(what: string): void {
+    // Or it would judge the field's last good number.
+    const unfinished = document.querySelector<HTMLElement>('[open] > .system-form [aria-invalid=true]');
+    if (unfinished) unfinished.focus();
+    else visit('system', { do: what, variant: checked.chosen, text: work.text });
+  }
+
+  function apply({ variant: name, label, patch_alone }: AdvisedDefence): void {
+    const text = withVariant(linked as string, name, patch_alone);
     work.replace(text, `the scenario with ${label}`);
     visit('system', { do: 'advise', variant: name, text });
   }
@@ -67,10 +73,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
         <section>
           <details open={beganWithForm}>
             <summary>Describe it in a form</summary>
-            <SystemForm values={values} onChange={onFormChange} />
-            {!isFromForm && (
-              <p>The scenario did not come from this form. A change here replaces it, and a copy of yours is kept.</p>
-            )}
+            <SystemForm work={work} variant={checked.chosen} />
           </details>
         </section>
         <section>
@@ -98,7 +101,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
       </div>
       <div class="system-actions">
         <div>
-          <button type="button" class="primary" disabled={isFormUnfinished} onClick={() => start('advise')}>
+          <button type="button" class="primary" onClick={() => start('advise')}>
             Advise
           </button>
           <small>
@@ -106,7 +109,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
           </small>
         </div>
         <div>
-          <button type="button" disabled={isFormUnfinished} onClick={() => start('run')}>
+          <button type="button" onClick={() => start('run')}>
             Run
           </button>
           <small>It simulates the scenario once as it is written, and draws what happens. This is quicker.</small>
@@ -114,14 +117,13 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
         {checked.variants.length > 1 && (
           <label class="field">
             The variant to judge
-            <select value={variant} onInput={(event) => checked.choose(event.currentTarget.value)}>
+            <select value={checked.chosen} onInput={(event) => checked.choose(event.currentTarget.value)}>
               {checked.variants.map((name) => (
                 <option key={name}>{name}</option>
               ))}
             </select>
           </label>
         )}
-        {isFormUnfinished && <p class="error">Correct the marked field of the form first.</p>}
       </div>
       {checked.diagram && !checked.error && (!action || work.text !== linked) && (
         <SystemDiagram diagram={checked.diagram} />
@@ -131,7 +133,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
           run={run}
           query={query}
           trigger={place}
-          isOutdated={work.text !== linked || (variant !== '' && variant !== run.result?.diagram?.variant)}
+          isOutdated={work.text !== linked || !['', run.result?.diagram?.variant].includes(checked.chosen)}
           onApply={apply}
         />
       )}

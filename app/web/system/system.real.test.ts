@@ -1,13 +1,22 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { button, expectInView, expectReadable, openPage, sees, seesInEditor, typeInto } from '../../../test/browser.ts';
+import {
+  button,
+  expectInView,
+  expectReadable,
+  openPage,
+  sees,
+  seesInEditor,
+  simulated,
+  typeInto,
+} from '../../../test/browser.ts';
 import { scratchDirectory } from '../../../test/processes.ts';
 import { SHOP } from '../../../test/scenarios.ts';
 
 const answers = (page) => page.locator('.answers p');
 const PHONE = { width: 375, height: 700 };
 
-test('the form writes a scenario, keeps its numbers, and refuses one that is none', async () => {
+test('the form and the text follow each other, and nothing runs while a field has no number', async () => {
   const { page } = await openPage('#/system');
   await page.getByLabel('What stands in front').selectOption('edge');
   await page.getByLabel('Requests a second').fill('1,200');
@@ -15,11 +24,11 @@ test('the form writes a scenario, keeps its numbers, and refuses one that is non
   await sees(page.locator('.diagram b')).toEqual(['users', 'Edge cache', '3 replicas', 'Origin']);
   await seesInEditor(page).toContain('rps: 1200');
   await page.getByLabel('Time of one query').fill('0,5');
-  await sees(page.locator('.system-form .error')).toEqual([expect.stringContaining('such as 250 or 0.5')]);
-  expect([await button(page, 'Advise').isDisabled(), await page.locator('.versions summary').count()]).toEqual([
-    true,
-    0,
-  ]);
+  await sees(page.locator('.system-form .error')).toEqual([expect.stringContaining('such as 250 or 2.5')]);
+  await button(page, 'Advise').click();
+  expect(page.url()).toMatch(/#\/system$/);
+  await typeInto(page, 'Scenario', SHOP.replace('100ms', '2s'));
+  await expect.poll(() => page.getByLabel('Time of one query').inputValue()).toBe('2000');
 });
 
 test('the editor completes keys, explains them, and shows an error at its line', async () => {
@@ -55,14 +64,21 @@ test('text that was never run outlives a reload, Back, the menu, the examples, t
     await act();
     await seesInEditor(page).toBe(mine);
   }
-  await page.getByText('Describe it in a form').click();
+  await button(page, 'Run').click();
+  await typeInto(page, 'Scenario', `${mine}# more`);
+  await page.goBack();
+  await seesInEditor(page).toBe(SHOP);
+  await page.goForward();
+  await seesInEditor(page).toBe(`${mine}# more`);
+
+  await typeInto(page, 'Scenario', mine);
   for (const replace of [
     () => button(page, 'Open this example').click(),
-    () => page.getByLabel('Retries').fill('1'),
+    () => page.getByLabel('What goes wrong').selectOption('none'),
     () => page.goto(`${server.url}/#/system?text=other`),
   ]) {
     await replace();
-    await seesInEditor(page).not.toContain('# mine');
+    await seesInEditor(page).not.toBe(mine);
     await button(page, 'Bring it back').first().click();
     await seesInEditor(page).toBe(mine);
   }
@@ -75,16 +91,20 @@ test('advice arrives in view, shows what ran out, and its link and report have t
   await typeInto(page, 'Scenario', SHOP.replace('Shop', title).replace('pool: 10', 'pool: 10, cores: 10'));
   await button(page, 'Advise').click();
   await expectInView(answers(page));
+  await simulated(page.locator('.defences'));
   await sees(answers(page)).toEqual([expect.stringMatching(/^No\./), ...Array(3).fill(expect.any(String))]);
   await sees(page.locator('.ran-out b')).toEqual(['Origin']);
   const told = await answers(page).allTextContents();
   await button(page, 'Map where it is safe').click();
+  await simulated(page.locator('.region'));
   await sees(page.locator('.region .today')).toEqual(['✗ today']);
   await expectReadable(page);
 
   await page.context().grantPermissions(['clipboard-read']);
   await button(page, 'Copy').first().click();
-  await sees(answers(await visit(await page.evaluate(() => navigator.clipboard.readText())))).toEqual(told);
+  const shared = await visit(await page.evaluate(() => navigator.clipboard.readText()));
+  await simulated(shared.locator('.defences'));
+  await sees(answers(shared)).toEqual(told);
 
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download report').click()]);
   const path = join(scratchDirectory(), 'report.html');
@@ -101,9 +121,11 @@ test('advice arrives in view, shows what ran out, and its link and report have t
 test('a defence that is applied or pasted is the variant that is judged', async () => {
   const { page } = await openPage(`#/system?${new URLSearchParams({ do: 'advise', text: `# mine\n${SHOP}` })}`);
   const [apply, variant] = [page.locator('.apply').first(), page.getByLabel('The variant to judge')];
+  await simulated(apply);
   const promised = await page.locator('tr:has(.apply) td').nth(1).textContent();
   await apply.click();
   await page.getByText('The advice for').waitFor();
+  await simulated(page.getByLabel('All metrics'));
   await sees(
     page
       .locator('[aria-label="All metrics"] tr', { hasText: /^success_rate/ })
@@ -114,8 +136,22 @@ test('a defence that is applied or pasted is the variant that is judged', async 
 
   await typeInto(page, 'Scenario', `${SHOP}variants:\n  as-is: {}\n  pasted: { origin: { pool: 100 } }\n`);
   await expect.poll(() => variant.inputValue(), { timeout: 30_000 }).toBe('pasted');
-  await variant.selectOption('as-is');
+  await page.evaluate(
+    (hash) => Object.assign(location, { hash }),
+    `#/system?${new URLSearchParams({ variant: 'as-is', text: `${SHOP}variants: { as-is: {}, linked: {} }` })}`,
+  );
+  await sees(variant.locator('option')).toEqual(['as-is', 'linked']);
+  await sees(page.locator('h2 small')).toEqual(['variant as-is']);
+  await variant.selectOption('linked');
   await button(page, 'Advise').click();
-  await page.getByText('The advice for as-is').waitFor();
+  await page.getByText('The advice for linked').waitFor();
   await sees(answers(page).first()).toEqual([expect.stringMatching(/^No\./)]);
+});
+
+test('a defence that was tried with more traffic is applied without that traffic', async () => {
+  const text = 'duration: 10s\ntraffic: { api: { rps: 10, cost: 50ms, timeout: 1s } }\norigin: { cores: 2 }\n';
+  const { page } = await openPage(`#/system?${new URLSearchParams({ do: 'advise', text })}`);
+  await simulated(page.locator('.apply'));
+  await page.locator('.apply').first().click();
+  await seesInEditor(page).toContain('more-cores: { origin: { cores: 4 } }');
 });

@@ -1,46 +1,40 @@
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import type { Starter } from '../../http/scenario-routes.ts';
-import { useWork } from '../editor/use-work.ts';
-import { read, useStored, write } from '../stored.ts';
-import { FIRST_VALUES, type FormValues, scenarioFrom } from './first-scenario.ts';
+import { useWork, type Work } from '../editor/use-work.ts';
+import { read, write } from '../stored.ts';
+import { FIRST_TEXT } from './form-fields.ts';
 
-export const FIRST_TEXT = scenarioFrom(FIRST_VALUES) as string;
+const STORED = 'scenario-links';
+const MOST_LINKS = 10;
 
-/** The text of the last address, which the editor's text has grown from. */
-const LINKED = 'scenario-linked';
-/** What the form last wrote. It stays while a field is half typed. */
-const FROM_FORM = 'scenario-from-form';
+/** The scenario of an address, and what the editor held when another address took its place. The newest is first. */
+type Visited = { linked: string; leftAs?: string }[];
 
-/** The editor's text and the form. Both are stored as they are typed, and only a new link or a choice replaces them. */
-export function useScenarioText(starters: Starter[], linked: string | undefined) {
-  const isFromForm = (text: string) => text === read(FROM_FORM, FIRST_TEXT);
+/**
+ * The editor's text, which is stored as it is typed. It follows the scenario in the page's address. A reload, or going
+ * back to an address, brings back the edits that were made there.
+ */
+export function useScenarioText(starters: Starter[], linked: string | undefined): Work {
   const work = useWork(
     'scenario',
     FIRST_TEXT,
-    (text) => isFromForm(text) || starters.some((each) => each.text === text),
+    (text) => text === FIRST_TEXT || starters.some((each) => each.text === text),
   );
-  const [stored, setValues] = useStored('scenario-form', FIRST_VALUES);
-
-  const isNewLink = linked !== undefined && linked !== read(LINKED, undefined);
-  const [beganWithForm] = useState(isFromForm(isNewLink ? linked : work.text));
 
   useLayoutEffect(() => {
-    if (!isNewLink) return;
-    write(LINKED, linked);
-    work.replace(linked, "the link's scenario");
+    const [last, ...earlier] = read<Visited>(STORED, []);
+    if (linked === undefined || linked === last?.linked) return;
+    // Edits that have just been run belong to the new address, and not to the old one.
+    const isRun = linked === work.text;
+    const left = last ? [{ linked: last.linked, leftAs: isRun ? undefined : work.text }] : [];
+    const others = earlier.filter((visit) => visit.linked !== linked);
+    write(STORED, [{ linked }, ...left, ...others].slice(0, MOST_LINKS));
+    if (!isRun)
+      work.replace(
+        earlier.find((visit) => visit.linked === linked)?.leftAs ?? linked,
+        "the scenario in the page's address",
+      );
   }, [linked]);
 
-  return {
-    work,
-    beganWithForm,
-    values: { ...FIRST_VALUES, ...stored },
-    isFromForm: isFromForm(work.text),
-    onFormChange(values: FormValues): void {
-      setValues(values);
-      const text = scenarioFrom(values);
-      if (text === undefined) return;
-      work.replace(text, "the form's scenario");
-      write(FROM_FORM, text);
-    },
-  };
+  return work;
 }

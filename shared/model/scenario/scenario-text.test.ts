@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { ScenarioText, withVariant } from './scenario-text.ts';
+import { ScenarioText, withEdits, withVariant } from './scenario-text.ts';
 
 test.each([
   'a: &x { b: 1 }\nc: { <<: *x, d: 2 }\ne: { b: 3, <<: [*x, { f: 4 }], <<: { g: 5 } }',
@@ -24,7 +24,11 @@ test.each([
   ['a:\n  rps 900\n  cost: 1ms', 2, 'needs a colon and a space'],
   ['a:\n  cost: 1ms\n  rps:900\n', 3, 'needs a colon and a space'],
   ['a:\n  cost: 1ms\n   rps: 9', 2, 'the next line cannot be indented'],
-  ['a:\n  cost: 1ms rps: 9', 2, 'has two keys'],
+  ['a:\n  cost: 1ms rps: 9', 2, 'has two colons'],
+  ['a: 1\ntitle: [prod] shop', 2, 'put that text in quotes'],
+  ['{\n"a": 1\n"b": 2\n}', 2, 'A comma is missing'],
+  ['b: 1\n- c', 2, 'does not line up'],
+  ['a:\n  - at: 1s\n   do: flush', 3, 'does not line up'],
   ['a:\n  cost: 1ms\n rps: 9', 3, 'does not line up'],
   ['a:\n\trps: 9', 2, 'Use spaces'],
   ['a: { b: 1\nc: 2', 2, 'A "}" is missing'],
@@ -57,3 +61,13 @@ test.each([
   });
   expect(added).toContain('# mine');
 });
+
+test('JSON stays JSON when a variant is added', () => {
+  expect(JSON.parse(withVariant('{ "a": 1 }', 'b', {}))).toEqual({ a: 1, variants: { 'as-is': {}, b: {} } });
+});
+
+test.each(['a: &x { c: 1 }\nb: *x', 'b: &x { c: 1 }\na: *x', '<<: { a: { c: 1 }, b: { c: 1 } }'])(
+  'an edit of %j changes only its own key',
+  (text) =>
+    expect(new ScenarioText(withEdits(text, [[['b', 'd'], 2]])).content).toEqual({ a: { c: 1 }, b: { c: 1, d: 2 } }),
+);

@@ -1,17 +1,5 @@
-import {
-  Document,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseAllDocuments,
-  parseDocument,
-  Scalar,
-  visit,
-  YAMLMap,
-} from 'yaml';
-import type { Path } from './patch.ts';
+import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, parseDocument, visit } from 'yaml';
+import { type Path, withValue } from './patch.ts';
 import { explainYamlError } from './yaml-errors.ts';
 import { resolveTree, TOO_DEEP } from './yaml-tree.ts';
 
@@ -34,6 +22,8 @@ const GROUPED_NUMBER = /(?:^|:)[ \t]*[1-9]\d{0,2}(?:,\d{3})+(?=(?:\.\d+)? ?(?:ms
 
 /** `resolveTree` looks for repeated keys. */
 const YAML_OPTIONS = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
+
+const NO_ALIASES = { aliasDuplicateObjects: false };
 
 /** Old line ends and the no-break spaces of a web page mean what they look like. */
 const cleaned = (text: string) =>
@@ -106,27 +96,44 @@ export function variantYaml(name: string, patch: object): string {
     .replace(/^/gm, '  ');
 }
 
-/** A valid scenario with one more variant. Its comments stay, and so does the variant that a file without any has. */
-export function withVariant(text: string, name: string, patch: object): string {
-  const document: Document = parseDocument(cleaned(text), YAML_OPTIONS);
-  const variants = document.get('variants');
-  const added = { ...(!isMap(variants) && { 'as-is': {} }), [name]: patch };
-  const { items } = asWritten({ variants: added }).get('variants') as YAMLMap;
-  if (isMap(variants)) variants.items.push(...items);
-  else
-    document.set(Object.assign(new Scalar('variants'), { spaceBefore: true }), Object.assign(new YAMLMap(), { items }));
-  return document.toString({ lineWidth: 0 });
-}
-
-export const toYaml = (content: object) => asWritten(content).toString({ lineWidth: 0 });
+export const toYaml = (content: object) => asWritten(new Document(content, NO_ALIASES)).toString({ lineWidth: 0 });
 
 /** As a person would write it: a short group of plain values goes on one line. */
-function asWritten(content: object): Document {
-  const document = new Document(content, { aliasDuplicateObjects: false });
+function asWritten(document: Document): Document {
   visit(document, {
     Map(_key, map, parents) {
-      if (parents.length > 2 && JSON.stringify(map).length <= 72) map.flow = true;
+      const isNew = !map.range;
+      if (isNew && parents.length > 2 && JSON.stringify(map).length <= 72) map.flow = true;
     },
   });
   return document;
+}
+
+/** A value for one key. Undefined removes the key. */
+export type Edit = [path: Path, value: unknown];
+
+/** The text with some values changed, in its own format. It keeps its comments, unless an edit meets an alias. */
+export function withEdits(text: string, edits: Edit[]): string {
+  const { content } = new ScenarioText(text);
+  const wanted = edits.reduce((all, [path, value]) => withValue(all, path, value), content) as object;
+  if (text.trimStart().startsWith('{')) return `${JSON.stringify(wanted, null, 2)}\n`;
+  try {
+    const document: Document = parseDocument(cleaned(text), YAML_OPTIONS);
+    for (const [path, value] of edits) {
+      if (value !== undefined)
+        document.setIn(path, typeof value === 'object' ? document.createNode(value, NO_ALIASES) : value);
+      else if (document.hasIn(path)) document.deleteIn(path);
+    }
+    const edited = asWritten(document).toString({ lineWidth: 0 });
+    if (JSON.stringify(new ScenarioText(edited).content) === JSON.stringify(wanted)) return edited;
+  } catch {
+    // The path leads through an alias.
+  }
+  return toYaml(wanted);
+}
+
+/** A file that had no variants also gets `as-is`. */
+export function withVariant(text: string, name: string, patch: object): string {
+  const { variants } = new ScenarioText(text).content as { variants?: object };
+  return withEdits(text, [variants ? [['variants', name], patch] : [['variants'], { 'as-is': {}, [name]: patch }]]);
 }

@@ -110,7 +110,7 @@ export const failureSteps: Step[] = [
       question: 'With no defence, how long until the site is healthy again?',
       options: ['About a second', 'About half a minute', 'It does not recover by itself'],
       right: [2],
-      lesson: 'Answers come too late to be stored, so the cache refills only if you refuse some of the requests.',
+      lesson: 'Answers come too late to be stored, so the cache stays empty until some of the load is taken away.',
       details:
         'With no defence the site is still down 86 s later. It has served 7.17% of all requests, most of them before the crash. A limit on loads refuses what the database cannot answer in time, and 96.22% are served.',
     },
@@ -139,7 +139,7 @@ export const failureSteps: Step[] = [
       right: [3, 4],
       lesson: 'The retries keep the outage going, so only a lever that takes load off the database ends it.',
       details:
-        'A restart drops the queues, but the empty caches start the same failure again. More replicas bring more empty caches, and no more cores. Bigger pools are the worst: so many queries share the cores that each runs into its timeout, and only 33.41% of requests succeed, against 49.04% if you do nothing.',
+        'A restart drops the queues, but the empty caches start the same failure again. More replicas bring more empty caches, and no more cores. Bigger pools are the worst: so many queries share the cores that most run into their timeout, and only 33.41% of requests succeed, against 49.04% if you do nothing.',
     },
     notes:
       'The throttle lets a quarter of the traffic in, and a quarter more every three seconds. Ask someone who chose the restart to say why: with the cache in Redis, they would have been right.',
