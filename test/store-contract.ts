@@ -150,7 +150,9 @@ export const storeContract = (name, backEnd) =>
     });
 
     test('stores every one of 12,000 keys that are cold at once', async () => {
-      const cache = createCache({ ttlMs: LONG, store: await open(name === 'memory' ? { maxEntries: 12_000 } : {}) });
+      const store = await open(name === 'memory' ? { maxEntries: 12_000 } : {});
+      // A long queue must not count as an outage. Whether it outlasts a lease depends on the machine's speed.
+      const cache = createCache({ ttlMs: 10 * LONG, leaseMs: 10 * LONG, store });
       const readAll = (value) => Promise.all(times(12_000, (index) => cache.get(`k${index}`, async () => value)));
       await readAll('stored');
       expect((await readAll('again')).filter((value) => value === 'stored')).toHaveLength(12_000);

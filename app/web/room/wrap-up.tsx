@@ -1,7 +1,7 @@
 const COMMANDS = {
   'Test your cache function': 'check my-cache.mjs',
-  "Explain last night's incident": 'diagnose access.log',
-  'See if your proxy stops a stampede': 'probe URL',
+  'Explain an incident': 'diagnose access.log',
+  'Test your proxy': 'probe URL',
   'Find what to fix first': 'advise our-system.yaml',
 };
 

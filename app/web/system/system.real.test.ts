@@ -65,9 +65,11 @@ test('text that was never run outlives a reload, Back, the menu, the examples, t
     await seesInEditor(page).toBe(mine);
   }
   await button(page, 'Run').click();
+  await typeInto(page, 'Scenario', `${mine}# run`);
+  await button(page, 'Run').click();
   await typeInto(page, 'Scenario', `${mine}# more`);
   await page.goBack();
-  await seesInEditor(page).toBe(SHOP);
+  await seesInEditor(page).toBe(mine);
   await page.goForward();
   await seesInEditor(page).toBe(`${mine}# more`);
 

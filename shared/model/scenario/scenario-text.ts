@@ -1,4 +1,16 @@
-import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, parseDocument, visit } from 'yaml';
+import {
+  Document,
+  isDocument,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  parseDocument,
+  visit,
+} from 'yaml';
 import { type Path, withValue } from './patch.ts';
 import { explainYamlError } from './yaml-errors.ts';
 import { resolveTree, TOO_DEEP } from './yaml-tree.ts';
@@ -96,18 +108,17 @@ export function variantYaml(name: string, patch: object): string {
     .replace(/^/gm, '  ');
 }
 
-export const toYaml = (content: object) => asWritten(new Document(content, NO_ALIASES)).toString({ lineWidth: 0 });
-
 /** As a person would write it: a short group of plain values goes on one line. */
-function asWritten(document: Document): Document {
-  visit(document, {
+function compacted<Tree extends Document | Node>(tree: Tree): Tree {
+  visit(tree, {
     Map(_key, map, parents) {
-      const isNew = !map.range;
-      if (isNew && parents.length > 2 && JSON.stringify(map).length <= 72) map.flow = true;
+      if (!isDocument(parents.at(-1)) && JSON.stringify(map).length <= 72) map.flow = true;
     },
   });
-  return document;
+  return tree;
 }
+
+export const toYaml = (content: object) => compacted(new Document(content, NO_ALIASES)).toString({ lineWidth: 0 });
 
 /** A value for one key. Undefined removes the key. */
 export type Edit = [path: Path, value: unknown];
@@ -121,10 +132,10 @@ export function withEdits(text: string, edits: Edit[]): string {
     const document: Document = parseDocument(cleaned(text), YAML_OPTIONS);
     for (const [path, value] of edits) {
       if (value !== undefined)
-        document.setIn(path, typeof value === 'object' ? document.createNode(value, NO_ALIASES) : value);
+        document.setIn(path, typeof value === 'object' ? compacted(document.createNode(value, NO_ALIASES)) : value);
       else if (document.hasIn(path)) document.deleteIn(path);
     }
-    const edited = asWritten(document).toString({ lineWidth: 0 });
+    const edited = document.toString({ lineWidth: 0 });
     if (JSON.stringify(new ScenarioText(edited).content) === JSON.stringify(wanted)) return edited;
   } catch {
     // The path leads through an alias.
@@ -135,5 +146,9 @@ export function withEdits(text: string, edits: Edit[]): string {
 /** A file that had no variants also gets `as-is`. */
 export function withVariant(text: string, name: string, patch: object): string {
   const { variants } = new ScenarioText(text).content as { variants?: object };
-  return withEdits(text, [variants ? [['variants', name], patch] : [['variants'], { 'as-is': {}, [name]: patch }]]);
+  const added = Object.entries({ ...(!variants && { 'as-is': {} }), [name]: patch });
+  return withEdits(
+    text,
+    added.map(([key, value]) => [['variants', key], value]),
+  );
 }
