@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { planRun } from '../shared/engine/plan.ts';
-import { ScenarioText, toYaml } from '../shared/model/scenario/scenario-text.ts';
+import { ScenarioText } from '../shared/model/scenario/scenario-text.ts';
+import { toYaml } from '../shared/model/scenario/write-scenario.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 import { expectBooksToBalance, reportOf, scenarioReport } from '../test/cases.ts';
 import { cases } from './index.ts';

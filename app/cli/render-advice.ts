@@ -1,4 +1,4 @@
-import { variantYaml } from '../../shared/model/scenario/scenario-text.ts';
+import { variantYaml } from '../../shared/model/scenario/write-scenario.ts';
 import { printable } from '../../shared/params/input-error.ts';
 import { formatDuration } from '../../shared/stats/format.ts';
 import type { Advice, AdvisedDefence, Answers } from '../tools/advise/advice.ts';

@@ -3,10 +3,13 @@ import { caveatsOf } from '../../../shared/engine/report-caveats.ts';
 import { judgementsOf } from '../../../shared/engine/report-judgements.ts';
 import { and } from '../../../shared/stats/format.ts';
 
+export const reasonsUntested = ({ verdict }: Report) => (verdict.inconclusive ? [verdict.sentence] : []);
+
+export const verdictsOf = ({ verdict }: Report) => (verdict.inconclusive ? [] : [verdict.sentence]);
+
 /** Why one run's figures may mislead, and the expectations that it missed. */
 export function warningsOf(report: Report): string[] {
-  const missed = judgementsOf(report).flatMap(({ met, sentence }) => (met ? [] : sentence));
-  return report.verdict.inconclusive ? [report.verdict.sentence] : [...caveatsOf(report), ...missed];
+  return [...caveatsOf(report), ...judgementsOf(report).flatMap(({ met, sentence }) => (met ? [] : sentence))];
 }
 
 interface SweepNotesProps {

@@ -7,7 +7,7 @@ import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { Scrolls } from '../controls/scrolls.tsx';
 import { type Focus, MetricPicker, metricIn } from './metric-picker.tsx';
 import { axis, type Palette, Plot, type PlotSpec, rems } from './plot.tsx';
-import { SweepNotes, warningsOf } from './sweep-notes.tsx';
+import { reasonsUntested, SweepNotes, verdictsOf, warningsOf } from './sweep-notes.tsx';
 
 /** Lines differ in dash as well as in colour. */
 const DASHES = [[], [10, 5], [2, 4], [12, 4, 2, 4]];
@@ -99,7 +99,7 @@ export function Sweep({ description, reports, sweep, focus, hasVerdicts = true }
         </h2>
       </div>
       <p class="muted">{description.metrics[metric]}</p>
-      <SweepNotes parameter={parameter} reports={reports} sentencesOf={warningsOf} isWarning />
+      <SweepNotes parameter={parameter} reports={reports} sentencesOf={reasonsUntested} isWarning />
       <ul class="legend">
         {results.map(({ variant: name }, variant) => (
           <li key={name}>
@@ -145,13 +145,8 @@ export function Sweep({ description, reports, sweep, focus, hasVerdicts = true }
         </table>
       </Scrolls>
       <small>✓ marks the best variant at that value, by all of its results. {sweepLengthOf(reports)}</small>
-      {hasVerdicts && (
-        <SweepNotes
-          parameter={parameter}
-          reports={reports}
-          sentencesOf={({ verdict }) => (verdict.inconclusive ? [] : [verdict.sentence])}
-        />
-      )}
+      <SweepNotes parameter={parameter} reports={reports} sentencesOf={warningsOf} isWarning />
+      {hasVerdicts && <SweepNotes parameter={parameter} reports={reports} sentencesOf={verdictsOf} />}
       {hasVerdicts && reports[0]?.assumptions && (
         <p class="muted">At the first value: {reports[0].assumptions.join(' ')}</p>
       )}

@@ -1,4 +1,4 @@
-import { variantYaml } from '../../../shared/model/scenario/scenario-text.ts';
+import { variantYaml } from '../../../shared/model/scenario/write-scenario.ts';
 import type { Advice, AdvisedDefence, Answers as AnswerTexts } from '../../tools/advise/advice.ts';
 import {
   adviceTable,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readDocument } from '../../../shared/model/scenario/document.ts';
-import { withEdits } from '../../../shared/model/scenario/scenario-text.ts';
+import { withEdits } from '../../../shared/model/scenario/write-scenario.ts';
 import { editFor, FIRST_TEXT, formOf, shownIn } from './form-fields.ts';
 
 const chosen = (text, at, value) => withEdits(text, formOf(text).choices[at].editsFor(value));

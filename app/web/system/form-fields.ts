@@ -1,6 +1,7 @@
 import { isGroup, type Path } from '../../../shared/model/scenario/patch.ts';
 import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
-import { type Edit, ScenarioText } from '../../../shared/model/scenario/scenario-text.ts';
+import { ScenarioText } from '../../../shared/model/scenario/scenario-text.ts';
+import type { Edit } from '../../../shared/model/scenario/write-scenario.ts';
 import { formatNumber, parseDuration } from '../../../shared/stats/format.ts';
 
 // The short form is a view of the scenario's text. Each field shows one key of it, and changes only that key.

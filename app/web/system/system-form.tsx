@@ -1,6 +1,6 @@
 import { useId, useRef, useState } from 'preact/hooks';
 import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
-import { withEdits } from '../../../shared/model/scenario/scenario-text.ts';
+import { withEdits } from '../../../shared/model/scenario/write-scenario.ts';
 import type { Work } from '../editor/use-work.ts';
 import { type Choice, editFor, FIRST_TEXT, type Form, formOf, type NumberField, shownIn } from './form-fields.ts';
 

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Report } from '../../../shared/engine/report.ts';
-import { withVariant } from '../../../shared/model/scenario/scenario-text.ts';
+import { withVariant } from '../../../shared/model/scenario/write-scenario.ts';
 import type { Starter } from '../../http/scenario-routes.ts';
 import type { Advice, AdvisedDefence } from '../../tools/advise/advice.ts';
 import type { Briefing } from '../../tools/briefing/briefing.ts';
@@ -27,7 +27,8 @@ export function SystemView({ place }: { place: Place }) {
 
 /** The address holds the text that was last run, so a link shares it. That part of an address reaches no server. */
 function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
-  const { do: action, variant: linkedVariant = '' } = place.query;
+  const action = ['run', 'advise'].find((name) => name === place.query.do);
+  const linkedVariant = place.query.variant ?? '';
   // A link that asks for a run and has no text means the scenario that the page starts with.
   const linked = place.query.text?.replace(/\r\n?/g, '\n') ?? (action && FIRST_TEXT);
   const work = useScenarioText(starters, linked);
@@ -50,10 +51,10 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
   );
 
   function start(what: string): void {
-    // Or it would judge the field's last good number.
+    // A field that holds no number has not reached the text, so a run would use the number before it.
     const unfinished = document.querySelector<HTMLElement>('[open] > .system-form [aria-invalid=true]');
     if (unfinished) unfinished.focus();
-    else visit('system', { do: what, variant: checked.chosen, text: work.text });
+    else if (work.text !== '') visit('system', { do: what, variant: checked.chosen, text: work.text });
   }
 
   function apply({ variant: name, label, patch_alone }: AdvisedDefence): void {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { ScenarioText, withEdits, withVariant } from './scenario-text.ts';
+import { ScenarioText } from './scenario-text.ts';
+import { withEdits, withVariant } from './write-scenario.ts';
 
 test.each([
   'a: &x { b: 1 }\nc: { <<: *x, d: 2 }\ne: { b: 3, <<: [*x, { f: 4 }], <<: { g: 5 } }',

@@ -1,17 +1,5 @@
-import {
-  Document,
-  isDocument,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  type Node,
-  parseAllDocuments,
-  parseDocument,
-  visit,
-} from 'yaml';
-import { type Path, withValue } from './patch.ts';
+import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import type { Path } from './patch.ts';
 import { explainYamlError } from './yaml-errors.ts';
 import { resolveTree, TOO_DEEP } from './yaml-tree.ts';
 
@@ -33,12 +21,10 @@ export class ScenarioTextError extends Error {
 const GROUPED_NUMBER = /(?:^|:)[ \t]*[1-9]\d{0,2}(?:,\d{3})+(?=(?:\.\d+)? ?(?:ms|s|m|h|d)?[ \t]*(?:[,}#]|$))/gm;
 
 /** `resolveTree` looks for repeated keys. */
-const YAML_OPTIONS = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
-
-const NO_ALIASES = { aliasDuplicateObjects: false };
+export const YAML_OPTIONS = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
 
 /** Old line ends and the no-break spaces of a web page mean what they look like. */
-const cleaned = (text: string) =>
+export const cleanedSource = (text: string) =>
   text
     .replace(/\r\n?/g, '\n')
     .replaceAll('\u00A0', ' ')
@@ -51,7 +37,7 @@ export class ScenarioText {
   readonly #lines = new LineCounter();
 
   constructor(text: string) {
-    const source = cleaned(text);
+    const source = cleanedSource(text);
     const refuse = (problem: string, offset = 0): never => {
       throw new ScenarioTextError(problem, this.#lines.linePos(offset).line);
     };
@@ -99,56 +85,4 @@ export class ScenarioText {
       throw error instanceof RangeError ? new ScenarioTextError(TOO_DEEP, this.#lines.lineStarts.length) : error;
     }
   }
-}
-
-/** Indented as it would stand under `variants`. */
-export function variantYaml(name: string, patch: object): string {
-  return toYaml({ [name]: patch })
-    .trimEnd()
-    .replace(/^/gm, '  ');
-}
-
-/** As a person would write it: a short group of plain values goes on one line. */
-function compacted<Tree extends Document | Node>(tree: Tree): Tree {
-  visit(tree, {
-    Map(_key, map, parents) {
-      if (!isDocument(parents.at(-1)) && JSON.stringify(map).length <= 72) map.flow = true;
-    },
-  });
-  return tree;
-}
-
-export const toYaml = (content: object) => compacted(new Document(content, NO_ALIASES)).toString({ lineWidth: 0 });
-
-/** A value for one key. Undefined removes the key. */
-export type Edit = [path: Path, value: unknown];
-
-/** The text with some values changed, in its own format. It keeps its comments, unless an edit meets an alias. */
-export function withEdits(text: string, edits: Edit[]): string {
-  const { content } = new ScenarioText(text);
-  const wanted = edits.reduce((all, [path, value]) => withValue(all, path, value), content) as object;
-  if (text.trimStart().startsWith('{')) return `${JSON.stringify(wanted, null, 2)}\n`;
-  try {
-    const document: Document = parseDocument(cleaned(text), YAML_OPTIONS);
-    for (const [path, value] of edits) {
-      if (value !== undefined)
-        document.setIn(path, typeof value === 'object' ? compacted(document.createNode(value, NO_ALIASES)) : value);
-      else if (document.hasIn(path)) document.deleteIn(path);
-    }
-    const edited = document.toString({ lineWidth: 0 });
-    if (JSON.stringify(new ScenarioText(edited).content) === JSON.stringify(wanted)) return edited;
-  } catch {
-    // The path leads through an alias.
-  }
-  return toYaml(wanted);
-}
-
-/** A file that had no variants also gets `as-is`. */
-export function withVariant(text: string, name: string, patch: object): string {
-  const { variants } = new ScenarioText(text).content as { variants?: object };
-  const added = Object.entries({ ...(!variants && { 'as-is': {} }), [name]: patch });
-  return withEdits(
-    text,
-    added.map(([key, value]) => [['variants', key], value]),
-  );
 }
