@@ -25,7 +25,11 @@ test.each([
   ],
   ['load-shedding', { heavy_cost: 600_000, variant: 'unbounded,priority' }, /^Nothing works here/],
 ])('%s %j has no winner, and says why', async (id, params, sentence) => {
-  expect((await reportOn(id, params)).verdict).toEqual({ best: [], sentence: expect.stringMatching(sentence) });
+  expect((await reportOn(id, params)).verdict).toEqual({
+    best: [],
+    sentence: expect.stringMatching(sentence),
+    inconclusive: sentence.source.includes('never happened') || undefined,
+  });
 });
 
 test.each([
