@@ -151,7 +151,7 @@ export const failureSteps: Step[] = [
         figure: 'recovery',
         moment: { mark: 'change', label: 'you pull the lever' },
       },
-      '`success_rate 49.04% 47.41% 47.27% 33.41% 84.23% 81.66%`.',
+      'success rates of `49.04% 47.41% 47.27%` for the first three variants, and `33.41% 84.23% 81.66%` for the others.',
     ),
   },
 ];
