@@ -61,6 +61,11 @@ export async function slowLink(port, bytesPerSecond) {
 
 export const eventually = (check) => expect.poll(check, { timeout: 60_000, interval: 50 }).toBe(true);
 
+let busPortsTaken = 0;
+
+/** From this worker's own range, below the system's: a port that freePort gives can be given again to the same node. */
+export const nextBusPort = () => 20_000 + 100 * (process.env.VITEST_POOL_ID % 60) + (busPortsTaken++ % 100);
+
 /** Three primaries with a third of the slots each, and a client of them. */
 export async function testCluster(clientOptions = {}) {
   const nodes = [];
@@ -69,7 +74,7 @@ export async function testCluster(clientOptions = {}) {
     [5461, 10_922],
     [10_923, 16_383],
   ]) {
-    const busPort = await freePort();
+    const busPort = nextBusPort();
     const node = await testRedis({
       'cluster-enabled': 'yes',
       'cluster-port': busPort,

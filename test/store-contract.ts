@@ -128,8 +128,16 @@ export const storeContract = (name, backEnd) =>
 
     test('a refresh that has outlived its lease replaces the entry that it began with, and no other', async () => {
       const store = await open();
-      const late = failOpen(store, { clock: liveClock, onError() {} });
       for (const isReplaced of [false, true]) {
+        // Only the first lease is to run out, and not the one that is taken to replace the entry.
+        const leaseTimes = [20, LONG];
+        const leasing = {
+          get: (key) => store.get(key),
+          set() {},
+          delete() {},
+          lease: (key) => store.lease(key, leaseTimes.shift()),
+        };
+        const late = failOpen(leasing, { clock: liveClock, onError() {} });
         await store.set('k', entry('first', 1000));
         const [lease, found] = [await late.lease('k', 20), await store.get('k')];
         await sleep(liveClock, 40);

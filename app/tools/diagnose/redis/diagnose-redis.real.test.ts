@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { times } from '../../../../shared/stats/numbers.ts';
-import { freePort } from '../../../../shared/system/free-port.ts';
 import { cli, cliJson } from '../../../../test/processes.ts';
-import { eventually, testCluster, testRedis } from '../../../../test/redis.ts';
+import { eventually, nextBusPort, testCluster, testRedis } from '../../../../test/redis.ts';
 import { diagnoseRedis } from './diagnose-redis.ts';
 
 async function filled(ttlOf, settings = {}) {
@@ -80,7 +79,7 @@ test('every primary of a Cluster is surveyed, also from a replica, and one that 
   await Promise.all(
     times(600, (id) => client.sendCommand(`k${id}`, false, ['SET', `k${id}`, 'v', 'EX', String(600 + id)])),
   );
-  const busPort = await freePort();
+  const busPort = nextBusPort();
   const replica = await testRedis({ 'cluster-enabled': 'yes', 'cluster-port': busPort });
   await nodes[0].redis.command('CLUSTER', 'MEET', '127.0.0.1', replica.port, busPort);
   await eventually(async () => /slots_ok:16384/.test(await replica.redis.command('CLUSTER', 'INFO')));

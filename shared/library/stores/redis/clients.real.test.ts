@@ -9,12 +9,12 @@ import {
   connected,
   disconnectedAfterTest,
   eventually,
+  nextBusPort,
   testCluster,
   testRedis,
   testSentinel,
 } from '../../../../test/redis.ts';
 import { times } from '../../../stats/numbers.ts';
-import { freePort } from '../../../system/free-port.ts';
 import { createCache } from '../../index.ts';
 import { RedisStore } from './index.ts';
 import { slotOf } from './slots.ts';
@@ -64,7 +64,7 @@ test.each([
 test('an ioredis Cluster that reads from replicas is read from its primaries', async () => {
   const { nodes } = await testCluster();
   const owner = nodes[Math.floor((3 * slotOf('test:entry:k')) / 16_384)];
-  const busPort = await freePort();
+  const busPort = nextBusPort();
   const replica = await testRedis({ 'cluster-enabled': 'yes', 'cluster-port': busPort });
   await owner.redis.command('CONFIG', 'SET', 'repl-diskless-sync-delay', 0);
   await owner.redis.command('CLUSTER', 'MEET', '127.0.0.1', replica.port, busPort);
