@@ -20,7 +20,7 @@ export function VariantName({ name, report }: { name: string; report: Report }) 
 }
 
 /** Bars of the metrics that decided who won, and of the one in focus. */
-export function Scores({ description, report, focus = { metric: undefined } }: Props & { focus?: Focus }) {
+function Scores({ description, report, focus = { metric: undefined } }: Props & { focus?: Focus }) {
   const { variants, verdict } = report;
   // Failures always show, even where they are not what the case is about.
   const hasFailures = variants.some(({ metrics }) => metrics.failed) && !('success_rate' in description.headline);

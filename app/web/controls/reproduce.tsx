@@ -34,22 +34,16 @@ function Copyable({ heading, text }: { heading: string; text: string }) {
   );
 }
 
-export function CommandList({ commands }: Pick<ReproduceProps, 'commands'>) {
-  return (
-    <dl>
-      {Object.entries(commands).map(([heading, text]) => (
-        <Copyable key={heading} heading={heading} text={text} />
-      ))}
-    </dl>
-  );
-}
-
 /** The other ways to what the page shows. */
 export function Reproduce({ commands, fileName, json }: ReproduceProps) {
   return (
     <section class="reproduce">
       <h2>Reproduce it</h2>
-      <CommandList commands={{ Link: location.href, ...commands }} />
+      <dl>
+        {Object.entries({ Link: location.href, ...commands }).map(([heading, text]) => (
+          <Copyable key={heading} heading={heading} text={text} />
+        ))}
+      </dl>
       <button
         type="button"
         disabled={!json}

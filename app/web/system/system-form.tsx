@@ -1,4 +1,4 @@
-import { useId, useRef, useState } from 'preact/hooks';
+import { useId, useMemo, useRef, useState } from 'preact/hooks';
 import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
 import { withEdits } from '../../../shared/model/scenario/write-scenario.ts';
 import type { Work } from '../editor/use-work.ts';
@@ -67,7 +67,7 @@ function NumberInput({ field, form, work, variant }: { field: NumberField; form:
 }
 
 export function SystemForm({ work, variant }: { work: Work; variant: string }) {
-  const current = formOf(work.text);
+  const current = useMemo(() => formOf(work.text), [work.text]);
   // The fields stay while a line is half typed, so that the page does not jump.
   const last = useRef(current);
   last.current = current ?? last.current;

@@ -1,21 +1,12 @@
 import type { Cluster, Command, Redis } from 'ioredis';
-import type { IoredisClient, Link, Primary, Word } from './link.ts';
+import { type IoredisClient, type Link, type Primary, singleServerLink, type Word } from './link.ts';
 import { slotOf } from './slots.ts';
 
 /** iovalkey is a fork of ioredis, with the same interface. */
 export function ioredisLink(given: IoredisClient): Link {
   const client = given as Redis | Cluster;
   const keyPrefix = String(client.options.keyPrefix ?? '');
-  if (!client.isCluster) {
-    const primary = primaryOf('Redis', client as Redis);
-    return {
-      isCluster: false,
-      keyPrefix,
-      serverOf: () => primary.name,
-      send: (_key, commands) => primary.send(commands),
-      primaries: () => [primary],
-    };
-  }
+  if (!client.isCluster) return singleServerLink(primaryOf('Redis', client as Redis), keyPrefix);
 
   const cluster = client as Cluster;
   const send = senderOf(cluster);

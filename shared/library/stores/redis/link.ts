@@ -36,3 +36,14 @@ export interface Primary {
   /** A count that changes whenever bytes come from this server, even in the middle of a reply. */
   bytesRead(): number | undefined;
 }
+
+/** The link to a Redis that is no Cluster, where every key is on the one primary. */
+export function singleServerLink(primary: Primary, keyPrefix: string): Link {
+  return {
+    isCluster: false,
+    keyPrefix,
+    serverOf: () => primary.name,
+    send: (_key, commands) => primary.send(commands),
+    primaries: () => [primary],
+  };
+}

@@ -1,6 +1,6 @@
 import type { RedisClientType, RedisClusterType, RedisSentinelType } from 'redis';
 import { StoreAddressError } from '../errors.ts';
-import type { Link, NodeRedisClient, Primary, Word } from './link.ts';
+import { type Link, type NodeRedisClient, type Primary, singleServerLink, type Word } from './link.ts';
 import { slotOf } from './slots.ts';
 
 /** node-redis names each type of reply by its first byte. */
@@ -24,13 +24,7 @@ export function nodeRedisLink(client: NodeRedisClient): Link {
           send: (commands) => sendOn(client as RedisClientType, commands),
           bytesRead: () => bytesReadBy(client as RedisClientType),
         };
-  return {
-    isCluster: false,
-    keyPrefix,
-    serverOf: () => primary.name,
-    send: (_key, commands) => primary.send(commands),
-    primaries: () => [primary],
-  };
+  return singleServerLink(primary, keyPrefix);
 }
 
 function sentinelPrimary(sentinel: RedisSentinelType): Primary {

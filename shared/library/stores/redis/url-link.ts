@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
 import { StoreAddressError } from '../errors.ts';
-import type { Link, Word } from './link.ts';
+import { type Link, singleServerLink, type Word } from './link.ts';
 import { bytesReadBy, nodeRedisTooOld, sendOn } from './node-redis-link.ts';
 
 /** A link of our own. It connects on first use and again after a failure, and keeps no process alive. */
@@ -22,15 +22,8 @@ export function urlLink(url: string): Link {
   }
 
   const drop = () => session?.close();
-  return {
-    isCluster: false,
-    keyPrefix: '',
-    serverOf: () => `Redis at ${address}`,
-    send: (_key, commands) => send(commands),
-    primaries: () => [{ name: `Redis at ${address}`, send, bytesRead: () => session?.bytesRead }],
-    drop,
-    close: drop,
-  };
+  const primary = { name: `Redis at ${address}`, send, bytesRead: () => session?.bytesRead };
+  return { ...singleServerLink(primary, ''), drop, close: drop };
 }
 
 /** One socket, from its handshake until it is lost. It never connects again, so nothing is sent later or twice. */
