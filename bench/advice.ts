@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { temporaryDirectory } from '../shared/system/leave-nothing.ts';
+import { temporaryDirectory } from '../shared/system/clean-up.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 import { atMost, type Bench, shown } from './bench.ts';
 
@@ -32,7 +32,7 @@ function buildYardstick(directory: string): void {
 }
 
 /** The CPU time of the advice for the big scenario, beside that of an earlier commit on the same machine. */
-export const run: Bench = async () => {
+export const benchAdvice: Bench = async () => {
   const directory = temporaryDirectory();
   try {
     buildYardstick(directory.path);

@@ -17,7 +17,7 @@ const check = (file: string) =>
   promisify(execFile)(process.execPath, [packageFile('bin/stampede.js'), 'check', packageFile(file), '--strict']);
 
 /** The whole command, as a user waits for it. The files take turns, and each is given its median. */
-export const run: Bench = async () => {
+export const benchCheck: Bench = async () => {
   const files = [...Object.values(HELPERS), 'examples/caches/create-cache.js'];
   const times = files.map((): number[] => []);
   for (let round = 0; round < ROUNDS; round++) {

@@ -23,7 +23,7 @@ function compare(caseId: string, metric: string, virtual: VariantResult, live: V
 }
 
 /** Do the two clocks tell the same story? Every variant is run live once, with default parameters, and each miss shows. */
-export const run: Bench = async () => {
+export const benchClocks: Bench = async () => {
   const runner = new Runner();
   const figures: ReturnType<typeof compare>[] = [];
   for (const declared of cases.filter(({ liveOnly }) => !liveOnly)) {

@@ -30,7 +30,7 @@ function shareOf(what: string, results: Result[], holds: (result: Result) => boo
   return [`${what} (${formatNumber(count)} of ${formatNumber(results.length)})`, (100 * count) / results.length];
 }
 
-export const run: Bench = async () => {
+export const benchCorpus: Bench = async () => {
   const results = await allResults();
   const hasStatus = ({ status }: Result) => status !== 'no cache status';
   const hasFinding = ({ found }: Result) => found.length > 0;

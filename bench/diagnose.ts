@@ -34,7 +34,7 @@ async function measure(name: string, lineAt: (index: number) => string): Promise
 const record = (ms: number, path: string, cache: string) =>
   JSON.stringify({ time: 1.8e12 + ms, path, status: 200, request_time: 0.02, cache });
 
-export const run: Bench = async () => [
+export const benchDiagnose: Bench = async () => [
   ...(await measure('a busy site', (index) => {
     const time = new Date(1.8e12 + index).toUTCString().replace(/.*, (\d+) (\w+) (\d+) (\S+) GMT/, '$1/$2/$3:$4 +0000');
     return `192.0.2.1 - - [${time}] "GET /products/${index % 50_021} HTTP/1.1" 200 512 "-" "Mozilla/5.0" 0.020 ${index % 10 ? 'HIT' : 'MISS'}`;

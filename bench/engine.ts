@@ -64,4 +64,8 @@ async function tenTimesLonger(): Promise<Figure[]> {
   ];
 }
 
-export const run: Bench = async () => [...(await flashSale()), ...(await twoCaches()), ...(await tenTimesLonger())];
+export const benchEngine: Bench = async () => [
+  ...(await flashSale()),
+  ...(await twoCaches()),
+  ...(await tenTimesLonger()),
+];

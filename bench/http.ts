@@ -25,7 +25,7 @@ function ratioTo(labUrl: string, yardstick: string[]): Promise<number> {
   );
 }
 
-export const run: Bench = () =>
+export const benchHttp: Bench = () =>
   withServer(
     async ({ url }) => {
       await fetch(url + PATH);

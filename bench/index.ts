@@ -2,24 +2,24 @@ import { cpus, totalmem } from 'node:os';
 import { table } from '../app/cli/terminal.ts';
 import type { Bench } from './bench.ts';
 
-const benches: Record<string, () => Promise<{ run: Bench }>> = {
-  speed: () => import('./peers/speed.ts'),
-  guarantees: () => import('./peers/guarantees.ts'),
-  check: () => import('./check.ts'),
-  http: () => import('./http.ts'),
-  startup: () => import('./startup.ts'),
-  server: () => import('./server.ts'),
-  room: () => import('./room.ts'),
-  engine: () => import('./engine.ts'),
-  advice: () => import('./advice.ts'),
-  reality: () => import('./real-stack/compare.ts'),
-  scale: () => import('./scale.ts'),
-  stores: () => import('./stores.ts'),
-  diagnose: () => import('./diagnose.ts'),
-  incidents: () => import('./incidents/index.ts'),
-  corpus: () => import('./corpus.ts'),
-  clocks: () => import('./clocks.ts'),
-  soak: () => import('./soak.ts'),
+const benches: Record<string, () => Promise<Bench>> = {
+  speed: async () => (await import('./peers/speed.ts')).benchSpeed,
+  guarantees: async () => (await import('./peers/guarantees.ts')).benchGuarantees,
+  check: async () => (await import('./check.ts')).benchCheck,
+  http: async () => (await import('./http.ts')).benchHttp,
+  startup: async () => (await import('./startup.ts')).benchStartup,
+  server: async () => (await import('./server.ts')).benchServer,
+  room: async () => (await import('./room.ts')).benchRoom,
+  engine: async () => (await import('./engine.ts')).benchEngine,
+  advice: async () => (await import('./advice.ts')).benchAdvice,
+  reality: async () => (await import('./real-stack/compare.ts')).benchReality,
+  scale: async () => (await import('./scale.ts')).benchScale,
+  stores: async () => (await import('./stores.ts')).benchStores,
+  diagnose: async () => (await import('./diagnose.ts')).benchDiagnose,
+  incidents: async () => (await import('./incidents/index.ts')).benchIncidents,
+  corpus: async () => (await import('./corpus.ts')).benchCorpus,
+  clocks: async () => (await import('./clocks.ts')).benchClocks,
+  soak: async () => (await import('./soak.ts')).benchSoak,
 };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benches);
@@ -30,9 +30,10 @@ console.log(
 
 for (const name of wanted) {
   const load = benches[name];
-  if (!load) throw new Error(`No bench is called ${name}. Known: ${Object.keys(benches).join(', ')}.`);
+  if (!load) throw new Error(`No bench is called ${name}. The benches are ${Object.keys(benches).join(', ')}.`);
   console.log(`\n${name}`);
-  const figures = await (await load()).run();
+  const bench = await load();
+  const figures = await bench();
   const rows = figures.map(({ what, result, target = '', met }) => [
     what,
     result,

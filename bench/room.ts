@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { RoomState } from '../app/lab/room/schemas.ts';
 import type { Activity } from '../app/lab/room/steps/step.ts';
-import { HERD, slides, steps } from '../app/lab/room/workshop.ts';
+import { HERD_ROUND, slides, steps } from '../app/lab/room/workshop.ts';
 import { percentile, times } from '../shared/stats/numbers.ts';
 import { atMost, type Bench, elapsedMs, type Figure, shown } from './bench.ts';
 import { withServer } from './lab-process.ts';
@@ -73,7 +73,7 @@ async function playRound(url: string, step: string, signal: AbortSignal): Promis
     `/show?room=${room}&slide=${slides.findIndex((slide) => slide.step.id === step && slide.phase === 'run')}`,
     token,
   );
-  await delay(HERD.countdownMs);
+  await delay(HERD_ROUND.countdownMs);
   const sentAt: number[] = [];
   await Promise.all(
     times(PEOPLE, async (member) => {
@@ -109,7 +109,7 @@ async function waitMs(url: string, until: RegExp): Promise<number> {
   });
 }
 
-export const run: Bench = () =>
+export const benchRoom: Bench = () =>
   withServer(async ({ url }) => {
     const done = new AbortController();
     setMaxListeners(0, done.signal);

@@ -1,6 +1,6 @@
 // Plain JavaScript on the built code: a TypeScript loader would add its own memory to the figure.
 
-import { planFile } from '../dist/app/tools/scenario-file.js';
+import { planFile } from '../dist/app/tools/scenarios/plan-file.js';
 import { caseById } from '../dist/cases/index.js';
 import { planRun } from '../dist/shared/engine/plan.js';
 import { runJob, runPlan } from '../dist/shared/engine/run.js';

@@ -21,7 +21,7 @@ async function evictionGrowth(variant: string): Promise<Figure[]> {
   ];
 }
 
-export const run: Bench = async () => {
+export const benchScale: Bench = async () => {
   // Half a gigabyte each, because one command runs the two side by side.
   const figures = [await millions('spread'), await millions('synchronized')];
   for (const variant of ['lru', 'lfu', 'fifo', 'random', 'sieve', 'optimal'])

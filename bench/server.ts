@@ -56,7 +56,7 @@ async function growth(server: ServerProcess, parameter: 'key' | 'lab', names: nu
   return [shown(what, late, ' MB'), atMost('  against the heap after a tenth of them', late / early, 1.1)];
 }
 
-export const run: Bench = async () => [
+export const benchServer: Bench = async () => [
   ...(await withServer(healthUnderBursts)),
   ...(await withServer(healthUnderRuns)),
   ...(await withServer((server) => growth(server, 'key', 200_000))),

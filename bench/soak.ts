@@ -63,7 +63,7 @@ async function visitRoom(url: string, send: (path: string, init: RequestInit) =>
   await Promise.all([post('watch?after=2'), post('end?lab=x')]);
 }
 
-export const run: Bench = () =>
+export const benchSoak: Bench = () =>
   withServer(async (server) => {
     const counts = { answered: 0, dropped: 0, refused: 0, broken: 0 };
 

@@ -3,7 +3,7 @@ import { percentile } from '../shared/stats/numbers.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 import { atMost, type Bench, elapsedMs, shown } from './bench.ts';
 
-export const run: Bench = async () => {
+export const benchStartup: Bench = async () => {
   const startMs = (...args: string[]) => elapsedMs(() => execFileSync(process.execPath, args));
   const [bare, help] = [[], []] as [number[], number[]];
   for (let round = 0; round < 21; round++) {

@@ -6,7 +6,7 @@ import { createClient } from 'redis';
 import type { Store } from '../shared/library/index.ts';
 import type { RedisClient } from '../shared/library/stores/redis/index.ts';
 import { percentile, times } from '../shared/stats/numbers.ts';
-import { temporaryDirectory } from '../shared/system/leave-nothing.ts';
+import { temporaryDirectory } from '../shared/system/clean-up.ts';
 import { redisInfo } from '../shared/system/redis-info.ts';
 import { startRedis } from '../shared/system/redis-server.ts';
 import { atLeast, atMost, type Bench, elapsedMs, type Figure } from './bench.ts';
@@ -104,7 +104,7 @@ async function coldKeysOnSqlite(directory: string): Promise<Figure> {
   return atMost(`12,000 cold keys on SQLite (${Math.round(many)} ms), against 3,000`, many / few, 6);
 }
 
-export const run: Bench = async () => {
+export const benchStores: Bench = async () => {
   const [directory, redis] = [temporaryDirectory(), await startRedis()];
   try {
     return [

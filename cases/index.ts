@@ -15,7 +15,7 @@ import { poolSize } from './pool-size/case.ts';
 import { primitives } from './primitives/case.ts';
 import { reconnect } from './reconnect/case.ts';
 import { redisEviction } from './redis-eviction/case.ts';
-import { replicas } from './replicas/case.ts';
+import { replicasCase } from './replicas/case.ts';
 import { retryStorm } from './retry-storm/case.ts';
 import { spike } from './spike/case.ts';
 import { writePolicy } from './write-policy/case.ts';
@@ -35,7 +35,7 @@ export const cases: readonly Case[] = [
   onCall,
   cron,
   reconnect,
-  replicas,
+  replicasCase,
   primitives,
   writePolicy,
   cacheTiers,

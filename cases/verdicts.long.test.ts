@@ -57,7 +57,7 @@ test.each(cases.filter(({ liveOnly }) => !liveOnly).map((declared) => [declared.
             starved.filter((traffic) => rivals.some((rival) => !rival.starved?.includes(traffic))),
           ]).toEqual([undefined, undefined, []]);
         }
-        const awaited = declared.awaited?.(planRun(declared, params).settings[0].params);
+        const awaited = declared.keyEvent?.(planRun(declared, params).settings[0].params);
         if (awaited && !('duration' in params))
           expect(planRun(declared, used).settings[0].size.duration).toBeGreaterThan(awaited.at);
         if (mostServedBy(rivals) < 0.2)

@@ -14,16 +14,20 @@ test('with no duration given, a run is long enough for its event', async () => {
 });
 
 test.each([
-  ['mass-expiry', { duration: '10s' }, /^The expiry never happened: it is due at 20 s/],
+  ['mass-expiry', { duration: '10s' }, /^The expiry never happened, because it is due at 20 s/],
   ['hot-key', { ttl: '30s', duration: '25s' }, /^The key's expiry never happened/],
-  ['retry-storm', { timeout: '5ms' }, /^Nothing works here.*a call takes 10 ms, and its caller waits only 5 ms/],
-  ['replicas', { timeout: '1ms' }, /^Nothing works here.*a call takes 500 ms/],
+  [
+    'retry-storm',
+    { timeout: '5ms' },
+    /^No variant copes with this load.*a call takes 10 ms, and its caller waits only 5 ms/,
+  ],
+  ['replicas', { timeout: '1ms' }, /^No variant copes with this load.*a call takes 500 ms/],
   [
     'cron',
     { window: '24h', variant: 'on-the-hour,random-offset' },
-    /^Nothing works here.*shut out jobs.*before their turn/,
+    /^No variant copes with this load.*requests of jobs went unanswered.*still queued/,
   ],
-  ['load-shedding', { heavy_cost: 600_000, variant: 'unbounded,priority' }, /^Nothing works here/],
+  ['load-shedding', { heavy_cost: 600_000, variant: 'unbounded,priority' }, /^No variant copes with this load/],
 ])('%s %j has no winner, and says why', async (id, params, sentence) => {
   expect((await reportOn(id, params)).verdict).toEqual({
     best: [],
@@ -49,7 +53,7 @@ test('unfinished work counts, a share of nothing is none, and a run says how lon
   const { variants, verdict } = await reportOn('cache-crash', { variant: 'naive,warm-up' });
   expect(formatResult(variants[0], 'recovery_ms')).toBe('not within 25 s');
   expect(verdict.sentence).toMatch(
-    /^naive served 22.23% of requests and had not recovered after 25 s. warm-up does best: .* That cost [\d,]+ refusals/,
+    /^With naive, 22.23% of requests succeeded and the system had not recovered after 25 s. The best variant is warm-up: .* The cost is [\d,]+ rejected requests/,
   );
 });
 
@@ -71,7 +75,7 @@ test('several seeds give a median and a range, a tie where those overlap, and a 
   );
   const failures = alone.map((report) => report.variants[0].metrics.failed).sort((a, b) => a - b);
   expect([variants[0].metrics.failed, variants[0].ranges.failed]).toEqual([failures[5], [0, failures[10]]]);
-  expect(variants[0].caveat).toMatch(/^Collapsed with \d+ of 11 seeds/);
-  expect(verdict).toEqual({ best: [], sentence: expect.stringContaining('No variant does clearly better') });
+  expect(variants[0].caveat).toMatch(/^The system collapsed with \d+ of 11 random seeds/);
+  expect(verdict).toEqual({ best: [], sentence: expect.stringContaining('No variant is clearly better') });
   expect(expectations[0].met).toBe(false);
 });

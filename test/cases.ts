@@ -1,13 +1,13 @@
 import { expect } from 'vitest';
 import { planChoices, planRun } from '../shared/engine/plan.ts';
 import { report as reportSchema } from '../shared/engine/report.ts';
-import { runInTurn } from '../shared/engine/run.ts';
+import { runSequentially } from '../shared/engine/run.ts';
 import { COMMON_METRICS } from '../shared/model/common-metrics.ts';
 import { fileCase } from '../shared/model/scenario/file-case.ts';
 
 const asTyped = (params) => Object.fromEntries(Object.entries(params).map(([name, value]) => [name, String(value)]));
 
-const reportOfPlan = async (declared, plan) => (await runInTurn(declared, plan))[0];
+const reportOfPlan = async (declared, plan) => (await runSequentially(declared, plan))[0];
 
 /** With parameters as a user would type them. */
 export const reportOf = (declared, params = {}) => reportOfPlan(declared, planRun(declared, asTyped(params)));

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { packageFile } from '../shared/system/package-file.ts';
 import { pages, read } from './pages.ts';
 import { scratchDirectory, start } from './processes.ts';
+import { QUOTED_OUTPUT, requote } from './quoted-output.ts';
 
 test('the JavaScript examples run', async () => {
   const cwd = scratchDirectory();
@@ -44,6 +45,14 @@ test('every link leads to a file, and to a heading that it has', () => {
   expect(broken).toEqual([]);
 });
 
-test('the README leads to every lesson', () => {
-  for (const page of pages.filter((name) => name.startsWith('cases/'))) expect(read('README.md')).toContain(page);
+test.each(pages.filter((name) => name.startsWith('cases/')))('the README leads to %s', (page) => {
+  expect(read('README.md')).toContain(page);
+});
+
+test('a quote follows the output, and keeps what it leaves out', () => {
+  const output = 'title\nnaive  16 calls\nlock    1 call\nnoise\nThe best variant is lock.\nNext: run it\n';
+  const current = 'naive  16 calls\nlock    1 call\n…\nThe best variant is lock.\n…\n';
+  expect(requote('naive  15 calls\nlock    2 calls\n…\nThe best one is lock.\n…\n', output)).toBe(current);
+  expect(requote(current, output)).toBe(current);
+  expect(read('cases/hot-key/README.md')).toMatch(QUOTED_OUTPUT);
 });

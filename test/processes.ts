@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
-import { temporaryDirectory } from '../shared/system/leave-nothing.ts';
+import { temporaryDirectory } from '../shared/system/clean-up.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 
 export const STAMPEDE = packageFile('bin/stampede.js');

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { listen } from '../app/tools/listen.ts';
+import { listen } from '../app/tools/io/listen.ts';
 import { freePort } from '../shared/system/free-port.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 import { findProgram, scratchDirectory, start } from './processes.ts';

@@ -54,11 +54,11 @@ test('if nothing is enough it says so, and the patch that it prints can be paste
   const { code, stdout } = await cli(['advise', saved(`${SHOP}expect: { success_rate: '> 100%' }`)]);
   expect([code, stdout]).toEqual([
     1,
-    expect.stringMatching(/less traffic is no remedy.*Nothing that was tried is enough\./s),
+    expect.stringMatching(/reducing the traffic does not help.*Nothing that was tried is enough\./s),
   ]);
-  const [, patch] = /file's variants:\n(.+?)\n\n/s.exec(stdout);
+  const [, patch] = /"variants:" in the file:\n(.+?)\n\n/s.exec(stdout);
   const [{ metrics }] = (await json('run', saved(`${SHOP}variants:\n${patch}`))).variants;
-  expect([stdout, metrics.success_rate]).toEqual([expect.stringContaining('bigger-pool comes closest'), 1]);
+  expect([stdout, metrics.success_rate]).toEqual([expect.stringContaining('The closest is bigger-pool'), 1]);
 });
 
 test('a system that survives exits 0, with headroom above 1', async () => {
@@ -72,7 +72,7 @@ test('a system that survives exits 0, with headroom above 1', async () => {
 });
 
 test.each([
-  [['--variant', 'nope'], '--variant has no "nope"'],
+  [['--variant', 'nope'], '--variant cannot be "nope"'],
   [['--set', 'traffic.web.rps=0'], 'No request arrived'],
   [['--set', 'traffic.web.rps=500000'], 'the limit is 200,000,000'],
   [['--html', '/no/such/place.html'], '--html cannot write'],
@@ -92,7 +92,7 @@ const plain = (web, more) => saved({ duration: '10s', traffic: { web }, origin: 
 
 test('an origin at twice its capacity does not survive just because its clients never give up', async () => {
   const advice = await json('advise', plain({ rps: 100, cost: '100ms' }));
-  expect(advice).toMatchObject({ code: 1, answers: { survival: expect.stringContaining('answered within 2,000 ms') } });
+  expect(advice).toMatchObject({ code: 1, answers: { survival: expect.stringContaining('answered within 2 s') } });
   expect(advice.headroom).toBeLessThan(0.6);
   const patient = await json('advise', plain({ rps: 100, cost: '100ms', timeout: '1h' }));
   expect(patient).toMatchObject({
@@ -123,7 +123,7 @@ test("a traffic's own TTL counts, a name in the file is not offered, and the run
 test('run never crowns a variant that misses `expect` over one that meets it', async () => {
   const more = { variants: { 'as-is': {}, capped: { app: { max_loads: 5 } } }, expect: { p99_wait_ms: '<= 200' } };
   const { verdict } = await json('run', plain({ rps: 60, cost: '100ms', timeout: '5s' }, more));
-  expect(verdict).toEqual({ best: [], sentence: expect.stringContaining('capped meets it') });
+  expect(verdict).toEqual({ best: [], sentence: expect.stringContaining('With capped, the targets were met') });
 });
 
 test('a system that is only short of workers is told that more of them would do', async () => {

@@ -4,8 +4,8 @@ import { InputError, printable } from '../../shared/params/input-error.ts';
 import { advise } from '../tools/advise/advise.ts';
 import { Trials } from '../tools/advise/trials.ts';
 import { Runner } from '../tools/runs/runner.ts';
-import { planFile } from '../tools/scenario-file.ts';
-import { fileOptions } from '../tools/scenario-plan.ts';
+import { planFile } from '../tools/scenarios/plan-file.ts';
+import { fileOptions } from '../tools/scenarios/plan-scenario.ts';
 import { writeHtml } from './html-file.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags, setOption } from './options.ts';
@@ -13,9 +13,9 @@ import { htmlOption } from './output-file.ts';
 import { renderAnswer, renderEvidence } from './render-advice.ts';
 import { printJson, withProgress, wrap } from './terminal.ts';
 
-const options = fileOptions
-  .pick({ seed: true, seeds: true })
-  .extend({ variant: optionalText('The variant to advise on. Default: the first, other than no-cache.', 500) });
+const options = fileOptions.pick({ seed: true, seeds: true }).extend({
+  variant: optionalText('The variant to advise on. By default it is the first one, other than no-cache.', 500),
+});
 
 interface Flags {
   all?: boolean;
@@ -24,11 +24,11 @@ interface Flags {
   set?: string[];
 }
 
-export function declare(command: Command): void {
+export function declareAdvise(command: Command): void {
   const flags = addFlags(command, options);
   command
     .description(
-      'Say whether a scenario meets its `expect`, how sure that is, how much traffic it can take, and which defence to ship first. Without an `expect`, 99% of each traffic must succeed in every minute. It exits 1 if the scenario misses, and 2 if it cannot tell.',
+      'Say whether a scenario meets its targets, how sure that is, how much traffic it can take, and which defence to ship first. The targets are under `expect` in the file. Without them, 99% of each kind of traffic must succeed in every minute. The exit code is 1 if the scenario misses a target, and 2 if the lab cannot tell.',
     )
     .argument('<file>', 'A scenario, in YAML or JSON.')
     .addOption(setOption())
@@ -39,7 +39,8 @@ export function declare(command: Command): void {
       const typed = flags();
       const { notes, ...subject } = await planFile(file, typed, set);
       const { declared, plan } = subject;
-      if (typed.variant && plan.variants.length > 1) throw new InputError('variant', 'accepts one name here.');
+      if (typed.variant && plan.variants.length > 1)
+        throw new InputError('variant', 'accepts only one name, because advice is for one variant.');
       for (const note of notes) console.error(printable(`note: ${note}`));
 
       exitOnInterrupt();
@@ -51,7 +52,7 @@ export function declare(command: Command): void {
           (done) => show(`advise: ${Math.floor(done * 100)}%`),
         );
         if (json) return advise(trials, { all });
-        print(`${wrap(printable(`${declared.title}: this advice is for the variant ${trials.variant}.`))}\n`);
+        print(`${wrap(printable(`This advice is for the variant ${trials.variant} of "${declared.title}".`))}\n`);
         return advise(trials, { all, onAnswer: (question, answer) => print(renderAnswer(question, answer)) });
       }).finally(() => runner.close());
 

@@ -3,11 +3,11 @@ import { testServer } from '../../test/http.ts';
 import { cli, cliJson } from '../../test/processes.ts';
 
 test.each([
-  ['check --strict examples/exercise/8-stale.js', 1, 'Finding: fleet'],
-  ['run --json hot-key', 2, 'Put the case first'],
+  ['check --strict examples/exercise/8-stale.js', 1, 'Finding: The check "fleet" failed'],
+  ['run --json hot-key', 2, 'must come before any flag'],
   ['run hot-key --variant naive --ttl 16.1s --json', 0, '"ttl": "16.1s"'],
-  ['run examples/smallest.yaml --set expect.api.p99_wait_ms=<1', 1, 'api.p99_wait_ms is'],
-  ['probe http://127.0.0.1:1 --counter http://127.0.0.1:1 --wait 5s', 2, '--wait has no use'],
+  ['run examples/smallest.yaml --set expect.api.p99_wait_ms=<1', 1, 'The p99 latency for api was'],
+  ['probe http://127.0.0.1:1 --counter http://127.0.0.1:1 --wait 5s', 2, '--wait does not apply'],
 ])('stampede %s', async (line, code, text) => {
   const result = await cli(line.split(' '));
   expect([result.code, result.stdout + result.stderr]).toEqual([code, expect.stringContaining(text)]);

@@ -1,18 +1,18 @@
-// CommonJS, so that Jest loads it as it stands. The checks run in another process, out of reach of a test's mocks and
-// fake timers.
+// This file is CommonJS, so that Jest can load it without a transform. The checks run in another process, where a
+// test's mocks and fake timers cannot affect them.
 import childProcess = require('node:child_process');
 import path = require('node:path');
 import url = require('node:url');
 import util = require('node:util');
 
-import type { CheckOutcome } from '../tools/check/check.ts' with { 'resolution-mode': 'import' };
+import type { CheckOutcome } from '../tools/check-url/check.ts' with { 'resolution-mode': 'import' };
 
 const execFile = util.promisify(childProcess.execFile);
 
 interface CheckCacheOptions {
-  /** The extra checks can fail the file too. */
+  /** Makes the extra checks count as failures too, instead of as advice. */
   strict?: boolean;
-  /** Chooses the interleavings. Default 1. */
+  /** The seed for the random timings that are tried. The default is 1. */
   seed?: number;
 }
 

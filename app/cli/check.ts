@@ -4,10 +4,10 @@ import { z } from 'zod';
 import { integer } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { parseParams } from '../../shared/params/parse.ts';
-import { type CheckOutcome, check } from '../tools/check/check.ts';
-import { checkFile } from '../tools/races/node/check-file.ts';
-import { outcomeOf } from '../tools/races/outcome.ts';
-import { DEFAULT_SEED } from '../tools/races/supervise.ts';
+import { checkFile } from '../tools/check-file/node/check-file.ts';
+import { checkOutcomeOf } from '../tools/check-file/outcome.ts';
+import { DEFAULT_SEED } from '../tools/check-file/supervise.ts';
+import { type CheckOutcome, checkUrl } from '../tools/check-url/check.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
 import { printOutcome } from './print-outcome.ts';
@@ -15,32 +15,32 @@ import { colour, table, withProgress, wrap } from './terminal.ts';
 import { watchCode } from './watch.ts';
 
 const fileOptions = z.object({
-  seed: integer('With a file: chooses the interleavings.', DEFAULT_SEED, 0, 2 ** 31 - 1),
+  seed: integer('For a file, the seed for the random timings that are tried.', DEFAULT_SEED, 0, 2 ** 31 - 1),
 });
 
-export function declare(command: Command): void {
+export function declareCheck(command: Command): void {
   const typed = addFlags(command, fileOptions);
   command
     .description(
-      'With a file: run your cache function against the races that real caches lose. ' +
-        'With a URL: grade an implementation of the Case 13 contract, in any language. That resets its lab.',
+      'Given a file, test the cache function in it against the race conditions that break real caches. ' +
+        'Given a URL, test a server that implements the Case 13 contract, in any language. That test resets its cache and counters.',
     )
-    .argument('<file or url>', 'A JavaScript module, or a server with or without /13.')
-    .option('--strict', 'With a file: advice fails it too.')
-    .option('--watch', 'With a file: check again on each save, and explain only the first failure.')
+    .argument('<file or url>', 'A JavaScript module, or the URL of a server, with or without /13.')
+    .option('--strict', 'For a file, also fail on the extra checks, which otherwise only give advice.')
+    .option('--watch', 'For a file, check again each time that it is saved, and explain only the first failure.')
     .option('--json', 'Print JSON.')
-    .addHelpText('after', `\nThe module:\n${MODULE}`)
+    .addHelpText('after', `\nThe module must have this shape:\n${MODULE}`)
     .action(async (target: string, { json, ...switches }: { json?: boolean; strict?: boolean; watch?: boolean }) => {
       exitOnInterrupt();
       const print = (outcome: CheckOutcome) => printOutcome(outcome, json, () => checkTable(outcome));
       if (!isFile(target)) {
         const [misplaced] = Object.keys(switches);
         if (misplaced) throw new InputError(misplaced, 'applies only to a file, not to a URL.');
-        return print(await withProgress((show) => check(target, show)));
+        return print(await withProgress((show) => checkUrl(target, show)));
       }
       const { strict = false, watch } = switches;
       const { seed } = parseParams(fileOptions, typed());
-      const run = async () => outcomeOf(await checkFile(target, seed), strict);
+      const run = async () => checkOutcomeOf(await checkFile(target, seed), strict);
       if (!watch) return print(await run());
       await watchCode(target, async () => print(json ? await run() : firstFailureOf(await run())));
     });
@@ -74,5 +74,5 @@ function checkTable({ checks }: CheckOutcome): string {
     required ? name : `${name} (extra)`,
     wrap(skipped ? `(${skipped})` : expects, 0, besideNames),
   ]);
-  return table(['', 'check', 'expects that'], rows, 3);
+  return table(['', 'check', 'what must hold'], rows, 3);
 }

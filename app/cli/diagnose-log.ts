@@ -2,11 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { InputError, quote } from '../../shared/params/input-error.ts';
 import type { RawParams } from '../../shared/params/parse.ts';
 import { plural } from '../../shared/stats/format.ts';
-import { flagOf, shellWord } from '../tools/command-line.ts';
 import { type Diagnosis, diagnoseLog } from '../tools/diagnose/diagnose-log.ts';
 import { postmortemOf } from '../tools/diagnose/incident/postmortem.ts';
 import { readLogFile } from '../tools/diagnose/log/read-log.ts';
 import type { Naming } from '../tools/diagnose/log/record.ts';
+import { flagOf, shellWord } from '../tools/io/command-line.ts';
 import { writeOutput, writePage } from './output-file.ts';
 import { printOutcome } from './print-outcome.ts';
 import { renderDiagnosis } from './render-diagnosis.ts';
@@ -29,7 +29,7 @@ export async function diagnoseFile(
   const diagnosis = await withProgress(async (show) =>
     diagnoseLog(await readLogFile(path, naming, (records) => show(plural(records, 'record')))),
   );
-  // The diagnosis is printed whatever becomes of the scenario: a log that was piped in cannot be read again.
+  // The diagnosis is printed even if the scenario fails, because a log that was piped in cannot be read again.
   const [outcomeOfRun] = await Promise.allSettled([file === undefined ? undefined : writeAndRun(diagnosis, file, set)]);
   const scenario = outcomeOfRun.status === 'fulfilled' ? outcomeOfRun.value : undefined;
 
@@ -50,7 +50,7 @@ function unusedName(number = 1): string {
 }
 
 async function writeAndRun(diagnosis: Diagnosis, file: string, sets: string[]) {
-  // Not before now, since most runs need no simulation.
+  // Imported only here, since most runs need no simulation.
   const { impliedScenario } = await import('../tools/diagnose/scenario/implied-scenario.ts');
   const { compare } = await import('../tools/diagnose/scenario/compare.ts');
 
@@ -61,7 +61,7 @@ async function writeAndRun(diagnosis: Diagnosis, file: string, sets: string[]) {
   if (existsSync(file) && readFileSync(file, 'utf8') !== text)
     throw new InputError(
       'scenario',
-      `${quote(file)} exists, and holds something else. Remove it, or name another file.`,
+      `${quote(file)} already exists with other content, so it was not overwritten. Remove it, or name another file.`,
     );
   writeOutput('scenario', file, text);
   return { file, ...comparison };

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { choice, integer, optionalText } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { parseParams } from '../../shared/params/parse.ts';
-import { formatDuration, formatMs, formatNumber, plural } from '../../shared/stats/format.ts';
+import { formatDuration } from '../../shared/stats/duration.ts';
+import { formatNumber, plural } from '../../shared/stats/format.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
 import type { Naming } from '../tools/diagnose/log/record.ts';
 import { diagnoseRedis } from '../tools/diagnose/redis/diagnose-redis.ts';
@@ -17,31 +18,42 @@ import { sparklines } from './sparkline.ts';
 import { withProgress } from './terminal.ts';
 
 const field = (what: string) =>
-  optionalText(`The log's name for ${what}, if it is not a usual one. It is found at any depth of nested JSON.`, 200);
+  optionalText(
+    `The name of the log field that holds ${what}, if it is not recognised. In JSON, it may be at any depth.`,
+    200,
+  );
 
 const diagnoseParams = z.object({
   time_field: field('the time'),
   path_field: field('the path, or the cache key'),
   status_field: field('the HTTP status'),
   cache_field: field('the cache status'),
-  duration_field: field('the request time'),
+  duration_field: field('the duration of the request'),
   node_field: field('the server or location that answered'),
-  duration_unit: choice('The unit of the request time.', ['auto', 's', 'ms', 'us', 'ns']),
-  max_keys: integer('For Redis, the most keys to look at.', 100_000, 1, 2_000_000),
+  duration_unit: choice('The unit of the request duration.', ['auto', 's', 'ms', 'us', 'ns']),
+  max_keys: integer('For Redis, the most keys to scan.', 100_000, 1, 2_000_000),
 });
 type Params = z.output<typeof diagnoseParams>;
 
-export function declare(command: Command): void {
+export function declareDiagnose(command: Command): void {
   const flags = addFlags(command, diagnoseParams);
   command
-    .description('Say which cache failure an access log shows, or check a Redis, read-only, before a campaign.')
+    .description(
+      'Find the cache failures in an access log. Given a Redis URL instead, look for risks such as keys that expire together, without changing anything.',
+    )
     .argument('[source]', 'A log or an export of one, plain or gzip; - for standard input; or a redis:// URL.')
     .allowExcessArguments()
     .addOption(
-      outputOption('scenario', ['.yaml', '.yml'], 'Also write the scenario that the log implies, run it, and compare.'),
+      outputOption(
+        'scenario',
+        ['.yaml', '.yml'],
+        'Also fit a scenario to the log, write it to this file, and compare its simulation with the log.',
+      ),
     )
     .addOption(
-      setOption('With --scenario, a figure that you know, as in origin.cores=8. The rest is fitted around it.'),
+      setOption(
+        'With --scenario, fix a value that you know, as in origin.cores=8. The other values are fitted to match.',
+      ),
     )
     .addOption(htmlOption())
     .option('--json', 'Print JSON.')
@@ -52,9 +64,11 @@ export function declare(command: Command): void {
       if (source === undefined && process.stdin.isTTY)
         throw new CannotRunError('Name a log file or a redis:// URL, or pipe a log in.');
       if (command.args.length > 1)
-        throw new CannotRunError('Give one log. For several: zcat -f access.log* | stampede diagnose -');
+        throw new CannotRunError(
+          'Give only one log. To read several together, pipe them in: zcat -f access.log* | stampede diagnose -',
+        );
       if (/^[\w.-]+:\d+$/.test(source ?? '')) throw new CannotRunError(`For a Redis, write redis://${source}.`);
-      // Any URL goes this way, so that one with a password is never repeated as a missing file's name.
+      // Every URL counts as a Redis, so that a password in one is never echoed in a "no such file" error.
       const isRedis = source?.includes('://') === true;
       refuseWhatDoesNotApply({ ...flags(), ...outputs }, isRedis);
       if (!source || !isRedis) return diagnoseFile(source ?? '-', namingOf(params), flags(), outputs);
@@ -105,17 +119,19 @@ async function ofRedis(url: string, { max_keys }: Params, json: boolean | undefi
   const { records, keys_without_ttl, expiry_histogram: bins, worst_spike, memory, replication, notes } = outcome;
   const megabytes = (bytes: number) => `${formatNumber(bytes / 2 ** 20)} MB`;
   const expiries = () => [
-    `Expiries from now, in steps of ${formatDuration(bins[0]?.to_ms ?? 0)}: ${sparklines([bins.map((bin) => bin.count)], 40).lines[0]}`,
-    `The worst second has ${plural(worst_spike.keys, 'key')}, ${formatMs(worst_spike.in_ms)} from now.`,
+    `Keys that expire in each ${formatDuration(bins[0]?.to_ms ?? 0)} from now: ${sparklines([bins.map((bin) => bin.count)], 40).lines[0]}`,
+    `The busiest second for expiries is ${formatDuration(worst_spike.in_ms)} from now, with ${plural(worst_spike.keys, 'key')}.`,
   ];
   printOutcome(outcome, json, () =>
     asLines([
-      `Redis at ${survey.address}: ${plural(records, 'key')} seen, ${formatNumber(keys_without_ttl)} without a TTL.`,
+      `The scan of the Redis at ${survey.address} found ${plural(records, 'key')}, including ${formatNumber(keys_without_ttl)} without a TTL.`,
       ...(bins.length > 0 ? expiries() : []),
       memory
-        ? `Memory: ${megabytes(memory.used_bytes)} ${memory.max_bytes ? `of ${megabytes(memory.max_bytes)}` : 'with no limit'}, under ${memory.policy}.`
-        : 'Memory: not known.',
-      replication ? `Role: ${replication.role}, with ${plural(replication.replicas, 'replica')}.` : 'Role: not known.',
+        ? `It uses ${megabytes(memory.used_bytes)} ${memory.max_bytes ? `of ${megabytes(memory.max_bytes)}` : 'with no memory limit'}, and its eviction policy is ${memory.policy}.`
+        : 'Its memory use is not known.',
+      replication
+        ? `Its role is ${replication.role}, and it has ${plural(replication.replicas, 'replica')}.`
+        : 'Its replication role is not known.',
       ...notes,
     ]),
   );

@@ -1,21 +1,26 @@
 import type { Command } from 'commander';
 import type { Case } from '../../shared/engine/case.ts';
-import type { Inputs } from '../../shared/engine/givens.ts';
+import type { RunInputs } from '../../shared/engine/run-inputs.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { readTrace } from '../tools/trace/read-trace.ts';
 import { redisOption } from './options.ts';
 
-/** Flags for what only the command line may name. The function that it returns reads what they point to. */
-export function addInputFlags(command: Command, { inputs = [] }: Case): () => Promise<Inputs> {
+/** Adds the flags for inputs that only the command line may name, and returns a function that reads those inputs. */
+export function addInputFlags(command: Command, { inputs = [] }: Case): () => Promise<RunInputs> {
   if (inputs.includes('redis')) {
-    command.addOption(redisOption('With --store redis, use this Redis. Default: start one from the PATH.'));
+    command.addOption(
+      redisOption('With --store redis, use this Redis. By default, the lab starts its own redis-server.'),
+    );
   }
   if (inputs.includes('trace')) {
     command
-      .option('--trace <file>', 'Replay recorded requests: one key a line, or columns with --column.')
+      .option(
+        '--trace <file>',
+        'Replay the requests in this file. It has one key on each line, or columns if you give --column.',
+      )
       .option(
         '--column <name>',
-        "The trace's column that holds the key: its heading, or its number from 1. 0 is the whole line.",
+        "The trace's column that holds the key: its heading, or its number counted from 1. With 0, the whole line is the key.",
       );
   }
   return async () => {

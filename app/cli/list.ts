@@ -3,7 +3,7 @@ import { cases } from '../../cases/index.ts';
 import { describeCase } from '../tools/runs/case-description.ts';
 import { asTyped, colour, printJson, wrap } from './terminal.ts';
 
-export function declare(command: Command): void {
+export function declareList(command: Command): void {
   command
     .description('List the cases, with their variants and presets.')
     .option('--json', 'Print JSON, with every parameter and metric.')

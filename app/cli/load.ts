@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { duration, integer, optionalText } from '../../shared/params/fields.ts';
 import { parseNames, parseParams } from '../../shared/params/parse.ts';
-import { formatDuration, formatNumber, plural } from '../../shared/stats/format.ts';
+import { formatDuration } from '../../shared/stats/duration.ts';
+import { and, formatNumber, plural } from '../../shared/stats/format.ts';
 import { sum } from '../../shared/stats/numbers.ts';
 import { type BurstVariantName, burstVariantNames } from '../lab/variants.ts';
-import { serverOf } from '../tools/http-client.ts';
+import { serverOf } from '../tools/io/http-client.ts';
 import { serversWithoutRedis } from '../tools/load/lab-client.ts';
 import { MOST_CONNECTIONS } from '../tools/load/limits.ts';
 import { type LoadPlan, type LoadResult, measure } from '../tools/load/measure.ts';
@@ -15,11 +16,19 @@ import { withOwnLab } from './own-lab.ts';
 import { printJson, table, withProgress } from './terminal.ts';
 
 const loadParams = z.object({
-  connections: integer('Connections to each server, all asking for one key.', 64, 1, MOST_CONNECTIONS),
-  cost: integer('Milliseconds that one computation holds an origin connection.', 250, 1, 10_000),
-  variant: optionalText('Variants to compare, with commas between. Default: naive and singleflight.', 200),
+  connections: integer(
+    'How many connections to open to each server. All of them ask for the same key.',
+    64,
+    1,
+    MOST_CONNECTIONS,
+  ),
+  cost: integer('How many milliseconds one computation takes at the origin.', 250, 1, 10_000),
+  variant: optionalText(
+    'The variants to compare, separated by commas. By default they are naive and singleflight.',
+    200,
+  ),
   duration: duration(
-    'Keep sending for this long, up to ten requests a second on each connection. 0s sends one wave.',
+    'Keep sending for this long, up to ten requests a second on each connection. With 0s, each connection sends one request.',
     '0s',
     '0s',
     '10m',
@@ -37,13 +46,13 @@ const ROWS = [
   'coalesced_waiters',
 ] as const;
 
-export function declare(command: Command): void {
+export function declareLoad(command: Command): void {
   const flags = addFlags(command, loadParams);
   command
     .description('Send separate HTTP requests at a cold key under each variant, and compare the results.')
     .option(
       '--url <url>',
-      'A running lab; repeat it for a fleet. Default: one started for this run.',
+      'The URL of a running lab. Repeat the flag for several servers. By default, a lab is started for this run.',
       (url, urls: string[] = []) => [...urls, url],
     )
     .option('--json', 'Print JSON.')
@@ -72,7 +81,9 @@ function variantsOf(typed: string | undefined, isFleet: boolean): BurstVariantNa
 async function compare(plan: LoadPlan, variants: BurstVariantName[]): Promise<LoadResult[]> {
   if (plan.urls.length > 1 && variants.includes('distributed-lock')) {
     for (const server of await serversWithoutRedis(plan.urls)) {
-      console.error(`warning: ${server} has no working Redis, so its lock holds only within itself.`);
+      console.error(
+        `warning: ${server} has no working Redis, so its distributed lock does not coordinate with the other servers. Start it with --redis.`,
+      );
     }
   }
   return withProgress(async (show) => {
@@ -89,18 +100,20 @@ async function compare(plan: LoadPlan, variants: BurstVariantName[]): Promise<Lo
 
 function render(plan: LoadPlan, results: LoadResult[]): string {
   const each = plan.urls.length > 1 ? ` to each of ${plan.urls.length} servers` : '';
-  const length = plan.duration > 0 ? `for ${formatDuration(plan.duration)}` : 'one request each';
+  const length = plan.duration > 0 ? `requests for ${formatDuration(plan.duration)}` : 'one request each';
   const errors = sum(results.map((result) => result.errors));
-  const computations = results.map((result) => `${formatNumber(result.origin_computations)} under ${result.variant}`);
+  const computations = results.map((result) => `${formatNumber(result.origin_computations)} with ${result.variant}`);
   return [
-    `${plural(plan.connections, 'connection')}${each}, ${length}, on one cold key that costs ${plan.cost} ms`,
+    `${plural(plan.connections, 'connection')}${each} sent ${length}, for one uncached key that takes ${plan.cost} ms to compute.`,
     table(
       ['', ...results.map((result) => result.variant)],
       ROWS.map((row) => [row, ...results.map((result) => formatNumber(result[row]))]),
     ),
-    `Computations at the origin: ${computations.join(', ')}.${each && ' The depth is that of the deepest server.'}`,
+    `The number of computations at the origin was ${and.format(computations)}.${each && ' The stampede depth is the highest of any one server.'}`,
     ...(errors > 0
-      ? [`${plural(errors, 'request')} failed. If a server restarted, it has forgotten the computations before that.`]
+      ? [
+          `${plural(errors, 'request')} failed. If a server restarted, its earlier computations are missing from these figures.`,
+        ]
       : []),
   ].join('\n\n');
 }

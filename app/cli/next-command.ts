@@ -2,7 +2,7 @@ import { cases } from '../../cases/index.ts';
 import type { Case } from '../../shared/engine/case.ts';
 import type { RawParams } from '../../shared/params/parse.ts';
 
-/** Leads through the case's presets, and then on to the next case. */
+/** The command to suggest next: the case's next preset, then its sweep, and then the next case. */
 export function nextCommand(declared: Case, typed: RawParams): string {
   const presets = Object.keys(declared.presets);
   const preset = typed.sweep ? undefined : presets[presets.indexOf(String(typed.preset)) + 1];

@@ -1,10 +1,11 @@
 import { describeMarks, type Mark, marksOf } from '../../shared/engine/marks.ts';
 import type { Report, VariantResult } from '../../shared/engine/report.ts';
-import { formatDuration, formatMs, formatNumber, onlyIn } from '../../shared/stats/format.ts';
+import { formatDuration } from '../../shared/stats/duration.ts';
+import { formatNumber, onlyIn } from '../../shared/stats/format.ts';
 import { sparklines } from './sparkline.ts';
 import { colour, width, wrap } from './terminal.ts';
 
-/** Events that are the same for every variant. The others are a variant's own doing. */
+/** The marks that every variant has at the same time. The others are caused by a variant's own behaviour. */
 function commonMarks({ variants }: Report): Mark[] {
   const [first = [], ...others] = variants.map(({ timeline }) => marksOf(timeline));
   const placeOf = ({ label, t_ms }: Mark) => `${label} ${t_ms}`;
@@ -21,7 +22,7 @@ function changeLegend({ variants }: Report): string[] {
   return describeMarks(variants.flatMap(changesOf)).map((words) => `△ ${words}${where}.`);
 }
 
-/** What the scale and the marks are, a line for each variant after its label, and the axis of time. */
+/** The legend, a sparkline for each variant after its label, and the time axis. */
 export function originSparklines(report: Report, indent: number, labels: string[]): string[] {
   const series = report.variants.map(({ timeline }) => timeline.map((point) => point.origin_arrivals));
   const { lines, top, perColumn } = sparklines(series, Math.max(10, Math.min(width, 100) - indent - 7));
@@ -34,7 +35,11 @@ export function originSparklines(report: Report, indent: number, labels: string[
   const axis = Array.from({ length: columns }, (_, column) => signs.get(column) ?? '─').join('');
   const legend = ['', ...describeMarks(marks).map((words) => `▲ ${words}.`), ...changeLegend(report)].join(' ');
   return [
-    colour.dim(wrap(`Origin calls per ${formatMs(columnMs)}; █ is ${formatNumber(top)}.${legend}`)),
+    colour.dim(
+      wrap(
+        `Each column shows the calls to the origin in ${formatDuration(columnMs)}, and █ is ${formatNumber(top)}.${legend}`,
+      ),
+    ),
     ...lines.map((line, index) => `${labels[index]?.padEnd(indent)}${colour.cyan(line)}`),
     colour.dim(`${'0 '.padStart(indent)}${axis} ${formatDuration(Math.round(columns * columnMs))}`),
   ];

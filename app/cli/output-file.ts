@@ -5,7 +5,7 @@ import { InputError, quote } from '../../shared/params/input-error.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
 import { briefingPage, PAGE_PARTS, type PageContent } from '../tools/briefing/briefing.ts';
 
-/** The path is checked before the work, which may be long. Its ending keeps a slip from overwriting the input. */
+/** The path is checked before the work, which may be long. Requiring an extension keeps a typo from overwriting the input. */
 export function outputOption(name: string, endings: string[], description: string): Option {
   return new Option(`--${name} <file>`, description).argParser((path) => {
     if (!endings.some((ending) => path.toLowerCase().endsWith(ending)))
@@ -16,7 +16,7 @@ export function outputOption(name: string, endings: string[], description: strin
 }
 
 export const htmlOption = () =>
-  outputOption('html', ['.html', '.htm'], 'Also write a report, as one page that opens offline.');
+  outputOption('html', ['.html', '.htm'], 'Also write the report to this file, as one HTML page that works offline.');
 
 export function writeOutput(name: string, path: string, text: string): void {
   writing(name, path, () => writeFileSync(path, text));

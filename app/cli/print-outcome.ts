@@ -1,14 +1,14 @@
 import { printable, quote } from '../../shared/params/input-error.ts';
-import { formatMoment } from '../tools/races/timeline.ts';
-import { EXIT_CODES, type Finding, type Outcome } from '../tools/verdict.ts';
+import { formatMoment } from '../tools/check-file/timeline.ts';
+import { type Assessment, EXIT_CODES, type Finding } from '../tools/findings/assessment.ts';
 import { asTyped, colour, printJson, wrap } from './terminal.ts';
 
 const TINTS = { fine: colour.green, finding: colour.red, inconclusive: colour.yellow };
 
-/** Findings quote logs and servers, so no control character of theirs may reach the terminal. */
+/** Findings quote logs and servers, whose control characters must not reach the terminal. */
 function describe(finding: Finding, heading: string, tint: (text: string) => string): string {
   const { summary, evidence, to_be_sure, timeline = [], keys = [], fix, code, command } = finding;
-  const sample = keys.length > 1 ? [`Keys, for example: ${keys.map(quote).join(', ')}`] : [];
+  const sample = keys.length > 1 ? [`Some of the keys: ${keys.map(quote).join(', ')}`] : [];
   const prose = (text: string) => wrap(printable(text), 2);
   return [
     `${tint(heading)} ${colour.bold(wrap(printable(summary), 2, heading.length + 1).trimStart())}`,
@@ -16,14 +16,14 @@ function describe(finding: Finding, heading: string, tint: (text: string) => str
     ...timeline.map(
       ({ at_ms, what }) => `  ${formatMoment(at_ms).padStart(10)}  ${wrap(printable(what), 14).trimStart()}`,
     ),
-    ...[...sample, ...(to_be_sure ? [`To be sure: ${to_be_sure}`] : []), `Fix: ${fix}`].map(prose),
+    ...[...sample, ...(to_be_sure ? [`To confirm: ${to_be_sure}`] : []), `Fix: ${fix}`].map(prose),
     ...(code ? [code.replace(/^/gm, '      ')] : []),
     ...(command ? [`  Try: ${asTyped(command)}`] : []),
   ].join('\n');
 }
 
 /** Prints the measurements and the verdict, and sets the exit code that lets it gate CI. */
-export function printOutcome(outcome: Outcome, json: boolean | undefined, measurements: () => string): void {
+export function printOutcome(outcome: Assessment, json: boolean | undefined, measurements: () => string): void {
   process.exitCode = EXIT_CODES[outcome.verdict];
   if (json) {
     printJson(outcome);

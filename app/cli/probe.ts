@@ -6,55 +6,65 @@ import { InputError } from '../../shared/params/input-error.ts';
 import { parseNames, parseParams, type RawParams } from '../../shared/params/parse.ts';
 import { formatNumber } from '../../shared/stats/format.ts';
 import { isLoopback } from '../../shared/system/loopback.ts';
-import { parseHttpUrl } from '../tools/http-client.ts';
+import type { Assessment } from '../tools/findings/assessment.ts';
+import { parseHttpUrl } from '../tools/io/http-client.ts';
+import { type BurstResult, sendBurst, statusList } from '../tools/probe/burst.ts';
 import { readCounter } from '../tools/probe/counter.ts';
 import { PHASES } from '../tools/probe/phase.ts';
 import { probe } from '../tools/probe/probe.ts';
 import { COUNTER_PHASES, probeWithCounter } from '../tools/probe/probe-with-counter.ts';
-import { sendVolley, statusList, type Volley } from '../tools/probe/volley.ts';
-import type { Outcome } from '../tools/verdict.ts';
 import { exitOnInterrupt } from './interrupt.ts';
 import { addFlags } from './options.ts';
 import { printOutcome } from './print-outcome.ts';
 import { table, withProgress } from './terminal.ts';
 
 const probeParams = z.object({
-  origin_port: optionalInteger('The port for the counting origin. Your cache must send its misses there.', 1, 65_535),
-  origin_host: text('The address that the counting origin listens on.', '127.0.0.1', 253),
-  metric: optionalText('With --counter: the Prometheus metric to read, as in loads_total{tier="db"}.', 500),
+  origin_port: optionalInteger(
+    'The port on which the probe runs a stand-in origin that counts requests. Configure your cache to send its misses there.',
+    1,
+    65_535,
+  ),
+  origin_host: text('The address that the stand-in origin listens on.', '127.0.0.1', 253),
+  metric: optionalText('With --counter, the Prometheus metric to read, as in loads_total{tier="db"}.', 500),
   ttl: duration(
-    "The answers' max-age, which grows to fit the cost. If your cache has a TTL of its own, give that.",
+    "The max-age of the stand-in origin's answers. The default is raised for a high --cost. If your cache has its own TTL, give that.",
     '2s',
     '1s',
     '1h',
   ),
-  cost: integer('Milliseconds that the origin takes to answer.', 300, 10, 10_000),
-  concurrency: integer('Callers in each burst.', 50, 2, 1000),
+  cost: integer('How many milliseconds the origin takes to answer.', 300, 10, 10_000),
+  concurrency: integer('How many requests each burst has.', 50, 2, 1000),
   phases: optionalText(
-    `Bursts to send, with commas between (${PHASES.join(', ')}; with --counter, ${COUNTER_PHASES.join(', ')}). Default: all.`,
+    `The bursts to send, separated by commas (${PHASES.join(', ')}; with --counter, ${COUNTER_PHASES.join(', ')}). By default, all are sent.`,
     200,
   ),
-  wait: duration('How long the cache may take to notice that the origin is up.', '30s', '1s', '10m'),
+  wait: duration('How long to wait for the cache to notice that the origin is up.', '30s', '1s', '10m'),
 });
 
 type Params = z.output<typeof probeParams>;
-type Probed = Outcome & { phases: Record<string, Volley> };
+type Probed = Assessment & { phases: Record<string, BurstResult> };
 
 const FIGURES = ['origin_computations', 'stampede_depth', 'p50_wait_ms', 'max_wait_ms'];
 
-export function declare(command: Command): void {
+export function declareProbe(command: Command): void {
   const flags = addFlags(command, probeParams);
   command
     .description(
-      'Send bursts at your cache, and count what gets through: as its origin, with --origin-port; ' +
-        'or by a counter of its own, with --counter.',
+      'Send bursts of requests to your cache, and count how many reach the origin. With --origin-port, the probe ' +
+        'acts as the origin and counts them itself. With --counter, it reads a counter that your service exposes.',
     )
-    .argument('<url>', 'The cache, below whose path fresh keys are made. With --counter, the very URL to ask for.')
+    .argument(
+      '<url>',
+      'The URL of the cache. The probe adds a new key to its path for each burst. With --counter, exactly this URL is requested.',
+    )
     .option(
       '--counter <url>',
-      'Where your service tells how many computations it has made: a bare number, or Prometheus text.',
+      'The URL at which your service reports its number of computations, as a plain number or as Prometheus text.',
     )
-    .option('--allow-remote', 'Allow a URL that is not on this machine. Only for a system that is yours to load.')
+    .option(
+      '--allow-remote',
+      'Allow a URL that is not on this machine. Use it only for a system that you are allowed to load-test.',
+    )
     .option('--json', 'Print JSON.')
     .action(
       async (
@@ -85,11 +95,12 @@ function asOrigin(url: URL, { origin_port, phases, metric, ...params }: Params, 
   if (isLoopback(url.hostname) && Number(url.port) === origin_port)
     throw new InputError(
       'origin_port',
-      "is also the URL's port. The URL is your cache, and this port is for the origin behind it.",
+      "must differ from the URL's port. The URL is your cache, and this port is for the origin behind it.",
     );
   // An answer's age counts from when it was asked for, so a slow one is stale on arrival.
   const ttl = 'ttl' in typed || params.cost < 1000 ? params.ttl : Math.ceil(params.cost / 1000) * 1000 + 2000;
-  if (ttl % 1000 !== 0) throw new InputError('ttl', 'must be whole seconds, as max-age is.');
+  if (ttl % 1000 !== 0)
+    throw new InputError('ttl', 'must be a whole number of seconds, because it is sent as max-age.');
   if (ttl <= params.cost)
     throw new InputError('ttl', 'must be longer than --cost, or each answer would be stale on arrival.');
   const options = { ...params, origin_port, ttl, phases: parseNames('phases', phases, PHASES) };
@@ -98,11 +109,12 @@ function asOrigin(url: URL, { origin_port, phases, metric, ...params }: Params, 
 
 function byCounter(url: URL, counter: URL, { phases, metric, ...params }: Params, typed: RawParams) {
   const misplaced = ['origin_port', 'origin_host', 'wait'].find((name) => name in typed);
-  if (misplaced) throw new InputError(misplaced, 'has no use with --counter, which needs no origin of ours.');
+  if (misplaced)
+    throw new InputError(misplaced, 'does not apply with --counter, where the probe runs no origin. Leave it out.');
   const options = { ...params, phases: parseNames('phases', phases, COUNTER_PHASES) };
   const service = {
     clock: liveClock,
-    send: (callers: number) => sendVolley(url, callers, params.cost),
+    send: (callers: number) => sendBurst(url, callers, params.cost),
     count: () => readCounter(counter, metric),
   };
   return withProgress((show) => probeWithCounter(service, options, show));

@@ -1,6 +1,6 @@
 import { variantYaml } from '../../shared/model/scenario/write-scenario.ts';
 import { printable } from '../../shared/params/input-error.ts';
-import { formatDuration } from '../../shared/stats/format.ts';
+import { serializeDuration } from '../../shared/stats/duration.ts';
 import type { Advice, AdvisedDefence, Answers } from '../tools/advise/advice.ts';
 import {
   adviceTable,
@@ -24,7 +24,7 @@ function howToBuild({ label, steps, settings }: AdvisedDefence): string {
 function howToRun({ variant, patch }: AdvisedDefence, flags: string[]): string {
   const yaml = variantYaml(variant, patch).split('\n').map(printable).join('\n');
   const how = flags.length > 0 ? ` with ${flags.join(' and ')}` : '';
-  return `${wrap(`To simulate it${how}, start or extend the file's variants:`)}\n${yaml}`;
+  return `${wrap(`To simulate it${how}, add this under "variants:" in the file:`)}\n${yaml}`;
 }
 
 export interface AdviceLayout {
@@ -40,12 +40,12 @@ export function renderEvidence(advice: Advice, { all, hasSets, writtenDuration }
   const unlisted = unlistedDefences(advice, listed);
   const flags = [
     hasSets && 'the same --set',
-    advice.duration_ms !== writtenDuration && `--set duration=${formatDuration(advice.duration_ms)}`,
+    advice.duration_ms !== writtenDuration && `--set duration=${serializeDuration(advice.duration_ms)}`,
   ];
   return [
     best && howToBuild(best),
     listed.length > 0 && table(head, rows, 2),
-    unlisted && wrap(`${unlisted} Add --all for their figures.`),
+    unlisted && wrap(`${unlisted} Add --all to see their figures.`),
     best &&
       howToRun(
         best,

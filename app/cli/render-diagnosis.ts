@@ -6,8 +6,8 @@ import type { LogOutcome } from '../tools/diagnose/diagnose-log.ts';
 import type { Account } from '../tools/diagnose/incident/account.ts';
 import { worstFirst } from '../tools/diagnose/incident/facts.ts';
 import { headingOf, seriesOf } from '../tools/diagnose/incident/labels.ts';
-import type { Timeline } from '../tools/diagnose/incident/timeline.ts';
-import { clockTime, dateAndTime, lengthInWords } from '../tools/diagnose/incident/times.ts';
+import type { LogTimeline } from '../tools/diagnose/incident/timeline.ts';
+import { clockTime, dateAndTime, formatLogDuration } from '../tools/diagnose/incident/times.ts';
 import type { Comparison } from '../tools/diagnose/scenario/compare.ts';
 import { sparklines } from './sparkline.ts';
 import { colour, table, width, wrap } from './terminal.ts';
@@ -17,7 +17,7 @@ const [LABEL_COLUMNS, PEAK_COLUMNS] = [15, 14];
 
 export const asLines = (lines: string[]) => lines.map((line) => wrap(printable(line))).join('\n');
 
-function drawTimeline(timeline: Timeline, episodes: Account[]): string {
+function drawTimeline(timeline: LogTimeline, episodes: Account[]): string {
   const mostColumns = Math.max(10, Math.min(width, 100) - LABEL_COLUMNS - PEAK_COLUMNS);
   const drawn = seriesOf(timeline).map(({ label, values }) => ({
     label,
@@ -27,7 +27,9 @@ function drawTimeline(timeline: Timeline, episodes: Account[]): string {
   const begins = new Set(episodes.map(({ from }) => Math.floor((Date.parse(from) - start) / columnMs)));
   const axis = times(drawn[0]?.lines[0]?.length ?? 0, (column) => (begins.has(column) ? '▲' : '─'));
   return [
-    colour.dim(`Each column counts the requests that arrived in ${lengthInWords(columnMs)}. ▲ begins an episode.`),
+    colour.dim(
+      `Each column counts the requests that arrived in ${formatLogDuration(columnMs)}. ▲ marks the start of an episode.`,
+    ),
     ...drawn.map(
       ({ label, lines, top }) => `${label.padEnd(LABEL_COLUMNS)}${colour.cyan(lines[0])} up to ${formatNumber(top)}`,
     ),
@@ -44,8 +46,10 @@ function describeComparison({ seeds, figures, agrees, sentence }: Comparison, pa
     range.map((figure) => formatMetric(metric, figure)).join(' to '),
   ]);
   return [
-    asLines([`Wrote ${path}, with a comment on each figure, and ran it:`]),
-    table(['', 'observed', 'simulated', `in ${seeds} seeds`], rows),
+    asLines([
+      `The fitted scenario is in ${path}, with a comment on each value. This is how its simulation compares with the log:`,
+    ]),
+    table(['', 'observed', 'simulated', `range of ${seeds} seeds`], rows),
     (agrees ? colour.green : colour.red)(wrap(sentence)),
   ].join('\n');
 }
@@ -59,7 +63,7 @@ export function renderDiagnosis(outcome: LogOutcome, scenario: (Comparison & { f
       ...notes,
       ...(first_skipped
         ? [
-            `${plural(skipped, 'line')} had to be skipped. The first is ${quote(first_skipped.text)}, and ${first_skipped.reason}.`,
+            `${plural(skipped, 'line')} had to be skipped. The first was ${quote(first_skipped.text)}, because ${first_skipped.reason}.`,
           ]
         : []),
     ]),
@@ -69,7 +73,7 @@ export function renderDiagnosis(outcome: LogOutcome, scenario: (Comparison & { f
       .filter((episode) => worst.has(episode))
       .map((episode) => `${colour.bold(headingOf(episode))}\n${wrap(printable(episode.story), 2)}`),
     episode_count > worst.size &&
-      `Those are the worst of ${formatNumber(episode_count)} episodes. --html and --json have more.`,
+      `Those are the worst of ${formatNumber(episode_count)} episodes. Use --html or --json to see more of them.`,
     scenario && describeComparison(scenario, scenario.file),
   ]
     .filter(Boolean)

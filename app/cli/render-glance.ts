@@ -8,7 +8,7 @@ import { colour, table, width } from './terminal.ts';
 
 const LEAST_FOR_SPARKLINES = 18;
 
-/** A row for each variant: the metrics that decide, whatever went unserved, and the origin's load over time. */
+/** A row for each variant, with the headline metrics, any requests that did not succeed, and the origin's load over time. */
 export function glance({ id, headline }: Case, report: Report): string {
   const happened = (metric: string) =>
     report.variants.some(({ metrics, ranges }) => metrics[metric] || ranges?.[metric]?.[1]);

@@ -44,12 +44,12 @@ export function renderReports(declared: Case, reports: Report[], swept: string |
 
   const sections = [glance(declared, first), notes];
   const fits = (text: string) => text.split('\n').length < SCREEN_LINES - 1;
-  // A case's lesson tells how it starts and what its origin takes, which are its first and last assumptions.
+  // The first and last assumptions, on how the cache starts and the origin's capacity, are also in the case's lesson.
   const fewer = first.assumptions?.slice(1, -1).join(' ');
   return [page(sections), page(sections, fewer ? [wrap(fewer)] : [])].find(fits) ?? page(sections, []);
 }
 
-/** What holds for every run is said once, and the rest beside its value of the sweep. */
+/** An assumption that holds for every run is printed once, and the others under their value of the sweep. */
 function assumed(reports: Report[], swept: string | undefined): string[] {
   const isCommon = (sentence: string) => reports.every(({ assumptions }) => assumptions?.includes(sentence));
   const own = reports.map((report) => {
@@ -61,7 +61,7 @@ function assumed(reports: Report[], swept: string | undefined): string[] {
 
 const settingOf = (report: Report, swept: string) => printable(`${swept}=${report.params[swept]}`);
 
-/** Of each traffic's own metrics, the table has room for these, and for those that something is expected of. */
+/** Of the per-traffic metrics, the table shows only success rates, p99, and those that have a target. */
 function isShown(metric: string, { variants, expectations = [] }: Report): boolean {
   if (expectations.some((each) => each.metric === metric)) return true;
   if (!metric.includes('.')) return variants.some(({ metrics }) => metrics[metric] !== 0 && metric in metrics);

@@ -2,9 +2,9 @@ import { StoreAddressError, StoreUnavailableError } from '../../shared/library/s
 import { ScenarioTextError } from '../../shared/model/scenario/scenario-text.ts';
 import { InputError, printable } from '../../shared/params/input-error.ts';
 import { CannotRunError } from '../../shared/system/cannot-run.ts';
-import { flagOf } from '../tools/command-line.ts';
+import { flagOf } from '../tools/io/command-line.ts';
 
-/** One line for what the user can mend; the whole stack for a fault of ours. */
+/** Prints one line for an error that the user can fix, and the whole stack for a bug in the lab. */
 export function reportError(error: unknown): void {
   if (error instanceof InputError) console.error(printable(`error: ${flagOf(error.parameter)} ${error.problem}`));
   else if (

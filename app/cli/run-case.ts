@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Case } from '../../shared/engine/case.ts';
 import { allParams, planRun } from '../../shared/engine/plan.ts';
 import { InputError } from '../../shared/params/input-error.ts';
-import { caseScenario } from '../tools/case-scenario.ts';
+import { caseScenario } from '../tools/scenarios/case-scenario.ts';
 import { addInputFlags } from './inputs.ts';
 import { nextCommand } from './next-command.ts';
 import { addFlags } from './options.ts';
@@ -15,7 +15,7 @@ export function declareCase(command: Command, declared: Case): void {
   addRunFlags(command)
     .summary(declared.title)
     .description(declared.question)
-    .option('--print-scenario', 'Run nothing, and print the case with these flags as a scenario file to start from.')
+    .option('--print-scenario', 'Instead of running the case, print it as a scenario file that you can edit.')
     .addHelpText('after', () => helpTables(declared))
     .action(async ({ live, json, all, html, printScenario }: RunFlags & { printScenario?: boolean }) => {
       const inputs = await readInputs();
@@ -28,9 +28,11 @@ export function declareCase(command: Command, declared: Case): void {
           { json, all, html, next: asTyped(nextCommand(declared, typed)) },
         );
       const refusal = (problem: string) => new InputError('print_scenario', problem);
-      if (plan.swept) throw refusal('cannot be used with --sweep. Print one, and sweep the file.');
-      if (html) throw refusal('runs nothing, so there is no report for --html.');
-      if (!scenario) throw refusal(`is not for ${declared.id}, which needs more than a scenario can describe.`);
+      if (plan.swept)
+        throw refusal('cannot be used with --sweep. Print the scenario first, and then use --sweep on the file.');
+      if (html) throw refusal('does not run the case, so there is no report for --html. Leave one of them out.');
+      if (!scenario)
+        throw refusal(`does not work for ${declared.id}, because a scenario file cannot describe that case.`);
       if (json) printJson(scenario.content);
       else process.stdout.write(scenario.source);
     });

@@ -7,7 +7,7 @@ import { readDocument } from '../../shared/model/scenario/document.ts';
 import { scenarioJsonSchema } from '../../shared/model/scenario/json-schema.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
 import { cli, cliJson, scratchDirectory } from '../../test/processes.ts';
-import { planFile } from '../tools/scenario-file.ts';
+import { planFile } from '../tools/scenarios/plan-file.ts';
 
 const SHOP = `title: Shop
 duration: 5s
@@ -39,7 +39,7 @@ test('the output begins with what was assumed, and with what the origin can take
   const { code, stdout, stderr } = await cli(['run', saved(SHOP)]);
   expect([code, stderr]).toEqual([0, '']);
   expect(stdout.split('\n')[2]).toMatch(
-    /^The shared cache starts warm.*can take about 50 to 500 calls a second. The variants ask it for \d+ to \d+ a second before the flush/,
+    /^The shared cache starts warm.*can serve about 50 to 500 calls a second. .* tried to make \d+ to \d+ calls a second before the flush/,
   );
   expect(stdout).toMatch(/^success_rate +100% +[\d.]+%$/m);
 });
@@ -62,7 +62,7 @@ test('--set, --sweep, --variant and --seed work as for a case', async () => {
 
 test("a flag says which variants keep their own value, and a file's --help lists its flags", async () => {
   expect((await cli(['run', saved(SHOP), '--set', 'origin.pool=5'])).stderr).toMatch(
-    /^note: origin.pool stays as it is in small/,
+    /^note: origin.pool is not changed in small/,
   );
   expect((await cli(['run', saved(SHOP), '--help'])).stdout).toContain('--set <key=value>');
   expect((await cli(['run', '--help'])).stdout).toContain('hot-key');
@@ -72,7 +72,7 @@ test('a missed expectation is named, and exits 1', async () => {
   const file = saved(`${SHOP}expect:\n  success_rate: '>= 99%'\n  web.p99_wait_ms: '<= 0.5s'\n`);
   expect(await cli(['run', file])).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/small misses: success_rate is .*web.p99_wait_ms is 1,000 ms/),
+    stdout: expect.stringMatching(/small misses the targets. The success rate was .*p99 latency for web was 1 s/),
   });
   expect((await cli(['run', file, '--variant', 'as-is'])).code).toBe(0);
 });
@@ -97,31 +97,31 @@ test.each([
 });
 
 test.each([
-  ['replicas: 2', 'replcas: 2', /:9: app.replcas is not a key here. Did you mean replicas\?/],
-  ['    rps:', '    rsp:', /:5: traffic.web.rsp is not a key here. Did you mean rps\?/],
+  ['replicas: 2', 'replcas: 2', /:9: app.replcas is not a valid key in this place. Did you mean replicas\?/],
+  ['    rps:', '    rsp:', /:5: traffic.web.rsp is not a valid key in this place. Did you mean rps\?/],
   [
     'app: {',
     'app: { coalesce: replica,',
-    /:9: app.coalesce is not a key here. It belongs under app.local_cache, under shared_cache or at the top/,
+    /:9: app.coalesce is not a valid key in this place. It belongs under app.local_cache, under shared_cache or at the top/,
   ],
-  ['shared_cache:', 'local_cache:', /:10: local_cache is not a key here. It belongs under app/],
-  ['  web:\n', '', /:4: traffic.rps is not the name of a traffic. It belongs under traffic.NAME/],
+  ['shared_cache:', 'local_cache:', /:10: local_cache is not a valid key in this place. It belongs under app/],
+  ['  web:\n', '', /:4: traffic.rps needs the name of a kind of traffic above it. It belongs under traffic.NAME/],
   ['{ origin: { pool: 1 } }', '{ origin.pool: 1 }', /:16: .*as in origin: { pool: … }/],
   ['timeout: 1s', 'retry: { base: 5s }', /:8: traffic.web.retry.backoff is required with base/],
   ['capacity: 1000 }', 'start: cold }\nstart: together', /:11: start would change nothing/],
-  ['cost: 20ms', 'cost: 20', /:7: traffic.web.cost accepts a time with a unit/],
-  ['cost: 20ms', 'cost: { p50: 20ms, p95: 1s }', /:7: traffic.web.cost.p95 is not a key here/],
+  ['cost: 20ms', 'cost: 20', /:7: traffic.web.cost accepts a duration with a unit/],
+  ['cost: 20ms', 'cost: { p50: 20ms, p95: 1s }', /:7: traffic.web.cost.p95 is not a valid key in this place/],
   ['    cost: 20ms\n', '', /:4: traffic.web.cost is required/],
   ['rps: 200', 'rps: { 0s: 1, soon: 2 }', /:5: traffic.web.rps.soon is not a time/],
   ['timeout: 1s', 'breaker: true', /:8: traffic.web.breaker needs clients/],
   ['do: flush', 'do: flsh', /:13: events.0.do cannot be "flsh". Did you mean flush\?/],
   ['do: flush', 'do: crash', /:13: events.0.for is required for a crash/],
-  ['at: 1s', 'at: 1m', /:13: events.0.at is not before the end/],
-  ['{ pool: 1 }', '{ pol: 1 }', /:16: origin.pol is not a key here. Did you mean pool\?.*variant small/],
+  ['at: 1s', 'at: 1m', /:13: events.0.at must be before the run ends/],
+  ['{ pool: 1 }', '{ pol: 1 }', /:16: origin.pol is not a valid key in this place. Did you mean pool\?.*variant small/],
   ['{ origin: { pool: 1 } }', '{ origin: null }', /:16: origin is required/],
   ['origin: { pool: 10 }\n', '', /:1: origin is required/],
   ['title: Shop', 'version: 2\nshards: 4', /:1: version accepts 1/],
-  ['title: Shop', 'duration: 1s', /:2: .*unique/],
+  ['title: Shop', 'duration: 1s', /:2: .*appears twice/],
   [
     'title: Shop',
     "expect: { sucess_rate: '> 1%' }",
@@ -130,8 +130,8 @@ test.each([
   ['title: Shop', "expect: { success_rate: '>= 99' }", /If you mean a percentage, write '>= 99%'/],
   ['title: Shop', 'expect:\n  failed: >= 5', /:2: .*in quotes/],
   ['title: Shop', 'title: &a [*a]', /circular/],
-  ['  web:', '  "\\e[2J":', /:4: .* is not a name/],
-  ['duration: 5s', 'duration: 2d', /:2: duration accepts a time/],
+  ['  web:', '  "\\e[2J":', /:4: .* is not a valid name/],
+  ['duration: 5s', 'duration: 2d', /:2: duration accepts a duration/],
   [SHOP, '', /must be YAML or JSON with at least/],
   ['title: Shop', `#${'x'.repeat(100_000)}`, /is over 100,000 bytes/],
 ])('a bad file gets its line and its cause (%#)', async (from, to, message) => {
@@ -139,7 +139,10 @@ test.each([
 });
 
 test.each([
-  [['--set', 'app.replcas=3'], /^error: --set app.replcas=3: app.replcas is not a key here. Did you mean replicas/],
+  [
+    ['--set', 'app.replcas=3'],
+    /^error: --set app.replcas=3: app.replcas is not a valid key in this place. Did you mean replicas/,
+  ],
   [['--set', 'app.replicas'], /^error: --set accepts a key and a value/],
   [['--sweep', 'origin.pool=5,many'], /^error: --sweep origin.pool=many: origin.pool accepts a whole number/],
   [
@@ -148,9 +151,9 @@ test.each([
   ],
   [['--variant', 'small', '--sweep', 'origin.pool=2,3'], /would change nothing.*use variants.small.origin.pool/],
   [['--set', 'traffic.wbe.rps=3'], /^error: --set traffic.wbe.rps: The file has no traffic.wbe/],
-  [['--sweep', 'traffic.web.rps=1,000,2,000'], /no comma of their own/],
+  [['--sweep', 'traffic.web.rps=1,000,2,000'], /without thousands separators/],
   [['--varaint', 'small'], /Did you mean --variant/],
-  [['--variant', 'smal'], /--variant has no "smal"/],
+  [['--variant', 'smal'], /--variant cannot be "smal"/],
 ])('%j exits 2 and names the cause', async (args, message) => {
   expect(await cli(['run', saved(SHOP), ...args])).toMatchObject({
     code: 2,

@@ -16,7 +16,7 @@ test('run prints a table, sparklines, a verdict and a next command, with no colo
   expect([code, stderr]).toEqual([0, '']);
   expect(stdout).toMatch(/^stampede_depth +200 +1$/m);
   expect(stdout).toMatch(/^naive +·+█/m);
-  expect(stdout).toContain('singleflight does best: it peaked at 1 call at the origin');
+  expect(stdout).toContain('The best variant is singleflight: the origin had up to 1 call at once');
   expect(stdout).toMatch(/Next: stampede run hot-key --preset flash-sale\n$/);
   expect(stdout).not.toContain('\u001B');
 });
@@ -29,7 +29,7 @@ test('threads give the same report as a plain run, and a sweep gives one per val
 
 test('help derives from the declaration', async () => {
   const { stdout } = await cli(['run', 'hot-key', '--help']);
-  for (const word of ['--soft-fraction', 'flash-sale', 'xfetch', 'rebuild_rounds', 'Default: 10s']) {
+  for (const word of ['--soft-fraction', 'flash-sale', 'xfetch', 'rebuild_rounds', 'The default is 10s']) {
     expect(stdout.replace(/\s+/g, ' ')).toContain(word);
   }
 });
@@ -39,7 +39,7 @@ test.each([
   [['hot-key', '--ttl', '60'], '--ttl accepts a duration with a unit'],
   [['hot-key', '--rsp', '60'], 'Did you mean --rps?'],
   [['hot-key', '--rps', '-5'], '--rps accepts'],
-  [['hot-key', '--variant', '\u001B[2J'], '--variant has no "\\u001b[2J"'],
+  [['hot-key', '--variant', '\u001B[2J'], '--variant cannot be "\\u001b[2J"'],
   [['mass-expiry', '--keys', '900000'], '--keys accepts'],
   [['cache-crash', '--crash-at', '1h'], '--crash-at is too late'],
 ])('run %j exits 2 and names the flag', async (args, message) => {
@@ -58,5 +58,5 @@ test('every point of a sweep runs equally long, so the load of no-cache does not
   const command = ['run', 'hot-key', '--variant', 'no-cache', '--rps', '20', '--sweep', 'ttl=5s,40s,80s'];
   const loads = (await cliJson(command)).map(({ variants }) => variants[0].metrics.origin_computations);
   expect(new Set(loads).size).toBe(1);
-  expect((await cli(command)).stdout).toMatch(/In every run, requests arrive for \d+s\./);
+  expect((await cli(command)).stdout).toMatch(/In every run, requests arrive for \d+ s\./);
 });

@@ -3,13 +3,13 @@ import { cases } from '../../cases/index.ts';
 import { declareCase } from './run-case.ts';
 import { declareFile } from './run-file.ts';
 
-export function declare(command: Command): void {
+export function declareRun(command: Command): void {
   command
     .description('Run each variant of a case, or of your own scenario file, under the same traffic.')
     .usage('<case | FILE> [options]')
     .helpCommand(false);
   for (const declared of cases) declareCase(command.command(declared.id), declared);
-  // Whatever names no case is a file.
+  // An argument that names no case is a file.
   const ofFile = command.command('FILE', { isDefault: true });
   declareFile(ofFile);
   const overview = command.helpInformation.bind(command);

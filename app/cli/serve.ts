@@ -9,17 +9,24 @@ import { labSettings } from '../lab/settings.ts';
 import { addFlags, redisOption } from './options.ts';
 
 const serveParams = z.object({
-  host: text('The address to listen on, or set HOST. Use 0.0.0.0 to serve a room.', '127.0.0.1', 253),
-  port: integer('The port, or set PORT. 0 takes any free one.', 8300, 0, 65_535),
+  host: text(
+    'The address to listen on. You can also set HOST. Use 0.0.0.0 to let other machines connect, as in a workshop.',
+    '127.0.0.1',
+    253,
+  ),
+  port: integer('The port to listen on. You can also set PORT. With 0, any free port is used.', 8300, 0, 65_535),
   ...labSettings.shape,
   log_level: choice('How much to log.', ['info', 'debug', 'warn', 'error', 'silent']),
 });
 
-export function declare(command: Command): void {
+export function declareServe(command: Command): void {
   const flags = addFlags(command, serveParams);
   command.addOption(redisOption("Share each lab's cache with other servers through this Redis."));
   command.addOption(
-    new Option('--allow-host <name>', 'Also answer to this host name, as behind a proxy. May be repeated.')
+    new Option(
+      '--allow-host <name>',
+      'Also answer to this host name, for example behind a proxy. You may repeat this flag.',
+    )
       .env('ALLOW_HOST')
       .argParser((name, names: string[] = []) => [...names, name]),
   );
@@ -37,7 +44,7 @@ export function declare(command: Command): void {
         // Under `npm start` one Ctrl-C arrives twice: from the terminal, and passed on by npm.
         if (stopping) return;
         stopping = true;
-        log.info('finishing the requests under way');
+        log.info('shutting down after the requests in progress have finished');
         await server.close();
         // Bursts whose clients have left still hold timers.
         process.exit(0);

@@ -30,7 +30,7 @@ export function printJson(value: unknown): void {
 
 type Write = (text: string) => void;
 
-/** Shows what `work` reports on stderr while it runs, if that is a terminal, and leaves no trace of it. What it prints stays. */
+/** Shows the progress of `work` on stderr if that is a terminal, and erases it afterwards. What `work` prints stays. */
 export async function withProgress<T>(work: (show: Write, print: Write) => Promise<T>): Promise<T> {
   if (!process.stderr.isTTY) return work(() => {}, console.log);
   const spinner = yoctoSpinner({ handleSignals: false });
@@ -50,7 +50,7 @@ export async function withProgress<T>(work: (show: Write, print: Write) => Promi
   }
 }
 
-/** A pipe has no width, and gets the same lines whatever the terminal behind it. */
+/** A pipe has no width, so its lines are never wrapped. */
 export const width = process.stdout.columns || Infinity;
 
 /** Breaks prose between words to fit the terminal, less the columns that are `taken`. */

@@ -20,7 +20,7 @@ export async function watchCode(path: string, run: () => Promise<void>): Promise
     });
     console.clear();
     await run().catch(reportError);
-    console.error(`\nWatching ${printable(path)}. Ctrl-C ends it.`);
+    console.error(`\nWatching ${printable(path)}. Press Ctrl-C to stop.`);
     await saved;
     await delay(SETTLE_MS);
   }

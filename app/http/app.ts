@@ -39,8 +39,8 @@ export function createApp(routes: readonly Route[], log: Logger, allowedHosts: r
     const hint =
       typed.length > 4 && distance(typed, nearest) <= 2
         ? `Did you mean ${PREFIX}${nearest}?`
-        : `${PREFIX}/ lists them.`;
-    sendJson(response, 404, { error: `No such route. ${hint}`, path: request.path });
+        : `GET ${PREFIX}/ lists all routes.`;
+    sendJson(response, 404, { error: `There is no such route. ${hint}`, path: request.path });
   });
   app.use(reportErrors(log));
   return app;

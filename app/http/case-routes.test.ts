@@ -93,7 +93,7 @@ test('a live sweep is bounded in all, and a bad value in a sweep is an error of 
   const { get } = await testServer();
   expect(await get('/13/cases/hot-key?clock=live&duration=6m&sweep=rps=1,2')).toMatchObject({
     parameter: 'sweep',
-    error: expect.stringContaining('730s in all'),
+    error: expect.stringContaining('12 min 10 s in all'),
   });
   expect(await get('/13/cases/hot-key?sweep=ttl=10,60')).toMatchObject({
     parameter: 'sweep',

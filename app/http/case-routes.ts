@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { cases } from '../../cases/index.ts';
 import type { Case } from '../../shared/engine/case.ts';
-import type { Inputs } from '../../shared/engine/givens.ts';
 import { allParams, planRun } from '../../shared/engine/plan.ts';
 import { report } from '../../shared/engine/report.ts';
-import { asAsked } from '../../shared/engine/run.ts';
+import { reportOrSweep } from '../../shared/engine/run.ts';
+import type { RunInputs } from '../../shared/engine/run-inputs.ts';
 import { labParams } from '../lab/schemas.ts';
 import { caseDescription, describeCase } from '../tools/runs/case-description.ts';
 import { type Route, route } from './route.ts';
 import type { RunQueue } from './run-queue.ts';
 
-export function caseRoutes(runs: RunQueue, inputs: Inputs): Route[] {
+export function caseRoutes(runs: RunQueue, inputs: RunInputs): Route[] {
   return [
     route({
       path: '/cases',
@@ -23,7 +23,7 @@ export function caseRoutes(runs: RunQueue, inputs: Inputs): Route[] {
   ];
 }
 
-function runRoute(declared: Case, runs: RunQueue, inputs: Inputs): Route {
+function runRoute(declared: Case, runs: RunQueue, inputs: RunInputs): Route {
   return route({
     path: `/cases/${declared.id}`,
     summary: declared.question,
@@ -38,7 +38,7 @@ function runRoute(declared: Case, runs: RunQueue, inputs: Inputs): Route {
       const reports = await runs.submit(plan, request, response, (run, tell) =>
         run(plan, (progress) => tell({ progress })),
       );
-      return asAsked(plan, reports);
+      return reportOrSweep(plan, reports);
     },
   });
 }

@@ -80,7 +80,7 @@ test.each([
   ['cost=abc', /^cost accepts/],
   ['cost=1&cost=2', /^cost is given more than once/],
   ['concurency=3', /Did you mean concurrency\?/],
-  ['__proto__=1', /^__proto__ is not a parameter/],
+  ['__proto__=1', /^__proto__ is not a known parameter/],
   [`key=${'k'.repeat(201)}`, /^key accepts text of 1 to 200/],
   [`lab=${'k'.repeat(65)}`, /^lab accepts text of 1 to 64/],
   ['key=%E0%A4%A', /^key has broken percent-encoding/],

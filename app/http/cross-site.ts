@@ -4,7 +4,7 @@ import { sendJson } from './json.ts';
 
 /**
  * Whether a browser may have sent this request for a page that is not ours. Another port of the same machine counts as
- * another site. A request that no browser sent is never one: whoever has curl here needs no help from a website.
+ * another site. A request from a client other than a browser, such as curl, never counts.
  */
 export function mayBeCrossSite(headers: IncomingHttpHeaders): boolean {
   const site = headers['sec-fetch-site'];

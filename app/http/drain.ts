@@ -6,7 +6,7 @@ import { LAB_LIMITS } from '../lab/settings.ts';
 const SWEEP_MS = 50;
 
 /**
- * Answers the function that closes the server once every whole request has its reply. Node's own
+ * Returns the function that closes the server once every whole request has its reply. Node's own
  * `closeIdleConnections` would wait for a connection that has sent nothing, or half a request.
  */
 export function drainable(server: Server): () => Promise<void> {

@@ -9,15 +9,15 @@ import { RoomError } from '../lab/room/room-error.ts';
 
 export const errorReply = z.object({
   error: z.string(),
-  parameter: z.string().optional().describe('The parameter at fault.'),
-  line: z.int().optional().describe('The line of a scenario that is at fault.'),
+  parameter: z.string().optional().describe('The parameter that is wrong.'),
+  line: z.int().optional().describe('The line of the scenario that is wrong.'),
   path: z.string().optional(),
   retry_after_ms: z.number().optional().describe('The same request may succeed after this long.'),
 });
 
 export type ErrorReply = z.output<typeof errorReply>;
 
-export interface Failure {
+export interface HttpFailure {
   status: number;
   body: ErrorReply;
 }
@@ -25,7 +25,7 @@ export interface Failure {
 const ROOM_STATUSES = { 'not the presenter': 403, 'no such room': 404, 'not now': 409 };
 
 /** What a client is told about an error. Anything unforeseen stays in the log. */
-export function toFailure(error: unknown): Failure {
+export function toFailure(error: unknown): HttpFailure {
   if (error instanceof InputError) return { status: 400, body: { error: error.message, parameter: error.parameter } };
   if (error instanceof ScenarioTextError) return { status: 400, body: { error: error.message, line: error.line } };
   if (error instanceof URIError) return { status: 400, body: { error: 'The path has broken percent-encoding.' } };
@@ -36,5 +36,5 @@ export function toFailure(error: unknown): Failure {
     return { status: 503, body: { error: error.message, retry_after_ms: 1000 } };
   // Such as a case that needs redis-server, on a machine without it.
   if (error instanceof CannotRunError) return { status: 503, body: { error: error.message } };
-  return { status: 500, body: { error: 'Internal error. The server log has the details.' } };
+  return { status: 500, body: { error: 'The server had an internal error. Its log has the details.' } };
 }

@@ -10,7 +10,7 @@ import { type Route, route } from './route.ts';
 
 export const IDENTITY = { stack: `Node.js ${process.versions.node}`, case: '13 - cache stampede' };
 
-/** The lab that a request names, or else its address's own. */
+/** The lab that the request names. By default each client address has its own. */
 export function labName(named: string | undefined, request: Pick<Request, 'socket'>): string {
   return named ?? addressOf(request);
 }
@@ -66,7 +66,7 @@ export function labRoutes(labs: Labs): Route[] {
       async handle(params, request) {
         const lab = labName(params.lab, request);
         await labs.reset(lab);
-        return { status: 'reset' as const, lab, message: 'The cache and the counters are empty: every key is cold.' };
+        return { status: 'reset' as const, lab, message: 'The cache is empty, and the counters are back at 0.' };
       },
     }),
     route({

@@ -1,7 +1,8 @@
 import { RUN_LIMITS, timelinePointsOf } from '../../shared/engine/limits.ts';
 import type { Plan } from '../../shared/engine/plan.ts';
 import { InputError } from '../../shared/params/input-error.ts';
-import { formatDuration, formatNumber } from '../../shared/stats/format.ts';
+import { formatDuration } from '../../shared/stats/duration.ts';
+import { formatNumber } from '../../shared/stats/format.ts';
 import { sum } from '../../shared/stats/numbers.ts';
 import { liveTimeMs } from '../tools/runs/runner.ts';
 
@@ -11,7 +12,7 @@ const MAX_POINTS_IN_A_REQUEST = 400_000;
 
 /** Refuses a plan that the command line would run, but that is too much for one request to a shared server. */
 export function checkPlanLimits(plan: Plan): void {
-  const refuse = (problem: string, limit: string, remedy = 'Name fewer') => {
+  const refuse = (problem: string, limit: string, remedy = 'Run fewer variants, seeds or sweep values') => {
     const parameter = plan.swept ? 'sweep' : plan.seeds > 1 ? 'seeds' : 'variant';
     throw new InputError(
       parameter,
@@ -29,6 +30,10 @@ export function checkPlanLimits(plan: Plan): void {
   const points = runsOfEach * sum(plan.settings.map(({ size, intervalMs }) => timelinePointsOf(size, intervalMs)));
   if (points > MAX_POINTS_IN_A_REQUEST) {
     const problem = `give up to ${formatNumber(points)} timeline points`;
-    refuse(problem, formatNumber(MAX_POINTS_IN_A_REQUEST), 'Name fewer, raise the interval');
+    refuse(
+      problem,
+      formatNumber(MAX_POINTS_IN_A_REQUEST),
+      'Run fewer variants, seeds or sweep values, use a longer interval',
+    );
   }
 }

@@ -5,13 +5,13 @@ import { JSON_LINES, sendLine } from './json.ts';
 /** A client that accepts JSON lines gets these while it waits, and then the reply, or an error, as the last line. */
 export interface Progress {
   progress: number;
-  /** It is waiting for a thread, and nothing of it runs. */
+  /** The request is waiting for a thread, and has nothing running. */
   queued?: true;
-  /** Of advice, those that are known so far. */
+  /** For advice, the answers that are known so far. */
   answers?: Partial<Answers>;
 }
 
-/** Answers the function to tell of progress, which sends a line only when there is news. Undefined if nobody listens. */
+/** Returns a function that sends a progress line when something has changed, or undefined if the client did not ask for lines. */
 export function progressLines(request: Request, response: Response): ((progress: Progress) => void) | undefined {
   // The first test spares most requests the negotiation.
   if (!request.get('Accept')?.includes(JSON_LINES) || request.accepts(['json', JSON_LINES]) !== JSON_LINES)

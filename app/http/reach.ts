@@ -4,10 +4,14 @@ import { z } from 'zod';
 import { isLoopback } from '../../shared/system/loopback.ts';
 
 export const reach = z.object({
-  loopback_only: z.boolean().describe('No other machine can connect.'),
+  loopback_only: z
+    .boolean()
+    .describe('Whether the server listens only on loopback, so that no other machine can connect.'),
   hosts: z
     .array(z.string())
-    .describe('Where others may find this server, the likeliest first. Empty if it cannot know.'),
+    .describe(
+      'The addresses at which other machines may reach this server, the most likely first. It is empty if they are not known.',
+    ),
 });
 
 /** Bridges of containers and virtual machines, and tunnels: no phone in the room is on those. */

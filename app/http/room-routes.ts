@@ -5,13 +5,13 @@ import type { Rooms } from '../lab/room/rooms.ts';
 import { roomState, tapReply } from '../lab/room/schemas.ts';
 import { slides } from '../lab/room/workshop.ts';
 import { labParams } from '../lab/schemas.ts';
-import { levels } from '../tools/races/levels.ts';
+import { levels } from '../tools/check-file/levels.ts';
 import { clientOf } from './client.ts';
 import { reach, reachOf } from './reach.ts';
 import { type Route, route } from './route.ts';
 
 const inRoom = labParams.extend({ room: requiredText("The room's code.", 16) });
-const MEMBER = 'A name that one person keeps to. It is shown to nobody.';
+const MEMBER = 'An id that one person uses for all their requests. It is never shown.';
 const asMember = inRoom.extend({ member: requiredText(MEMBER, 64) });
 const asAnyone = inRoom.extend({ member: optionalText(MEMBER, 64) });
 const slide = requiredInteger("The `slide` of the room's state.", 0, slides.length - 1);
@@ -27,7 +27,7 @@ const opened = z.object({
 export type OpenedRoom = z.output<typeof opened>;
 
 export function roomRoutes(rooms: Rooms, host: string): Route[] {
-  // In a header, since addresses are logged.
+  // The token is sent in a header, because URLs are logged.
   const presented = (code: string, request: Request) =>
     rooms.presentedBy(code, request.get('Authorization')?.replace(/^Bearer /, ''));
 
@@ -61,10 +61,15 @@ export function roomRoutes(rooms: Rooms, host: string): Route[] {
     route({
       path: '/rooms/watch',
       methods: ['POST'],
-      summary: 'Joins a room, and tells its state: at once, or when it has changed.',
+      summary: 'Joins a room, and returns its state, either immediately or after the next change.',
       params: asAnyone.extend({
-        for: choice('A change of slide, or any change.', ['slide', 'all']),
-        after: integer('The `version` that you have. The reply then waits up to 20 s for another.', -1, -1, 2 ** 31),
+        for: choice('Whether to wait for a change of slide, or for any change.', ['slide', 'all']),
+        after: integer(
+          'The `version` that you have. The reply then waits up to 20 s for a newer one.',
+          -1,
+          -1,
+          2 ** 31,
+        ),
       }),
       reply: roomState,
       async handle({ room: code, member, after, for: watched }, _request, response) {
@@ -80,24 +85,25 @@ export function roomRoutes(rooms: Rooms, host: string): Route[] {
     route({
       path: '/rooms/tap',
       methods: ['POST'],
-      summary: "One request at the room's cold key. During the countdown it waits for the end.",
+      summary:
+        "Sends one request for the room's uncached key. During the countdown, the request waits until the countdown ends.",
       params: asAnyone.extend({ wait: choice('Whether the reply waits for the value.', ['true', 'false']) }),
       reply: tapReply,
       handle({ room, member, wait }, request) {
         const answer = rooms.find(room).tap(member, clientOf(request));
-        return wait === 'true' ? answer : { note: 'Sent.' };
+        return wait === 'true' ? answer : { note: 'The request was sent.' };
       },
     }),
     action(
       'vote',
       "Casts or changes a member's prediction.",
-      asMember.extend({ slide, option: requiredInteger('Counted from 0.', 0, 9) }),
+      asMember.extend({ slide, option: requiredInteger('The number of the chosen answer, counted from 0.', 0, 9) }),
       (given) => rooms.find(given.room).vote(given.member, given.slide, given.option),
     ),
     action(
       'level',
-      'Tells how far a member is in the exercise.',
-      asMember.extend({ passed: requiredInteger('How many levels.', 0, levels.length) }),
+      "Reports a member's progress in the exercise.",
+      asMember.extend({ passed: requiredInteger('How many levels the member has passed.', 0, levels.length) }),
       ({ room, member, passed }) => rooms.find(room).reach(member, passed),
     ),
     action('show', 'The presenter moves to a slide.', inRoom.extend({ slide }), (given, request) =>
@@ -106,7 +112,7 @@ export function roomRoutes(rooms: Rooms, host: string): Route[] {
     action('repeat', "The presenter starts this step's round again.", inRoom, ({ room }, request) =>
       presented(room, request).repeat(),
     ),
-    action('reset', 'The presenter starts the hour again.', inRoom, ({ room }, request) =>
+    action('reset', 'The presenter starts the workshop again.', inRoom, ({ room }, request) =>
       presented(room, request).reset(),
     ),
     action('end', 'The presenter ends the room.', inRoom, ({ room }, request) => rooms.end(presented(room, request))),

@@ -3,7 +3,7 @@ import type { Request, Response } from 'express';
 import type { Plan } from '../../shared/engine/plan.ts';
 import { abortable } from '../../shared/library/resilience/abortable.ts';
 import { OverloadedError } from '../../shared/library/resilience/shedding.ts';
-import { type Client, Shares } from '../lab/shares.ts';
+import { type Client, Quotas } from '../lab/quotas.ts';
 import { isQuick, Runner, type RunPlan } from '../tools/runs/runner.ts';
 import type { TaskInput } from '../tools/runs/tasks.ts';
 import { clientOf } from './client.ts';
@@ -19,8 +19,8 @@ export class RunQueue {
   // Simulations give way to the thread that answers taps and bursts.
   readonly #runner = new Runner({ lowPriority: true });
   readonly #underWay = new Set<AbortController>();
-  // Apart, so that no number of long runs gets a quick one refused.
-  readonly #places = { reading: new Shares(MAX_RUNS), quick: new Shares(MAX_RUNS), long: new Shares(MAX_RUNS) };
+  // Separate quotas, so that long runs can never cause a quick one to be rejected.
+  readonly #places = { reading: new Quotas(MAX_RUNS), quick: new Quotas(MAX_RUNS), long: new Quotas(MAX_RUNS) };
 
   /** Checks and plans a user's scenario, away from the thread that answers everyone else. */
   read(scenario: TaskInput<'readScenario'>, request: Request, response: Response) {
@@ -35,7 +35,7 @@ export class RunQueue {
       const tell = progressLines(request, response);
       const known: Progress = { progress: 0 };
       let jobsRunning = 0;
-      // A moment later, when the next job has taken the place of one that ended.
+      // Deferred, so that the gap between one job ending and the next starting is not reported as queued.
       const report = () => tell && setImmediate(() => tell({ ...known, queued: jobsRunning === 0 || undefined }));
       const onRunning = (change: number) => {
         jobsRunning += change;
@@ -57,9 +57,9 @@ export class RunQueue {
     return this.#runner.close();
   }
 
-  /** Refuses a client that has had its share. The work is cancelled when its client leaves. */
+  /** Rejects a client that is over its quota. The work is cancelled when its client disconnects. */
   async #admit<T>(
-    places: Shares,
+    places: Quotas,
     request: Request,
     response: Response,
     work: (client: Client, signal: AbortSignal) => Promise<T>,

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { cases } from '../../cases/index.ts';
 import { planRun } from '../../shared/engine/plan.ts';
 import { report } from '../../shared/engine/report.ts';
-import { asAsked } from '../../shared/engine/run.ts';
+import { reportOrSweep } from '../../shared/engine/run.ts';
 import { MAX_SCENARIO_BYTES } from '../../shared/model/scenario/scenario-text.ts';
 import { choice } from '../../shared/params/fields.ts';
 import { InputError } from '../../shared/params/input-error.ts';
@@ -15,9 +15,9 @@ import { advise } from '../tools/advise/advise.ts';
 import { findSafeRegion, type SafeRegion, safeRegion } from '../tools/advise/safe-region.ts';
 import { Trials } from '../tools/advise/trials.ts';
 import { diagram } from '../tools/briefing/diagram.ts';
-import { caseScenario } from '../tools/case-scenario.ts';
 import { caseDescription } from '../tools/runs/case-description.ts';
-import { fileOptions, mainVariantOf } from '../tools/scenario-plan.ts';
+import { caseScenario } from '../tools/scenarios/case-scenario.ts';
+import { fileOptions, mainVariantOf } from '../tools/scenarios/plan-scenario.ts';
 import { type Route, route } from './route.ts';
 import type { RunQueue } from './run-queue.ts';
 
@@ -25,13 +25,13 @@ const starter = z.object({ name: z.string(), text: z.string() });
 const checked = z.object({ description: caseDescription, diagram });
 
 export type Starter = z.output<typeof starter>;
-export type Checked = z.output<typeof checked>;
+export type CheckedScenario = z.output<typeof checked>;
 
 export function scenarioRoutes(runs: RunQueue): Route[] {
   return [
     route({
       path: '/scenarios/starters',
-      summary: 'Scenarios to start from: the examples, and each case that is one.',
+      summary: 'Scenarios to start from: the examples, and each case that can be written as a scenario.',
       params: labParams,
       reply: z.object({ starters: z.array(starter) }),
       handle: () => ({ starters: readStarters() }),
@@ -42,8 +42,11 @@ export function scenarioRoutes(runs: RunQueue): Route[] {
       summary: 'Runs, checks or advises on the scenario in the body, or maps where it is safe.',
       body: { description: 'A scenario, in YAML or JSON.', maxBytes: MAX_SCENARIO_BYTES },
       params: fileOptions.extend({
-        do: choice('What to do with it.', ['run', 'advise', 'map', 'check']),
-        defences: choice('Which defences get a whole run in advice on a big scenario.', ['best', 'all']),
+        do: choice('What to do with the scenario.', ['run', 'advise', 'map', 'check']),
+        defences: choice(
+          'In advice on a big scenario, whether only the best defences are simulated in full, or all of them.',
+          ['best', 'all'],
+        ),
         ...labParams.shape,
       }),
       reply: z.union([
@@ -61,7 +64,7 @@ export function scenarioRoutes(runs: RunQueue): Route[] {
           if (plan.swept || plan.clock === 'live' || params.interval || params.variant?.includes(','))
             throw new InputError(
               'do',
-              `can be ${params.do} only for one variant, with no sweep, interval or live clock.`,
+              `can be ${params.do} only for a single variant. Name one variant, and leave out sweep, interval and clock.`,
             );
           return runs.submit<Advice | SafeRegion>(
             { ...plan, variants: [mainVariantOf(plan)] },
@@ -84,7 +87,7 @@ export function scenarioRoutes(runs: RunQueue): Route[] {
         const reports = await runs.submit(plan, request, response, (run, tell) =>
           run(plan, (progress) => tell({ progress })),
         );
-        return asAsked(plan, reports);
+        return reportOrSweep(plan, reports);
       },
     }),
   ];

@@ -7,7 +7,7 @@ import { Labs } from '../lab/labs.ts';
 import { Rooms } from '../lab/room/rooms.ts';
 import type { LabSettings } from '../lab/settings.ts';
 import { memoryStorage } from '../lab/storage.ts';
-import { listen } from '../tools/listen.ts';
+import { listen } from '../tools/io/listen.ts';
 import { createApp } from './app.ts';
 import { caseRoutes } from './case-routes.ts';
 import { drainable } from './drain.ts';
@@ -23,9 +23,9 @@ export interface ServerOptions {
   port: number;
   settings: LabSettings;
   log: Logger;
-  /** Keeps the labs' caches there, shared with every other server that does. */
+  /** The Redis in which to keep the labs' caches, so that several servers share them. */
   redisUrl?: string;
-  /** Host names to answer to, beside those that no website can own. */
+  /** Further host names to answer to. IP addresses and local names are always allowed. */
   allowedHosts?: string[];
 }
 

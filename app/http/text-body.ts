@@ -2,7 +2,7 @@ import express, { type RequestHandler } from 'express';
 import { formatNumber } from '../../shared/stats/format.ts';
 import { sendJson } from './json.ts';
 
-/** Takes the body as text under any content type, since curl calls a file a form. */
+/** Reads the body as text whatever its content type, since curl sends a file as a form by default. */
 export function textBody(maxBytes: number): RequestHandler {
   const read = express.text({ type: () => true, limit: maxBytes });
   return (request, response, next) =>
@@ -11,7 +11,7 @@ export function textBody(maxBytes: number): RequestHandler {
       if (!fault) return next();
       const error =
         fault.status === 413
-          ? `The body is over ${formatNumber(maxBytes)} bytes, the limit here.`
+          ? `The body is over ${formatNumber(maxBytes)} bytes, which is the limit. Send a shorter one.`
           : `The body cannot be read: ${fault.message}.`;
       sendJson(response, fault.status ?? 400, { error });
     });

@@ -43,7 +43,7 @@ test('all variants share one cache, and a warm burst says how to see the stamped
     const cold = await burst('lock');
     const warm = await burst('naive');
     expect([...figures(warm), warm.cache_hits, warm.value_digest]).toEqual([0, 0, 0, 16, cold.value_digest]);
-    expect(warm.note).toMatch(/warm.*reset-lab/);
+    expect(warm.note).toMatch(/already cached.*reset-lab/);
   }));
 
 test('singleflight serves a stale entry and refreshes once; naive treats it as a miss', () =>
@@ -123,11 +123,11 @@ test('big bursts take only a share of the server, and never the place of a small
   inLab(async ({ burst }) => {
     const big = (from) => burst('singleflight', { concurrency: 10_000, ...from });
     const running = [big(), big()];
-    await expect(big()).rejects.toThrow('One client may have 20,000 callers');
+    await expect(big()).rejects.toThrow('One client may have at most 20,000 callers');
     running.push(big({ lab: 'b' }), big({ lab: 'c' }));
-    await expect(big({ lab: 'd' })).rejects.toThrow('One address may have 40,000 callers');
+    await expect(big({ lab: 'd' })).rejects.toThrow('One address may have at most 40,000 callers');
     running.push(big({ address: 'there' }));
-    await expect(big({ address: 'elsewhere' })).rejects.toThrow('The server takes 50,000 callers');
+    await expect(big({ address: 'elsewhere' })).rejects.toThrow('The server allows at most 50,000 callers');
     expect(figures(await burst('singleflight', { key: 'small' }))).toEqual([1, 1, 15]);
     await Promise.all(running);
     expect((await big()).concurrency).toBe(10_000);
@@ -136,7 +136,9 @@ test('big bursts take only a share of the server, and never the place of a small
 test('with the store down, a lock meets the limit of any burst that computes in turn', () =>
   inLab(async ({ burst, labs }) => {
     labs.storage.health = async () => ({ state: 'down' });
-    await expect(burst('lock', { concurrency: 751 })).rejects.toThrow('at most 750 under lock with Redis down');
+    await expect(burst('lock', { concurrency: 751 })).rejects.toThrow(
+      'at most 750 with the variant lock, while Redis is down',
+    );
     expect((await burst('singleflight', { concurrency: 751 })).origin_computations).toBe(1);
   }));
 
@@ -170,7 +172,7 @@ test('every caller is accounted for, however bursts interleave', async () => {
 test('a burst that a broken store turns into hours of work is given up, and frees its places', () =>
   inLab(async ({ burst, labs, clock }) => {
     (await labs.open('lab')).store.set = () => {};
-    await expect(burst('lock', { concurrency: 10_000, cost: 10_000 })).rejects.toThrow('given up after 30 s');
+    await expect(burst('lock', { concurrency: 10_000, cost: 10_000 })).rejects.toThrow('stopped after 30 s');
     await sleep(clock, 100_000);
     expect((await labs.open('lab')).meter.total).toBe(3);
   }));

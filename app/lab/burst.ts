@@ -1,6 +1,6 @@
 import type { Read, Shortcut } from '../../shared/library/cache/reader.ts';
 import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
-import { formatMs } from '../../shared/stats/format.ts';
+import { formatDuration } from '../../shared/stats/duration.ts';
 import { percentile, round, times } from '../../shared/stats/numbers.ts';
 import { BurstTally } from './depth-meter.ts';
 import type { Lab } from './lab.ts';
@@ -10,10 +10,10 @@ import { LAB_LIMITS } from './settings.ts';
 import { type BurstVariant, type BurstVariantName, burstVariants } from './variants.ts';
 
 export interface BurstOptions {
-  /** If it is not the variant's usual one. */
+  /** Overrides the variant's usual demand. */
   demand?: BurstVariant['demand'];
   onProgress?(done: number): void;
-  /** For a live picture: the burst goes on filling these in. */
+  /** Called when a caller starts, for a live display. The burst keeps updating both objects. */
   onCaller?(caller: CallerDetail, tally: BurstTally): void;
 }
 
@@ -45,7 +45,9 @@ export async function runBurst(
       // If the store fails meanwhile, callers behind a lock find nothing on their second read, and each computes in turn.
       const isOverTime = demand === 'one' && (tally.computations + 1) * cost > LAB_LIMITS.busyMs;
       if (isOverTime || elapsed() > LAB_LIMITS.burstMs)
-        throw new TimeoutError(`The burst was given up after ${formatMs(elapsed())}.`);
+        throw new TimeoutError(
+          `The burst was stopped after ${formatDuration(elapsed())}, because it would take too long. Lower the concurrency or the cost.`,
+        );
       return lab.compute(key, cost, {
         admitted() {
           lab.meter.admitted(key, tally);
@@ -60,7 +62,7 @@ export async function runBurst(
       });
     };
 
-    // The reply counts a refresh without waiting for its result: only until the origin has it, or it is called off.
+    // The reply counts a background refresh, so it waits until that has reached the origin or was cancelled, but not for its result.
     const onRefresh = (refresh: Promise<void>) => {
       if (backgroundRefreshes > 0) return;
       const admitted = new Promise<void>((resolve) => {

@@ -1,5 +1,6 @@
 import { InputError } from '../../shared/params/input-error.ts';
-import { formatMs, formatNumber } from '../../shared/stats/format.ts';
+import { formatDuration } from '../../shared/stats/duration.ts';
+import { formatNumber } from '../../shared/stats/format.ts';
 import { LAB_LIMITS } from './settings.ts';
 import type { BurstVariant } from './variants.ts';
 
@@ -21,7 +22,7 @@ export function checkedBusyMs({ concurrency, cost, pool, demand, under }: Burst,
   const most = Math.floor(LAB_LIMITS.busyMs / cost) * atOnce;
   throw new InputError(
     parameter,
-    `accepts at most ${formatNumber(most)} under ${under} at cost ${cost}: this would keep the origin ` +
-      `busy for ${formatMs(busyMs)}, and the limit is ${formatMs(LAB_LIMITS.busyMs)}. Lower it, or the cost.`,
+    `accepts at most ${formatNumber(most)} with the variant ${under} at cost ${cost}. This burst would keep the origin ` +
+      `busy for ${formatDuration(Math.ceil(busyMs / 100) * 100)}, and the limit is ${formatDuration(LAB_LIMITS.busyMs)}. Lower the concurrency or the cost.`,
   );
 }

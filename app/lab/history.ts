@@ -53,8 +53,8 @@ export class History {
     const clauses = Array.from(this.#totals, ([name, { counts, callers }]) => {
       const computations = plural(counts.origin_computations, 'computation');
       const depth = formatNumber(counts.max_stampede_depth);
-      return `${name} made ${computations} for ${plural(callers, 'caller')}, at most ${depth} at once`;
+      return `With ${name}, ${plural(callers, 'caller')} caused ${computations}, with at most ${depth} at once.`;
     });
-    return clauses.length > 0 ? `${clauses.join('; ')}.` : 'No burst has run in this lab yet: try /13/cache-naive.';
+    return clauses.join(' ') || 'No burst has run in this lab yet. Try /13/cache-naive.';
   }
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { assemble } from '../../shared/library/cache/assemble.ts';
 import { type CacheContext, cacheContext } from '../../shared/library/cache/context.ts';
 import type { Reader } from '../../shared/library/cache/reader.ts';
 import { jitterAround } from '../../shared/library/cache/ttl.ts';
@@ -12,6 +13,7 @@ import { round } from '../../shared/stats/numbers.ts';
 import { DepthMeter } from './depth-meter.ts';
 import { History } from './history.ts';
 import { LAB_LIMITS, type LabSettings } from './settings.ts';
+import type { BurstVariant } from './variants.ts';
 import { type BurstVariantName, burstVariants } from './variants.ts';
 
 /** What all the labs of a server have in common. */
@@ -58,7 +60,9 @@ export class Lab {
   }
 
   reader(variant: BurstVariantName): Reader<string> {
-    this.#readers[variant] ??= burstVariants[variant].reader(this.#cache, this.environment.onError);
+    const { strategy, servesStale }: BurstVariant = burstVariants[variant];
+    const stale = servesStale ? { onError: this.environment.onError } : undefined;
+    this.#readers[variant] ??= assemble(this.#cache, strategy(this.#cache), stale).read;
     return this.#readers[variant];
   }
 

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { boundedBacklog, OverloadedError } from '../../shared/library/resilience/shedding.ts';
-import { formatMs } from '../../shared/stats/format.ts';
+import { formatDuration } from '../../shared/stats/duration.ts';
 import { runBurst } from './burst.ts';
 import { checkedBusyMs } from './busy-time.ts';
 import { Lab, type LabEnvironment } from './lab.ts';
+import { type Client, Quotas } from './quotas.ts';
 import type { BurstReply, BurstRequest } from './schemas.ts';
 import { LAB_LIMITS } from './settings.ts';
-import { type Client, Shares } from './shares.ts';
 import type { LabStorage } from './storage.ts';
 import { type BurstVariant, type BurstVariantName, burstVariants } from './variants.ts';
 
@@ -15,8 +15,8 @@ const originKeepsUp = boundedBacklog(LAB_LIMITS.busyMs);
 /** A server's labs by name, and the limits that keep one person's burst from hurting the room. */
 export class Labs {
   readonly #labs = new LRUCache<string, { lab: Lab; generation: string | undefined }>({ max: LAB_LIMITS.labs });
-  // Apart, so that no number of big bursts gets a small one refused.
-  readonly #callers = { small: new Shares(LAB_LIMITS.callers), big: new Shares(LAB_LIMITS.callers) };
+  // Separate quotas, so that big bursts can never cause a small one to be rejected.
+  readonly #callers = { small: new Quotas(LAB_LIMITS.callers), big: new Quotas(LAB_LIMITS.callers) };
 
   constructor(
     readonly storage: LabStorage,
@@ -38,7 +38,7 @@ export class Labs {
     this.#labs.delete(name);
   }
 
-  /** Its callers go on, as the origin does, after the client has left. Only that client's share pays for them. */
+  /** A burst continues after its client has disconnected, as work at an origin does, and counts against that client's quota. */
   async burst(
     name: string,
     variant: BurstVariantName,
@@ -53,7 +53,7 @@ export class Labs {
       ...request,
       demand,
       pool: this.environment.settings.pool,
-      under: lacksStore ? `${variant} with Redis down` : variant,
+      under: lacksStore ? `${variant}, while Redis is down,` : variant,
     });
     const lab = await this.open(name);
 
@@ -65,7 +65,7 @@ export class Labs {
     );
     if (refusal) throw new OverloadedError(refusal);
     if (!originKeepsUp({ queued: 0, backlogMs: lab.backlogMs }, { costMs: busyMs })) {
-      const message = `This lab's origin is ${formatMs(lab.backlogMs)} behind. Wait, or call /13/reset-lab.`;
+      const message = `This lab's origin still has ${formatDuration(lab.backlogMs)} of work queued. Wait, or call /13/reset-lab.`;
       throw new OverloadedError(message, lab.backlogMs - LAB_LIMITS.busyMs);
     }
     return runBurst(lab, variant, request, { demand, onProgress }).finally(callers.take(client, request.concurrency));

@@ -4,13 +4,16 @@ import { choice, integer, optionalText, text } from '../../shared/params/fields.
 // The Case 13 contract. Fields may be added, and never renamed or dropped.
 
 export const labParams = z.object({
-  lab: optionalText('Whose cache, origin and counters to use. By default each client address has its own.', 64),
+  lab: optionalText(
+    'The name of the lab to use. Each lab has its own cache, origin and counters. By default, each client address has its own lab.',
+    64,
+  ),
 });
 
 export const burstParams = z.object({
   key: text('The cache key that every caller asks for.', 'report-alpha', 200),
   concurrency: integer('How many callers arrive at once.', 16, 1, 10_000),
-  cost: integer('Milliseconds that one computation holds an origin connection.', 40, 1, 10_000),
+  cost: integer('How many milliseconds one computation takes at the origin.', 40, 1, 10_000),
   detail: choice('With "callers", the reply also tells what happened to each caller.', ['summary', 'callers']),
   ...labParams.shape,
 });
@@ -32,8 +35,12 @@ export const burstReply = z.object({
   cost_rounds: z.int().describe('The cost, in milliseconds.'),
   lab: z.string(),
   origin_computations: z.int().describe('Computations that this burst started.'),
-  stampede_depth: z.int().describe("The most computations of this key at the origin while one of this burst's was."),
-  coalesced_waiters: z.int().describe("Callers answered by another caller's computation."),
+  stampede_depth: z
+    .int()
+    .describe(
+      'The most computations of this key that were at the origin at once during this burst, including those of other requests.',
+    ),
+  coalesced_waiters: z.int().describe("Callers that waited for another caller's result."),
   cache_hits: z.int(),
   served_stale: z.int(),
   background_refreshes: z.int().describe('Computations that no caller waited for.'),
@@ -43,7 +50,7 @@ export const burstReply = z.object({
   value_digest: z.string().describe('A hash of what the SQLite query returned.'),
   ttl_base_ms: z.number(),
   jitter_pct: z.number(),
-  pool: z.int().describe("The origin's connections. More computations than this queue."),
+  pool: z.int().describe("The size of the origin's connection pool. Further computations queue."),
   note: z.string(),
   callers: z.array(callerDetail).optional(),
 });
@@ -52,7 +59,7 @@ const entryState = z.object({
   age_ms: z.number(),
   soft_ttl_ms: z.number(),
   hard_ttl_ms: z.number(),
-  jitter_ms: z.number().describe('The hard TTL less the base TTL.'),
+  jitter_ms: z.number().describe('The hard TTL minus the base TTL.'),
   soft_expired: z.boolean(),
   hard_expired: z.boolean(),
   value_digest: z.string(),
@@ -65,7 +72,7 @@ export const stateReply = z.object({
   inflight_keys: z.array(z.string()).describe('Keys with a computation at the origin.'),
   expiry_histogram: z
     .array(z.object({ from_ms: z.number(), to_ms: z.number(), count: z.int() }))
-    .describe('Entries that have not expired, by the time they have left.'),
+    .describe('A histogram of the remaining TTLs of the entries that have not expired.'),
   ttl_base_ms: z.number(),
   jitter_pct: z.number(),
   soft_fraction: z.number(),

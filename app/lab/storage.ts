@@ -6,7 +6,7 @@ import { LAB_LIMITS } from './settings.ts';
 
 /** Where a server keeps its labs' caches. */
 export interface LabStorage {
-  /** Changes when any server resets the lab. Undefined when there is nobody to ask. */
+  /** Changes when any server resets the lab. It is undefined if there is no shared store, or that is down. */
   generation(lab: string): Promise<string | undefined>;
   open(lab: string, generation: string | undefined): ListableStore<string>;
   reset(lab: string): Promise<void>;

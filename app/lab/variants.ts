@@ -1,9 +1,8 @@
-import type { CacheContext } from '../../shared/library/cache/context.ts';
-import type { Reader } from '../../shared/library/cache/reader.ts';
+import type { Strategy } from '../../shared/model/strategies.ts';
 import {
-  coalescedAcrossProcesses,
-  coalescedServingStale,
+  coalesced,
   coalescedTooLate,
+  coalescedUnderLease,
   locked,
   lockedWithoutRecheck,
   naive,
@@ -12,8 +11,10 @@ import { LAB_LIMITS } from './settings.ts';
 
 export interface BurstVariant {
   summary: string;
-  reader(cache: CacheContext<string>, onError: (error: unknown) => void): Reader<string>;
-  /** What a cold burst asks of the origin. It serves only to refuse one that is too big, never as a result. */
+  strategy: Strategy;
+  /** Whether an entry past its soft TTL is served while it is refreshed. */
+  servesStale?: boolean;
+  /** The load that a cold burst is expected to put on the origin. It is used only to reject a burst that is too big. */
   demand: 'one' | 'all-at-once' | 'all-in-turn';
   demandWithoutStore?: 'all-in-turn';
 }
@@ -21,33 +22,37 @@ export interface BurstVariant {
 export const burstVariants = {
   naive: {
     summary: 'No defence: every caller that misses goes to the origin.',
-    reader: naive,
+    strategy: naive,
     demand: 'all-at-once',
   },
   singleflight: {
     summary: 'Callers share one computation, and a stale entry is served while it refreshes.',
-    reader: (cache, onError) => coalescedServingStale(cache, { onError }),
+    strategy: coalesced,
+    servesStale: true,
     demand: 'one',
   },
   lock: {
     summary: 'A lock per key, with a second read of the cache inside it.',
-    reader: locked,
+    strategy: locked,
     demand: 'one',
     demandWithoutStore: 'all-in-turn',
   },
   'distributed-lock': {
-    summary: 'Single-flight, and a leased lock in the store: one computation among all servers that share it.',
-    reader: (cache) => coalescedAcrossProcesses(cache, { leaseMs: 2000, maxWaitMs: LAB_LIMITS.burstMs }),
+    summary:
+      'Single-flight plus a lock in the store, so that all the servers that share the store make one computation.',
+    strategy: coalescedUnderLease({ leaseMs: 2000, maxWaitMs: LAB_LIMITS.burstMs }),
     demand: 'one',
   },
   'lock-no-recheck': {
-    summary: 'The usual failed fix: a lock with no second read, so the herd only queues up.',
-    reader: lockedWithoutRecheck,
+    summary:
+      'A common mistake: a lock with no second read of the cache, so every caller still computes, one after another.',
+    strategy: lockedWithoutRecheck,
     demand: 'all-in-turn',
   },
   'late-registration': {
-    summary: 'Single-flight done wrong: the flight is published after an await.',
-    reader: coalescedTooLate,
+    summary:
+      'Single-flight done wrong: the shared promise is registered only after an await, so the other callers do not find it.',
+    strategy: coalescedTooLate,
     demand: 'all-at-once',
   },
 } satisfies Record<string, BurstVariant>;

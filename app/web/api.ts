@@ -4,7 +4,7 @@ import { browserId } from './browser-id.ts';
 
 export type Query = Record<string, string>;
 
-/** An error in the server's own words, with the parameter that it blames. */
+/** An error as the server worded it, with the parameter that caused it. */
 class Refusal extends Error {
   constructor(readonly reply: ErrorReply) {
     super(reply.error);
@@ -14,7 +14,7 @@ class Refusal extends Error {
 export function asErrorReply(error: unknown): ErrorReply {
   return error instanceof Refusal
     ? error.reply
-    : { error: 'The lab did not answer. Is the server still running?', retry_after_ms: 1500 };
+    : { error: 'The lab did not answer. Make sure that its server is still running.', retry_after_ms: 1500 };
 }
 
 /** Leaves out empty values, which mean the default. Commas stay readable. */
@@ -47,7 +47,7 @@ export function askForText(route: string): Promise<string> {
 
 interface PostOptions {
   signal?: AbortSignal;
-  /** The presenter's. */
+  /** The presenter's token. */
   token?: string;
   /** The server holds this request until it has news. */
   isLongPoll?: boolean;

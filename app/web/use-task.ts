@@ -4,7 +4,7 @@ import type { Progress } from '../http/progress.ts';
 import { asErrorReply } from './api.ts';
 
 /** `progress` is there, from 0 to 1, while it runs. */
-export interface Task<T> extends Partial<Progress> {
+export interface AsyncTask<T> extends Partial<Progress> {
   result?: T;
   error?: ErrorReply;
   cancelled?: boolean;
@@ -17,8 +17,8 @@ type Work<T> = (signal: AbortSignal, onProgress: (progress: Progress) => void) =
  * Does the work, if any, whenever `trigger` changes, and again for as long as its error is one that may pass, such as
  * a server that is down. Work that is outdated or no longer shown is cancelled.
  */
-export function useTask<T>(trigger: unknown, work: Work<T> | undefined): Task<T> {
-  type State = Omit<Task<T>, 'cancel'>;
+export function useTask<T>(trigger: unknown, work: Work<T> | undefined): AsyncTask<T> {
+  type State = Omit<AsyncTask<T>, 'cancel'>;
   const [told, setTold] = useState<{ trigger: unknown; state: State }>();
   const running = useRef<AbortController | undefined>(undefined);
 

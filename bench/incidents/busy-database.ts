@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { formatMs, parseDuration } from '../../shared/stats/format.ts';
-import { temporaryDirectory } from '../../shared/system/leave-nothing.ts';
+import { formatDuration, parseDuration } from '../../shared/stats/duration.ts';
+import { temporaryDirectory } from '../../shared/system/clean-up.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
 import { withoutCacheStatus } from '../../test/corpus/real-logs.ts';
 import { atMost, type Figure } from '../bench.ts';
@@ -34,7 +34,7 @@ function fitsOf(name: string, log: string, realCostMs: number): Figure[] {
   const costMs = parseDuration(fit.file.traffic['api-bestsellers'].cost);
   return [
     atMost(
-      `  ${name}: a cost of ${formatMs(costMs)} against ${formatMs(realCostMs)}`,
+      `  ${name}: a cost of ${formatDuration(costMs)} against ${formatDuration(realCostMs)}`,
       percentOff(costMs, realCostMs),
       30,
       '%',

@@ -2,4 +2,4 @@ import type { Bench } from '../bench.ts';
 import { busyDatabaseIncidents } from './busy-database.ts';
 import { nginxIncidents } from './nginx.ts';
 
-export const run: Bench = async () => [...(await nginxIncidents()), ...(await busyDatabaseIncidents())];
+export const benchIncidents: Bench = async () => [...(await nginxIncidents()), ...(await busyDatabaseIncidents())];

@@ -4,8 +4,8 @@ import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { table } from '../../app/cli/terminal.ts';
-import { checkFile } from '../../app/tools/races/node/check-file.ts';
-import type { CheckResult } from '../../app/tools/races/supervise.ts';
+import { checkFile } from '../../app/tools/check-file/node/check-file.ts';
+import type { CheckResult } from '../../app/tools/check-file/supervise.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
 import { atMost, type Bench, shown } from '../bench.ts';
@@ -80,7 +80,7 @@ async function disagreementsWith(cells: Cells): Promise<[races: number, disagree
 }
 
 /** `stampede check` on each adapter in examples/caches. */
-export const run: Bench = async () => {
+export const benchGuarantees: Bench = async () => {
   const ours = packageFile('examples/caches/create-cache.js');
   const onRedis = await printedTable([ours, ...adaptersIn('examples/caches/redis')]);
   await printedTable(adaptersIn('examples/caches').filter((adapter) => adapter !== ours));

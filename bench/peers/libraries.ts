@@ -6,14 +6,14 @@ import { createCache as createManagedCache } from 'cache-manager';
 import { LRUCache } from 'lru-cache';
 import { createCache } from '../built-library.ts';
 
-export type Load = () => Promise<unknown>;
+export type PeerLoad = () => Promise<unknown>;
 type Get = (key: string) => Promise<unknown>;
 
 const TTL_MS = 3_600_000;
 const MAX_ENTRIES = 10_000;
 
 /** Each library in its plainest form, in memory. The adapters in examples/caches turn on more, which takes time. */
-export const libraries: Record<string, (load: Load) => Get> = {
+export const libraries: Record<string, (load: PeerLoad) => Get> = {
   'stampede-lab'(load) {
     const cache = createCache({ ttlMs: TTL_MS });
     return (key) => cache.get(key, load);

@@ -18,7 +18,7 @@ function measure(name: string): Speed {
   return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
 }
 
-export const run: Bench = async () => {
+export const benchSpeed: Bench = async () => {
   // They take turns, so that a slow spell of the machine falls on all of them.
   const names = Object.keys(libraries);
   const runs = times(5, (round) =>

@@ -4,27 +4,27 @@ import type { Bench, Figure } from '../bench.ts';
 import { followAdvice } from './follow-advice.ts';
 import { predict } from './predict.ts';
 import { realRun } from './real-run.ts';
-import { type Counts, SET_UPS, TO_ADVISE } from './set-ups.ts';
+import { SET_UPS, type StackCounts, TO_ADVISE } from './set-ups.ts';
 
 /** Sleeping queries have no scheduler and no drifting cost, so more is asked of them. */
 const TOLERANCE = { cpu: 0.2, sleep: 0.1 };
 
-const namesOf = (counts: Counts) => Object.keys(counts) as (keyof Counts)[];
+const namesOf = (counts: StackCounts) => Object.keys(counts) as (keyof StackCounts)[];
 
-function spreadOf(predictions: Counts[], name: keyof Counts) {
+function spreadOf(predictions: StackCounts[], name: keyof StackCounts) {
   const figures = predictions.map((counts) => counts[name] as number);
   const [least, median, most] = [0, 50, 100].map((percent) => percentile(figures, percent)) as [number, number, number];
   return { least, median, most, text: `${formatNumber(median)} (${formatNumber(least)} to ${formatNumber(most)})` };
 }
 
 /** The prediction beside reality: real Node processes, Redis and PostgreSQL, and the same system as a scenario. */
-export const run: Bench = async () => {
+export const benchReality: Bench = async () => {
   // All of them are printed before anything real is started.
   const predicted = [];
   for (const setUp of SET_UPS) {
     const predictions = await predict(setUp);
     predicted.push({ setUp, predictions });
-    const told = namesOf(predictions[0] as Counts).map((name) => `${name} ${spreadOf(predictions, name).text}`);
+    const told = namesOf(predictions[0] as StackCounts).map((name) => `${name} ${spreadOf(predictions, name).text}`);
     console.log(`Predicted for ${setUp.name}: ${told.join('; ')}`);
   }
 

@@ -4,8 +4,8 @@ import { chownSync, existsSync, readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { createInterface } from 'node:readline';
 import pg from 'pg';
+import { temporaryDirectory } from '../../shared/system/clean-up.ts';
 import { freePort } from '../../shared/system/free-port.ts';
-import { temporaryDirectory } from '../../shared/system/leave-nothing.ts';
 
 /** Debian keeps the server's programs off the PATH. */
 const DEBIAN = '/usr/lib/postgresql';

@@ -2,12 +2,12 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import type pg from 'pg';
 import { times } from '../../shared/stats/numbers.ts';
-import { type OwnProcess, ownProcess } from '../../shared/system/leave-nothing.ts';
+import { type OwnProcess, ownProcess } from '../../shared/system/clean-up.ts';
 import { packageFile } from '../../shared/system/package-file.ts';
 import { endOtherQueries, withPostgres } from './postgres.ts';
 import { costOf, queryFor } from './query.ts';
-import { type Action, sendLoad } from './send-load.ts';
-import { type Counts, LOSS_AT_MS, REPLICAS, type SetUp } from './set-ups.ts';
+import { type Action, sendStackLoad } from './send-load.ts';
+import { LOSS_AT_MS, REPLICAS, type SetUp, type StackCounts } from './set-ups.ts';
 import { startShards } from './shards.ts';
 
 /** What is done to the stack during a run, and when. */
@@ -33,7 +33,7 @@ async function runOn(
   postgres: pg.ClientConfig,
   database: pg.Client,
   setUp: SetUp,
-): Promise<{ counts: Counts; costsMs: [before: number, after: number] }> {
+): Promise<{ counts: StackCounts; costsMs: [before: number, after: number] }> {
   const redis = await startShards(setUp.shards?.count ?? 1);
   let apps: OwnProcess[] = [];
   const stopApps = () => Promise.all(apps.map((app) => app.close()));
@@ -50,7 +50,7 @@ async function runOn(
     const finished = async () => Number((await database.query('SELECT last_value FROM finished')).rows[0].last_value);
     const finishedBefore = await finished();
     let finishedAtEnd = Promise.resolve(0);
-    const failed = await sendLoad(ports, setUp, [
+    const failed = await sendStackLoad(ports, setUp, [
       ...actionsOf(setUp, redis, apps),
       [setUp.durationMs, () => (finishedAtEnd = finished())],
     ]);

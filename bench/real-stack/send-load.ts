@@ -14,7 +14,7 @@ const TOO_MANY_REQUESTS = 429;
  * Answers how many requests were refused, and how many of each page had otherwise not succeeded when the run ended, a
  * timeout after the last one. Each of `actions` is done at its time into the run.
  */
-export async function sendLoad(ports: number[], setUp: SetUp, actions: Action[]) {
+export async function sendStackLoad(ports: number[], setUp: SetUp, actions: Action[]) {
   const { name, durationMs, timeoutMs, retries = 0 } = setUp;
   // Streams of its own: the simulation is not shown the real traffic.
   const random = (purpose: string) => seededRandom(1, `real ${purpose} of ${name}`);

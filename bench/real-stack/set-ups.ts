@@ -1,5 +1,5 @@
 import type { WrittenScenario } from '../../shared/model/scenario/schema.ts';
-import { formatDuration as time } from '../../shared/stats/format.ts';
+import { serializeDuration as time } from '../../shared/stats/duration.ts';
 
 export const REPLICAS = 3;
 export const LOSS_AT_MS = 5000;
@@ -82,7 +82,7 @@ export const SET_UPS: SetUp[] = [
 ];
 
 /** What is compared. Queries count if they have finished when the last request is sent. */
-export interface Counts {
+export interface StackCounts {
   failed: number;
   'finished queries': number;
   'failed on the second page'?: number;

@@ -18,8 +18,16 @@ const params = z.object({
   timeout: param.timeout('1s'),
   crash_at: duration('When the cache dies.', '4s', '0s'),
   downtime: duration('How long until it is back, empty, or until its replica takes over.', '50ms', '0s'),
-  admit: integer('Under warm-up and create-cache, the most computations that may be at the origin.', 100, 1, 1_000_000),
-  store: choice('In a live run, redis starts a real Redis and a replica, and kills the first.', ['memory', 'redis']),
+  admit: integer(
+    'For the variants warm-up and create-cache, the most calls that may be at the origin at once.',
+    100,
+    1,
+    1_000_000,
+  ),
+  store: choice('With redis, a live run starts a real Redis primary and a replica, and kills the primary.', [
+    'memory',
+    'redis',
+  ]),
 });
 
 const BREAKER = { app: { breaker: true, fallback: true } };
@@ -32,7 +40,7 @@ export const cacheCrash = scenarioCase({
   params,
   presets: {
     'hidden-capacity': {
-      summary: 'An origin good for 300 queries a second serves 2,900 behind a 92% hit rate.',
+      summary: 'The origin can serve 300 queries a second, and a 92% hit rate lets the site serve 2,900.',
       params: { rps: '2900', pool: '3', keys: '16000', ttl: '60s', admit: '150', crash_at: '10s', duration: '130s' },
     },
     'slow-failover': {
@@ -42,11 +50,14 @@ export const cacheCrash = scenarioCase({
   },
   variants: {
     naive: { summary: 'Every miss goes to the origin.' },
-    breaker: { summary: 'A breaker guards the origin, with a degraded page while it is open.', patch: BREAKER },
+    breaker: {
+      summary: 'A circuit breaker protects the origin, and users get a fallback page while it is open.',
+      patch: BREAKER,
+    },
     replica: { summary: 'A warm replica takes over.', patch: REPLICA },
     'breaker-replica': { summary: 'Both a breaker and a replica.', patch: { ...BREAKER, ...REPLICA } },
     'warm-up': {
-      summary: 'The origin is sent only what it can answer in time.',
+      summary: 'A limit on concurrent loads sends the origin only what it can answer in time.',
       patch: ({ admit }) => ({ app: { max_loads: admit } }),
     },
     'create-cache': {

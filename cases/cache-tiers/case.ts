@@ -31,22 +31,24 @@ export const cacheTiers = scenarioCase({
   presets: {},
   variants: {
     local: {
-      summary: 'Each replica has a cache of its own, and hears of no other write.',
+      summary: 'Each replica has a cache of its own, and is not told of writes made by the others.',
       patch: { shared_cache: null, app: { local_cache: { invalidation: null } } },
     },
     shared: { summary: 'All replicas use one cache over the network.', patch: { app: { local_cache: null } } },
-    'two-level': { summary: 'Local in front of shared, with invalidation messages.' },
+    'two-level': {
+      summary: 'A local cache in front of the shared one, with invalidation messages between the replicas.',
+    },
   },
   metrics: {
-    max_staleness_ms: 'The longest that replicas disagreed: one still read a value after a newer was acknowledged.',
+    max_staleness_ms: 'The longest time for which a replica still returned a value after a newer one had been written.',
     cached_copies: 'Entries held at the end, over all tiers and replicas.',
     invalidation_messages: 'Messages sent to other replicas.',
   },
   headline: { mean_read_wait_ms: 'lower', max_staleness_ms: 'lower' },
   costs: { invalidation_messages: '{message} between replicas' },
   wording: {
-    mean_read_wait_ms: ['took {} for a read'],
-    max_staleness_ms: ['served outdated values for up to {}', 'served no outdated value'],
+    mean_read_wait_ms: ['a read took {} on average'],
+    max_staleness_ms: ['outdated values were served for up to {}', 'no outdated value was served'],
   },
   scenario(params) {
     const { keys, skew, writes, replicas } = params;

@@ -13,7 +13,7 @@ const params = z.object({
   arrivals: param.arrivals('poisson'),
   duration: param.duration('27s'),
   keys: integer('How many unrelated pages there are, and how many in the batch.', 500, 1, 100_000),
-  campaign_ttl: duration("The campaign page's TTL, and so when the trouble starts.", '6s'),
+  campaign_ttl: duration("The campaign page's TTL, which is also when the overload starts.", '6s'),
   batch_ttl: duration("The batch's TTL.", '12s'),
   campaign_cost: param.cost(400, 'the campaign page'),
   cost: param.cost(40, 'any other page'),
@@ -42,14 +42,14 @@ export const cascade = scenarioCase({
   variants: {
     undefended: { summary: 'No defence.' },
     singleflight: {
-      summary: 'Callers of one key share a computation, and keep their workers meanwhile.',
+      summary: 'Callers of one key share a computation, but each still holds a worker while it waits.',
       patch: { shared_cache: { coalesce: 'replica' } },
     },
     'soft-ttl': { summary: 'Stale pages are served while they refresh.', patch: SOFT_TTL },
     jitter: { summary: "The batch's TTLs are spread by ± 50%.", patch: JITTER },
     bloom: { summary: 'A Bloom filter turns the bot away.', patch: { app: BLOOM } },
     breaker: {
-      summary: 'A deadline and a breaker guard the origin, with a degraded page.',
+      summary: 'A timeout and a circuit breaker protect the origin, and users get a fallback page.',
       patch: (params) => ({ app: breakerOf(params) }),
     },
     all: {
@@ -64,7 +64,7 @@ export const cascade = scenarioCase({
     refused_connections: 'Requests that found the cache out of connections, and went straight to the origin.',
   },
   headline: { unrelated_success_rate: 'higher', success_rate: 'higher' },
-  wording: { unrelated_success_rate: ['kept {} of the unrelated pages up'] },
+  wording: { unrelated_success_rate: ['{} of requests for unrelated pages succeeded'] },
   scenario(params) {
     mustFallWithin(params.duration, 'campaign_ttl', params.campaign_ttl);
     const { keys } = params;

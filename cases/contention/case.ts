@@ -23,8 +23,8 @@ const CONFLICT = new Error('The row has changed since it was read');
 
 const params = z.object({
   clients: param.clients(100, 2000),
-  runs: integer('Independent contests to average over. They run side by side, each on a row of its own.', 20, 1, 1000),
-  base: duration('The unit of the waits.', '5ms', '1ms', '1m'),
+  runs: integer('How many independent trials to average over. They run in parallel, each on its own row.', 20, 1, 1000),
+  base: duration('The base of the backoff, from which the waits grow.', '5ms', '1ms', '1m'),
   cap: duration('The longest wait.', '2s', '1ms', '1h'),
   timeout: param.timeout('5m'),
 });
@@ -45,11 +45,11 @@ export const contention = defineCase({
   presets: {},
   variants,
   metrics: {
-    attempts: 'Writes tried in one contest, as a mean over the runs.',
-    completion_ms: 'Until the last client of a contest has written, as a mean over the runs.',
+    attempts: 'The mean number of write attempts in one trial.',
+    completion_ms: 'The mean time until the last client in a trial has completed its write.',
   },
   headline: { attempts: 'lower', completion_ms: 'lower' },
-  wording: { attempts: ['took {attempt}'], completion_ms: ['finished in {}'] },
+  wording: { attempts: ['the writers needed {attempt}'], completion_ms: ['the last finished after {}'] },
   curve: 'clients=10,25,50,100,150',
   // With no backoff, attempts grow as about a quarter of the square of the clients.
   size: ({ clients, runs, timeout }) => ({

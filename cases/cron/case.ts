@@ -8,8 +8,8 @@ const params = z.object({
   jobs: integer('How many jobs are set for midnight.', 300, 1, 500_000),
   cost: param.cost(2000, 'one job'),
   midnight: duration('When midnight falls in the run.', '2s', '0s'),
-  workers: integer('Under queued, how many jobs may run at once.', 30, 1, 1_000_000),
-  window: duration('Under random-offset, the most that a job is put off.', '20s'),
+  workers: integer('For the variant queued, how many jobs may run at once.', 30, 1, 1_000_000),
+  window: duration('For the variant random-offset, the longest that a job is delayed.', '20s'),
   rps: param.rps(100, "Users' requests"),
   arrivals: param.arrivals('poisson'),
   user_cost: param.cost(20, "a user's request"),
@@ -39,11 +39,11 @@ export const cron = scenarioCase({
   metrics: {
     user_success_rate: "The share of users' requests that succeeded.",
     p50_job_late_ms: 'How much later the median job finished than it would have alone.',
-    max_job_late_ms: 'How much later the last job finished; null if the run ended first.',
+    max_job_late_ms: 'How much later the last job finished than it would have alone, or null if the run ended first.',
   },
   headline: { stampede_depth: 'lower', user_success_rate: 'higher' },
-  wording: { user_success_rate: ['served {} of users'] },
-  costs: { max_job_late_ms: 'a last job that was {} late (up from {before})' },
+  wording: { user_success_rate: ["{} of users' requests succeeded"] },
+  costs: { max_job_late_ms: 'a delay of {} for the last job (up from {before})' },
   scenario(params) {
     mustFallWithin(params.duration, 'midnight', params.midnight);
     return {

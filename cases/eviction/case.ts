@@ -22,8 +22,11 @@ import { sieve } from './policies/sieve.ts';
 
 const params = z.object({
   capacity: integer('How many entries the cache holds.', 1000, 1, MAX_KEYS),
-  workload: choice(`${WORKLOADS_DESCRIPTION} trace: a file, from the command line.`, [...WORKLOADS, 'trace']),
-  requests: integer('How many requests a made-up workload has.', 60_000, 1, 10_000_000),
+  workload: choice(`${WORKLOADS_DESCRIPTION} With trace, the keys come from the file given with --trace.`, [
+    ...WORKLOADS,
+    'trace',
+  ]),
+  requests: integer('How many requests a generated workload has.', 60_000, 1, 10_000_000),
   keys: param.keys(10_000),
   skew: param.skew(0.9),
   rps: param.rps(3000),
@@ -32,20 +35,21 @@ const params = z.object({
   timeout: param.timeout('1s'),
 });
 
-interface Foresight {
+interface PolicyContext {
   trace: Int32Array;
   position(): number;
   random: Random;
 }
 
-const variants: Record<string, Variant & { policy(kit: Foresight): EvictionPolicy }> = {
+const variants: Record<string, Variant & { policy(kit: PolicyContext): EvictionPolicy }> = {
   lru: { summary: 'Drop the key that has gone unread for longest.', policy: lru },
   lfu: { summary: 'Drop the key that has been read least often.', policy: lfu },
   fifo: { summary: 'Drop the key that came in first.', policy: fifo },
   random: { summary: 'Drop any key.', policy: ({ random }) => randomEviction(random) },
   sieve: { summary: 'Sweep from old to new, and drop the first key not read since the last sweep.', policy: sieve },
   optimal: {
-    summary: 'Drop the key that is needed last. It knows the future, so it is the bound.',
+    summary:
+      'Drop the key that is next needed furthest in the future. No real cache can know that, so this is the best possible result.',
     reference: true,
     policy: ({ trace, position }) => optimal(trace, position),
   },
@@ -71,7 +75,7 @@ export const eviction = defineCase({
     expiries: 'Entries that were found, or dropped, after their TTL.',
   },
   headline: { misses: 'lower' },
-  wording: { misses: ['missed {time}'] },
+  wording: { misses: ['the cache missed {time}'] },
   curve: 'capacity=100,300,1000,3000,10000',
   inputs: ['trace'],
   size({ workload, requests: madeUp, rps, timeout }, _live, { trace }) {

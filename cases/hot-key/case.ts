@@ -14,7 +14,7 @@ const params = z.object({
   cores: param.cores('unlimited'),
   timeout: param.timeout('5s'),
   soft_fraction: param.softFraction(),
-  beta: decimal('How early xfetch recomputes.', 1, 0.1, 100),
+  beta: decimal('For the variant xfetch, its β. A higher value recomputes earlier.', 1, 0.1, 100),
 });
 
 export const hotKey = scenarioCase({
@@ -28,7 +28,7 @@ export const hotKey = scenarioCase({
       params: { rps: '5000', arrivals: 'even', cost: '400', ttl: '60s', duration: '125s', pool: 'unlimited' },
     },
     'busy-database': {
-      summary: 'The query uses the CPU of a database with 4 cores, so the herd slows down the query that would end it.',
+      summary: 'The database has only 4 cores, so the extra queries slow down the one that would refill the cache.',
       params: { rps: '200', arrivals: 'poisson', cost: '400', cores: '4', timeout: '2s', duration: '60s' },
     },
   },
@@ -40,7 +40,7 @@ export const hotKey = scenarioCase({
     },
     naive: { summary: 'Every caller that misses computes.' },
     'lock-no-recheck': {
-      summary: 'A lock with no second read: the herd queues up.',
+      summary: 'A lock with no second read of the cache, so every caller still computes, one after another.',
       patch: { shared_cache: { coalesce: 'lock-no-recheck' } },
     },
     lock: { summary: 'A lock, and a second read inside it.', patch: { shared_cache: { coalesce: 'lock' } } },
@@ -58,16 +58,16 @@ export const hotKey = scenarioCase({
       }),
     },
     xfetch: {
-      summary: 'Readers volunteer at random to recompute early, with no lock.',
+      summary: 'Each reader may recompute early, with a probability that rises as the expiry nears. There is no lock.',
       patch: ({ beta }) => ({ shared_cache: { xfetch: beta } }),
     },
   },
   metrics: {
-    rebuild_rounds: 'Separate spells in which the origin was busy.',
+    rebuild_rounds: 'Separate periods in which the origin was busy.',
     background_refreshes: 'Computations that no caller waited for.',
   },
   headline: { stampede_depth: 'lower', max_wait_ms: 'lower' },
-  awaited: ({ ttl, cost, timeout }) => ({ what: "The key's expiry", at: ttl, overAt: ttl + cost + timeout }),
+  keyEvent: ({ ttl, cost, timeout }) => ({ what: "The key's expiry", at: ttl, overAt: ttl + cost + timeout }),
   scenario: (params) => ({
     duration: written.time(params.duration),
     traffic: { visitors: written.traffic(params) },

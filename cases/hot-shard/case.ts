@@ -16,7 +16,7 @@ const params = z.object({
   nodes: integer('How many nodes the cache has.', 8, 1, 64),
   node_rps: integer('Commands a second that one node can serve.', 1250, 1, 1_000_000),
   replicas: integer('How many instances of the application there are.', 10, 1, 1000),
-  near_ttl: duration('Under near-cache, how long an instance keeps its copy of the hot key.', '1s'),
+  near_ttl: duration('For the variant near-cache, how long an instance keeps its copy of the hot key.', '1s'),
   ttl: param.ttl('60s'),
   cost: param.cost(20),
   pool: param.pool('unlimited'),
@@ -46,11 +46,12 @@ export const hotShard = scenarioCase({
   },
   metrics: {
     busiest_node_rps: 'Commands a second sent to the busiest node.',
-    hot_key_copies: 'Copies of the hot key, all of which a write must reach or outwait.',
-    max_near_age_ms: 'The oldest near copy that was served: how long a write could have gone unseen.',
+    hot_key_copies: 'Copies of the hot key. After a write, each must be invalidated or expire.',
+    max_near_age_ms:
+      'The age of the oldest local copy that was served, which is how long a write could have gone unseen.',
   },
   headline: { busiest_node_rps: 'lower', success_rate: 'higher' },
-  wording: { busiest_node_rps: ['sent its busiest node {command} a second'] },
+  wording: { busiest_node_rps: ['the busiest node got {command} a second'] },
   costs: { max_near_age_ms: 'answers up to {} old' },
   scenario(params) {
     const { rps, hot, keys, replicas, nodes, node_rps } = params;

@@ -17,18 +17,21 @@ const params = z.object({
   cores: param.cores('unlimited'),
   timeout: param.timeout('1s'),
   queue: integer('The longest that the queue may grow.', 100, 1, 1_000_000),
-  reserved_from: integer('The queue length from which low-priority or heavy requests are refused.', 50, 1, 1_000_000),
+  reserved_from: integer('The queue length from which low-priority or heavy requests are rejected.', 50, 1, 1_000_000),
 });
 
 export const loadShedding = scenarioCase({
   id: 'load-shedding',
   title: 'Twice the load that the origin can take',
-  question: 'When not everyone can be served, whom should the origin refuse?',
+  question: 'When not everyone can be served, which requests should the origin reject?',
   params,
   presets: {},
   variants: {
     unbounded: { summary: 'Everything is admitted.' },
-    'bounded-queue': { summary: 'A full queue refuses whoever comes.', patch: ({ queue }) => ({ origin: { queue } }) },
+    'bounded-queue': {
+      summary: 'When the queue is full, every new request is rejected.',
+      patch: ({ queue }) => ({ origin: { queue } }),
+    },
     priority: {
       summary: 'The back of the queue is kept for priority requests.',
       patch: ({ queue, reserved_from }) => ({ origin: { queue, reserve: { from: reserved_from } } }),
@@ -40,7 +43,7 @@ export const loadShedding = scenarioCase({
       }),
     },
     deadline: {
-      summary: 'What would finish too late is refused.',
+      summary: 'A request that would finish too late is rejected.',
       patch: ({ timeout }) => ({ origin: { deadline: written.time(timeout) } }),
     },
   },
@@ -51,8 +54,8 @@ export const loadShedding = scenarioCase({
   },
   headline: { goodput: 'higher', priority_success_rate: 'higher' },
   wording: {
-    goodput: ["spent {} of the origin's time on answers that came in time"],
-    priority_success_rate: ['served {} of those with priority'],
+    goodput: ["{} of the origin's work produced answers in time"],
+    priority_success_rate: ['{} of priority requests succeeded'],
   },
   scenario(params) {
     function requests(priority: boolean, isHeavy: boolean) {

@@ -16,9 +16,12 @@ const params = z.object({
   pool: param.pool('unlimited'),
   cores: param.cores('unlimited'),
   timeout: param.timeout('2s'),
-  jitter_mode: choice('Whether jitter is a share of the TTL either way, or time added to it.', ['relative', 'added']),
-  jitter: decimal('Relative jitter: how far a TTL may stray either way, as a share.', 0.25, 0, 0.9),
-  added_jitter: duration('Added jitter: the most that is added to a TTL.', '30s', '0s'),
+  jitter_mode: choice(
+    'Whether jitter varies the TTL up or down by a share (relative), or adds a random time to it (added).',
+    ['relative', 'added'],
+  ),
+  jitter: decimal('For relative jitter, how far a TTL varies up or down, as a share of the TTL.', 0.25, 0, 0.9),
+  added_jitter: duration('For added jitter, the most that is added to a TTL.', '30s', '0s'),
   soft_fraction: param.softFraction(),
 });
 
@@ -39,7 +42,8 @@ export const massExpiry = scenarioCase({
       params: { keys: '1000', rps: '5000', ttl: '60s', duration: '90s', cost: '40', pool: 'unlimited' },
     },
     nightly: {
-      summary: 'A nightly import fills 5,000 keys for 300 s, in front of an origin good for 500 queries a second.',
+      summary:
+        'A nightly import fills 5,000 keys for 300 s, in front of an origin that can serve 500 queries a second.',
       params: { keys: '5000', rps: '2000', ttl: '300s', duration: '360s', pool: '20', jitter_mode: 'added' },
     },
   },
@@ -50,7 +54,7 @@ export const massExpiry = scenarioCase({
       patch: { shared_cache: { coalesce: 'replica' } },
     },
     jitter: {
-      summary: 'Each entry draws its own TTL.',
+      summary: 'Each entry gets a slightly different, random TTL.',
       patch: (params) => ({ shared_cache: { jitter: jitterOf(params) } }),
     },
     'jitter-soft-ttl': {
@@ -64,9 +68,9 @@ export const massExpiry = scenarioCase({
       }),
     },
   },
-  metrics: { peak_expiries: 'The most entries of the first load that expire in one bar of the histogram.' },
+  metrics: { peak_expiries: 'The largest number of preloaded entries that expire within one bar of the histogram.' },
   headline: { peak_origin_rps: 'lower' },
-  awaited: (params) => ({
+  keyEvent: (params) => ({
     what: 'The expiry',
     at: params.ttl,
     overAt: longestTtlOf(params) + params.cost + params.timeout,

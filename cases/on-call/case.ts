@@ -20,13 +20,13 @@ const params = z.object({
   cache: choice('Whether each replica has a cache in its own memory, or all share one.', ['local', 'shared'], 'local'),
   replicas: integer('How many instances of the application there are.', 4, 1, 100),
   pool: integer("Each replica's connections to the database.", 10, 1, 10_000),
-  max_loads: integer('How many queries a replica lets run or wait. It refuses the rest.', 100, 1, 100_000),
+  max_loads: integer('How many queries a replica lets run or wait. It rejects the rest.', 100, 1, 100_000),
   cost: param.cost(20, 'one query'),
   cores: param.cores(4),
   statement_timeout: duration('How long the database lets a query run.', '500ms', '1ms', '1h'),
   timeout: param.timeout('1s'),
-  retries: integer('How often a client tries again, after a failure or a refusal.', 3, 0, 10),
-  lever_at: duration('When you pull the lever.', '15s', '6s'),
+  retries: integer('How many times a client retries after a failure or a rejection.', 3, 0, 10),
+  lever_at: duration('When the chosen remedy is applied.', '15s', '6s'),
   step: duration('How long the throttle stays at each level.', '3s', '100ms', '1h'),
 });
 

@@ -54,7 +54,7 @@ export const penetration = scenarioCase({
   metrics: {
     missing_lookups: 'Origin calls for ids that do not exist.',
     shopper_success_rate: "The share of shoppers' requests that succeeded.",
-    shopper_p99_wait_ms: "The p99 of shoppers' waits.",
+    shopper_p99_wait_ms: "The p99 latency of shoppers' requests.",
     real_entries_evicted: 'Valid entries of real products that were pushed out of the cache.',
     hidden_products: 'Times that a shopper was told that a real product does not exist.',
     filter_bytes: 'The memory that the Bloom filter takes.',
@@ -62,8 +62,11 @@ export const penetration = scenarioCase({
   headline: { missing_lookups: 'lower', shopper_success_rate: 'higher' },
   costs: { filter_bytes: '{byte} of memory for the filter' },
   wording: {
-    missing_lookups: ['let {lookup} of absent ids reach the origin', 'let no absent id reach the origin'],
-    shopper_success_rate: ['served {} of shoppers'],
+    missing_lookups: [
+      'the origin got {lookup} of ids that do not exist',
+      'no lookup of a nonexistent id reached the origin',
+    ],
+    shopper_success_rate: ["{} of shoppers' requests succeeded"],
   },
   sizing: ({ bot_rps, rps }) => ({ scaledBy: bot_rps > rps ? 'bot_rps' : 'rps' }),
   scenario(params) {

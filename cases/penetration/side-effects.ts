@@ -1,5 +1,5 @@
 import type { Clock } from '../../shared/library/time/clock.ts';
-import type { Value } from '../../shared/model/stages/flow.ts';
+import type { SimulatedValue } from '../../shared/model/stages/flow.ts';
 import type { Observer } from '../../shared/model/stages/observer.ts';
 import type { Request } from '../../shared/model/stages/request.ts';
 
@@ -10,7 +10,7 @@ export class SideEffects implements Observer {
 
   constructor(private readonly clock: Clock) {}
 
-  entryEvicted(_cache: string, value: Value, expiresAt: number): void {
+  entryEvicted(_cache: string, value: SimulatedValue, expiresAt: number): void {
     if (value !== null && this.clock.now() < expiresAt) this.evictedProducts++;
   }
 

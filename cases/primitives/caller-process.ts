@@ -1,9 +1,9 @@
 import { childSetUp, released } from '../../shared/system/child.ts';
-import { Caller, type CallerSetUp } from './caller.ts';
+import { type CallerSetUp, PrimitiveCaller } from './caller.ts';
 import { fileLock } from './runtimes/file-lock.ts';
 
 const setUp = await childSetUp<CallerSetUp & { directory: string }>();
-const caller = new Caller(setUp, (message) => process.send?.(message));
+const caller = new PrimitiveCaller(setUp, (message) => process.send?.(message));
 const forms = fileLock(setUp.directory, () => caller.compute());
 await released();
 caller.released();

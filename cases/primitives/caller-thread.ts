@@ -1,17 +1,17 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { times } from '../../shared/stats/numbers.ts';
-import { Caller, type CallerMessage, type CallerSetUp } from './caller.ts';
+import { type CallerMessage, type CallerSetUp, PrimitiveCaller } from './caller.ts';
 import type { ThreadPrimitive } from './primitive.ts';
 import { atomicCompute } from './runtimes/atomic-compute.ts';
 import { condvar } from './runtimes/condvar.ts';
-import { event } from './runtimes/event.ts';
+import { threadingEvent } from './runtimes/event.ts';
 import { lazy } from './runtimes/lazy.ts';
 import { promiseMap } from './runtimes/promise-map.ts';
 import { waitGroup } from './runtimes/wait-group.ts';
 import { cellsFor, markFinished } from './shared-memory.ts';
 import { passBarrier } from './sync.ts';
 
-const primitives = { event, 'atomic-compute': atomicCompute, lazy, 'wait-group': waitGroup, condvar };
+const primitives = { event: threadingEvent, 'atomic-compute': atomicCompute, lazy, 'wait-group': waitGroup, condvar };
 
 export interface ThreadSetUp extends CallerSetUp {
   primitive: keyof typeof primitives | 'promise-map';
@@ -21,7 +21,7 @@ export interface ThreadSetUp extends CallerSetUp {
 const setUp = workerData as ThreadSetUp;
 const { who, callers, form, memory } = setUp;
 const tell = (message: CallerMessage) => parentPort?.postMessage(message);
-const caller = new Caller(setUp, tell);
+const caller = new PrimitiveCaller(setUp, tell);
 
 /** All the callers live on this one thread, and start in one turn of its event loop. */
 async function callOnEventLoop(): Promise<void> {

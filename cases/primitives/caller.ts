@@ -14,22 +14,22 @@ export type CallerMessage =
   LoggedEvent | { type: 'released'; at: number } | { type: 'blocked' } | { type: 'waited for the GIL' };
 
 /** What one thread or process sees of the origin, and how it reports. The origin keeps a core busy in SQLite. */
-export class Caller {
+export class PrimitiveCaller {
   readonly #catalogue = new Catalogue(1000);
   #computations = 0;
 
   constructor(
     private readonly setUp: CallerSetUp,
-    private readonly tell: (message: CallerMessage) => void,
+    private readonly report: (message: CallerMessage) => void,
   ) {}
 
   released(): void {
-    this.tell({ type: 'released', at: liveClock.now() });
+    this.report({ type: 'released', at: liveClock.now() });
   }
 
   compute(): number {
     const value = this.#work(this.#begin());
-    this.tell({ type: 'finished', who: this.setUp.who, at: liveClock.now() });
+    this.report({ type: 'finished', who: this.setUp.who, at: liveClock.now() });
     return value;
   }
 
@@ -41,15 +41,15 @@ export class Caller {
       await sleep(liveClock, 0);
       value = this.#work(liveClock.now() + 1);
     } while (liveClock.now() < until);
-    this.tell({ type: 'finished', who: this.setUp.who, at: liveClock.now() });
+    this.report({ type: 'finished', who: this.setUp.who, at: liveClock.now() });
     return value;
   }
 
-  /** Callers beyond the number of computations got another's value: by waiting for it, or else as a plain hit. */
+  /** A caller that did not compute got another caller's value, either by waiting for it or as a plain hit. */
   answered(value: number, missedFirst = true): void {
     const computed = this.#computations-- > 0;
     const shortcut = computed || !value ? undefined : missedFirst ? 'coalesced' : 'hit';
-    this.tell({
+    this.report({
       type: 'ended',
       who: this.setUp.who,
       at: liveClock.now(),
@@ -60,7 +60,7 @@ export class Caller {
 
   #begin(): number {
     this.#computations++;
-    this.tell({ type: 'admitted', who: this.setUp.who, at: liveClock.now() });
+    this.report({ type: 'admitted', who: this.setUp.who, at: liveClock.now() });
     return liveClock.now() + this.setUp.cost;
   }
 

@@ -6,16 +6,25 @@ import { param } from '../../shared/model/case-params.ts';
 import { EventLog } from '../../shared/model/event-log.ts';
 import { integer, onOff } from '../../shared/params/fields.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
+import { type CallerGroup, processes, threads } from './caller-groups.ts';
 import { conclude } from './conclude.ts';
-import { type Crew, processes, threads } from './crews.ts';
 
-const variants: Record<string, Variant & { crew: Crew }> = {
+const variants: Record<string, Variant & { crew: CallerGroup }> = {
   'promise-map': { summary: 'As in Node.js: a map of promises.', crew: threads('promise-map') },
-  event: { summary: 'As in Python: flights under a lock, with an event each.', crew: threads('event') },
+  event: {
+    summary: 'As in Python: a lock guards the running loads, and each load has an Event to wait on.',
+    crew: threads('event'),
+  },
   'atomic-compute': { summary: 'As in Java: check and insert as one atomic step.', crew: threads('atomic-compute') },
-  lazy: { summary: 'As in .NET: get-or-add of a run-once wrapper.', crew: threads('lazy') },
-  'wait-group': { summary: 'As in Go: the leader adds 1, and followers wait.', crew: threads('wait-group') },
-  condvar: { summary: 'As in Rust: a mutex, a condition variable and a counted flight.', crew: threads('condvar') },
+  lazy: { summary: 'As in .NET: GetOrAdd with a Lazy value, which runs only once.', crew: threads('lazy') },
+  'wait-group': {
+    summary: 'As in Go: the first caller adds 1 to a WaitGroup, and the others wait on it.',
+    crew: threads('wait-group'),
+  },
+  condvar: {
+    summary: 'As in Rust: a mutex, a condition variable and a reference-counted record of the load.',
+    crew: threads('condvar'),
+  },
   'file-lock': { summary: 'As in PHP: a file lock between processes.', crew: processes },
 };
 
@@ -27,14 +36,15 @@ export const primitives = defineCase({
     concurrency: integer('Callers, each a thread or a process.', 16, 2, 32),
     cost: integer('Milliseconds for which one computation keeps a core busy in SQLite.', 250, 1, 5000),
     timeout: param.timeout('60s'),
-    mistake: onOff("Run each runtime's trap, and not its right form."),
+    mistake: onOff("Run each runtime's typical mistake, instead of the correct version."),
   }),
   presets: {},
   variants,
   metrics: {
-    gil_waiters: 'Callers that waited for the interpreter lock while another computed, and so could not even look.',
-    deadlocks: '1 if every thread came to wait for another.',
-    blocked_other_keys: '1 if a thread that wanted another key had to wait for this computation.',
+    gil_waiters:
+      'Callers that could not even read the cache, because another thread held the interpreter lock while it computed.',
+    deadlocks: '1 if the threads deadlocked, and otherwise 0.',
+    blocked_other_keys: '1 if a thread that wanted another key had to wait for this computation, and otherwise 0.',
   },
   headline: { origin_computations: 'lower', failed: 'lower', blocked_other_keys: 'lower' },
   conclude,

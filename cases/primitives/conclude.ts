@@ -9,16 +9,19 @@ function fault({
   coalesced_waiters,
   gil_waiters,
 }: Metrics): string | undefined {
-  if (deadlocks) return 'deadlocked';
-  if (failed) return `left ${plural(failed, 'caller')} without a value`;
-  if (origin_computations !== 1) return `made ${plural(origin_computations ?? 0, 'computation')}`;
-  if (blocked_other_keys) return 'blocked another key';
-  if (gil_waiters) return `only looked right, for ${plural(gil_waiters, 'caller')} queued for the interpreter lock`;
-  return coalesced_waiters ? undefined : 'only looked right, for nobody overlapped';
+  if (deadlocks) return 'the threads deadlocked';
+  if (failed) return `${plural(failed, 'caller')} got no value`;
+  if (origin_computations !== 1) return `there were ${plural(origin_computations ?? 0, 'computation')}`;
+  if (blocked_other_keys) return 'a caller of another key was blocked';
+  if (gil_waiters)
+    return `there was one computation only because ${plural(gil_waiters, 'caller')} queued for the interpreter lock`;
+  return coalesced_waiters ? undefined : 'there was one computation only because no two callers overlapped';
 }
 
 export function conclude(results: VariantResult[]): string {
-  const faults = results.flatMap(({ variant, metrics }) => (fault(metrics) ? `${variant} ${fault(metrics)}` : []));
-  if (faults.length > 0) return `${faults.join('; ')}.`;
-  return `Every variant made 1 computation, with ${plural(results[0]?.metrics.coalesced_waiters ?? 0, 'waiter')}.`;
+  const faults = results.flatMap(({ variant, metrics }) =>
+    fault(metrics) ? `With ${variant}, ${fault(metrics)}.` : [],
+  );
+  if (faults.length > 0) return faults.join(' ');
+  return `Every variant made 1 computation, and ${plural(results[0]?.metrics.coalesced_waiters ?? 0, 'caller')} waited for its result.`;
 }

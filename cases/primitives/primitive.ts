@@ -1,7 +1,7 @@
 import type { Cell } from './shared-memory.ts';
 
 /** What a thread has to build single-flight from. */
-export interface Kit {
+interface ThreadContext {
   thread: number;
   threads: number;
   cell(): Cell;
@@ -14,7 +14,7 @@ export interface Kit {
 }
 
 /** What one caller does after its first read has missed. Each form returns the value that the caller got. */
-export interface Forms {
+interface Forms {
   right(): number;
   mistake(): number;
   /** What a thread that is busy with another key does, again and again, while the origin computes. */
@@ -22,7 +22,7 @@ export interface Forms {
 }
 
 export interface ThreadPrimitive {
-  build(kit: Kit): Forms;
+  build(kit: ThreadContext): Forms;
   /** The mistake is in the experiment: it leaves the start barrier out. */
   mistakeSkipsBarrier?: boolean;
 }

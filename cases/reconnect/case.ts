@@ -14,8 +14,8 @@ const params = z.object({
   cores: param.cores('unlimited'),
   timeout: duration('How long a client waits for one handshake.', '1s', '1ms', '1h'),
   retry_after: duration('The pause before a client without jitter tries again.', '1s', '1ms', '1h'),
-  window: duration('Under jittered, the most that a client waits before each try.', '8s'),
-  batches: integer('Under rolling, how many batches the instances restart in.', 10, 1, 10_000),
+  window: duration('For the variant jittered, the longest that a client waits before each try.', '8s'),
+  batches: integer('For the variant rolling, how many batches the instances restart in.', 10, 1, 10_000),
   batch_every: duration('The time from one batch to the next.', '1s'),
   duration: duration('How long to wait for the clients to come back.', '25s', '100ms'),
 });
@@ -27,7 +27,7 @@ export const reconnect = scenarioCase({
   params,
   presets: {},
   variants: {
-    'all-at-once': { summary: 'Every connection drops, and every client dials at once.' },
+    'all-at-once': { summary: 'Every connection drops, and every client reconnects immediately.' },
     jittered: {
       summary: 'Every connection drops, and each client waits a random time.',
       patch(params) {
@@ -39,13 +39,15 @@ export const reconnect = scenarioCase({
       },
     },
     rolling: {
-      summary: 'Instances restart in batches, and their clients dial at once.',
+      summary: 'Instances restart in batches, and their clients reconnect immediately.',
       patch: ({ batches, batch_every }) => ({
         traffic: { clients: { crowd: { batches, every: written.time(batch_every) } } },
       }),
     },
   },
-  metrics: { all_back_ms: 'From the start of the deploy until the last client is connected; null if one never is.' },
+  metrics: {
+    all_back_ms: 'The time from the start of the deploy until the last client is connected, or null if one never is.',
+  },
   headline: { success_rate: 'higher', p99_wait_ms: 'lower' },
   sizing: () => ({ scaledBy: 'clients' }),
   scenario(params) {

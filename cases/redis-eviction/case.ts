@@ -6,9 +6,9 @@ import { TimeoutError } from '../../shared/library/resilience/deadline.ts';
 import { param, steadySize } from '../../shared/model/case-params.ts';
 import { ReadCounts, readMetrics } from '../../shared/model/read-counts.ts';
 import { recordedOrigin } from '../../shared/model/recorded-origin.ts';
-import { HOUR_MS } from '../../shared/model/scenario/values.ts';
 import { makeTrace, WORKLOADS, WORKLOADS_DESCRIPTION } from '../../shared/model/workloads.ts';
 import { choice, decimal, duration, integer } from '../../shared/params/fields.ts';
+import { HOUR_MS } from '../../shared/stats/duration.ts';
 import { redisInfo } from '../../shared/system/redis-info.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
 import { exactLruHitRate, survivalByLastUse } from './survivors.ts';
@@ -38,7 +38,7 @@ export const redisEviction = defineCase({
     skew: param.skew(1),
     rps: integer('Requests a second.', 4000, 1, 10_000),
     duration: duration(
-      "How long they come. Redis's LRU clock ticks once a second, so give it several.",
+      "How long requests keep arriving. Redis's LRU clock ticks once a second, so run for several seconds.",
       '7s',
       '1s',
       '2m',
@@ -48,14 +48,15 @@ export const redisEviction = defineCase({
   presets: {},
   variants: Object.fromEntries(Object.entries(POLICIES).map(([policy, summary]) => [policy, { summary, policy }])),
   metrics: {
-    exact_lru_hit_rate: 'What exact LRU would have hit, with room for as many keys as Redis held at the end.',
+    exact_lru_hit_rate:
+      'The hit rate that exact LRU would have had, with room for as many keys as Redis held at the end.',
     evictions: "Redis's own count of evicted keys.",
     refused_writes: 'Writes that Redis refused for lack of memory.',
     survivors_with_ttl: 'Keys with a TTL that were still there at the end.',
-    survivors_without_ttl: 'Keys without one that were still there.',
+    survivors_without_ttl: 'Keys without a TTL that were still there at the end.',
   },
   headline: { hit_rate: 'higher', refused_writes: 'lower' },
-  wording: { hit_rate: ['hit {} of reads'], refused_writes: ['refused {write}', 'refused no write'] },
+  wording: { hit_rate: ['the hit rate was {}'], refused_writes: ['Redis refused {write}', 'Redis refused no write'] },
   liveOnly: true,
   startsProcesses: () => true,
   size: steadySize,

@@ -3,12 +3,12 @@ import type { Entry } from '../../shared/library/stores/store.ts';
 import { written } from '../../shared/model/case-params.ts';
 import { scenarioCase } from '../../shared/model/scenario/scenario-case.ts';
 import type { WrittenScenario } from '../../shared/model/scenario/schema.ts';
-import type { Value } from '../../shared/model/stages/flow.ts';
+import type { SimulatedValue } from '../../shared/model/stages/flow.ts';
 import { InputError } from '../../shared/params/input-error.ts';
 import { roundStep } from '../../shared/stats/histogram.ts';
 import { runProcesses } from './live-fleet.ts';
 import { faultTimes, type Params, params } from './params.ts';
-import type { Defence } from './protocol.ts';
+import type { FleetVariant } from './protocol.ts';
 
 const MAX_PROCESSES = 32;
 const MAX_CALLERS = 200_000;
@@ -40,18 +40,20 @@ const simulated = scenarioCase({
       patch: { shared_cache: { coalesce: 'replica' } },
     },
     'distributed-lock': {
-      summary: 'Single-flight, and a leased lock in the shared store.',
+      summary: 'Single-flight, plus a lock in the shared store that expires unless its holder renews it.',
       patch: ({ lease }) => ({ shared_cache: { coalesce: 'fleet', lease: written.time(lease) } }),
     },
   },
-  metrics: { late_overwrites: '1 if a frozen holder woke and replaced a value that was computed after its own.' },
+  metrics: {
+    late_overwrites: '1 if a paused lock holder resumed and overwrote a newer value, and otherwise 0.',
+  },
   headline: { origin_computations: 'lower' },
   sizing({ replicas, concurrency, cost }, live) {
     if (live && replicas > MAX_PROCESSES) {
       throw new InputError('replicas', `accepts at most ${MAX_PROCESSES} in a live run, where each is a process.`);
     }
     if (replicas * concurrency > MAX_CALLERS) {
-      throw new InputError('concurrency', `times replicas must be at most ${MAX_CALLERS}. Lower either.`);
+      throw new InputError('concurrency', `multiplied by replicas must be at most ${MAX_CALLERS}. Lower one of them.`);
     }
     // Everyone comes at once, so the run is over within the timeout.
     return { scaledBy: 'replicas', duration: 0, interval: roundStep(cost, 25) };
@@ -73,7 +75,7 @@ const simulated = scenarioCase({
   observer: () => ({
     wasOverwritten: false,
     // A value is the number of the call that read it, so a lower one is older.
-    entryStored(_cache: string, entry: Entry<Value>, replaced: Entry<Value> | undefined) {
+    entryStored(_cache: string, entry: Entry<SimulatedValue>, replaced: Entry<SimulatedValue> | undefined) {
       this.wasOverwritten ||= (entry.value ?? 0) < (replaced?.value ?? 0);
     },
   }),
@@ -83,7 +85,7 @@ const simulated = scenarioCase({
 });
 
 /** Live, the replicas are real processes on a real store, which no scenario can ask for. */
-export const replicas: Case = {
+export const replicasCase: Case = {
   ...simulated,
   // The assumptions are read off the simulated system.
   annotate: (params, results) => (results[0]?.origin_demand_rps ? (simulated.annotate?.(params, results) ?? {}) : {}),
@@ -91,6 +93,6 @@ export const replicas: Case = {
   startsProcesses: () => true,
   run: (experiment, params, variant) =>
     experiment.live
-      ? runProcesses(experiment, params as Params, variant.name as Defence)
+      ? runProcesses(experiment, params as Params, variant.name as FleetVariant)
       : simulated.run(experiment, params, variant),
 };

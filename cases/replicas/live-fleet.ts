@@ -9,17 +9,17 @@ import { capacityRps } from '../../shared/model/recorded-origin.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import { startChild } from '../../shared/system/child.ts';
 import { faultTimes, type Params } from './params.ts';
-import { type Defence, type FromReplica, KEY, type ToReplica } from './protocol.ts';
+import { type FleetVariant, type FromReplica, KEY, type ToReplica } from './protocol.ts';
 import { openStore, provideStore } from './shared-store.ts';
 
 /** Replicas are operating-system processes, and faults are signals. This process is the one origin of them all. */
-export async function runProcesses(experiment: Experiment, params: Params, defence: Defence): Promise<Metrics> {
+export async function runProcesses(experiment: Experiment, params: Params, defence: FleetVariant): Promise<Metrics> {
   const { clock } = experiment;
   const { address, takeDown, freeze } = await provideStore(experiment, params);
   const store = experiment.own(await openStore(address));
   // An unreachable store should stop the run here, not pass for a lock that does not work.
   await store.get(KEY);
-  // Owned before the replicas, so that it runs after they are gone. A store that takes a fault is ours to throw away.
+  // Registered before the replicas, so that it runs after they have exited. A store with a fault is the lab's own, and is discarded.
   if (!params.fault.startsWith('store-')) experiment.own({ close: () => store.delete(KEY) });
 
   const log = new EventLog(params.replicas, params.concurrency);
@@ -29,7 +29,7 @@ export async function runProcesses(experiment: Experiment, params: Params, defen
   experiment.originCapacityRps = capacityRps(params.pool, params.cost);
 
   async function compute(who: number, query: number): Promise<void> {
-    if (computers.size === 0 && params.fault.startsWith('holder-')) strike(who);
+    if (computers.size === 0 && params.fault.startsWith('holder-')) injectFault(who);
     computers.add(who);
     const tell = (type: 'admitted' | 'finished') => () => log.add({ type, who, at: liveClock.now() });
     const report = await origin.compute(params.cost, () => catalogue.report(KEY), {
@@ -40,7 +40,7 @@ export async function runProcesses(experiment: Experiment, params: Params, defen
     replicas[who]?.child.send({ query, report } satisfies ToReplica, () => {});
   }
 
-  async function strike(who: number): Promise<void> {
+  async function injectFault(who: number): Promise<void> {
     const { strikesAt, frozenForMs } = faultTimes(params);
     const signal = (name: NodeJS.Signals, label: string) => {
       log.add({ type: 'mark', who, at: liveClock.now(), label });

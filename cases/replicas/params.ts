@@ -22,7 +22,7 @@ export const params = z.object({
 
 export type Params = z.output<typeof params>;
 
-/** A holder is struck early in its computation. It stays frozen until its lease has run out and a successor has finished. */
+/** The fault hits the holder early in its computation. A frozen holder wakes after its lease has expired and a successor has finished. */
 export function faultTimes({ cost, lease }: Params) {
   return { strikesAt: cost / 4, frozenForMs: 2 * lease + 1.5 * cost };
 }

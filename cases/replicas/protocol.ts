@@ -1,7 +1,6 @@
-import type { CacheContext } from '../../shared/library/cache/context.ts';
-import type { Reader } from '../../shared/library/cache/reader.ts';
 import type { LoggedEvent } from '../../shared/model/event-log.ts';
-import { coalesced, coalescedAcrossProcesses, naive } from '../../shared/model/strategies.ts';
+import type { Strategy } from '../../shared/model/strategies.ts';
+import { coalesced, coalescedUnderLease, naive } from '../../shared/model/strategies.ts';
 import type { Params } from './params.ts';
 
 export const KEY = 'report';
@@ -13,13 +12,12 @@ export interface Page {
 }
 
 export const defences = {
-  naive,
-  singleflight: coalesced,
-  'distributed-lock': (cache, { lease, timeout }) =>
-    coalescedAcrossProcesses(cache, { leaseMs: lease, maxWaitMs: timeout }),
-} satisfies Record<string, (cache: CacheContext<Page>, params: Params) => Reader<Page>>;
+  naive: () => naive,
+  singleflight: () => coalesced,
+  'distributed-lock': ({ lease, timeout }) => coalescedUnderLease({ leaseMs: lease, maxWaitMs: timeout }),
+} satisfies Record<string, (params: Params) => Strategy>;
 
-export type Defence = keyof typeof defences;
+export type FleetVariant = keyof typeof defences;
 
 export type FromReplica = LoggedEvent | { query: number };
 export type ToReplica = { query: number; report: string };

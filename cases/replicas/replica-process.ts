@@ -1,3 +1,4 @@
+import { assemble } from '../../shared/library/cache/assemble.ts';
 import { cacheContext } from '../../shared/library/cache/context.ts';
 import type { Shortcut } from '../../shared/library/cache/reader.ts';
 import { fixedTtl } from '../../shared/library/cache/ttl.ts';
@@ -5,14 +6,14 @@ import { failOpen } from '../../shared/library/stores/fail-open.ts';
 import { liveClock as clock } from '../../shared/library/time/live-clock.ts';
 import { childSetUp, released } from '../../shared/system/child.ts';
 import type { Params } from './params.ts';
-import { type Defence, defences, type FromReplica, KEY, type Page, type ToReplica } from './protocol.ts';
+import { defences, type FleetVariant, type FromReplica, KEY, type Page, type ToReplica } from './protocol.ts';
 import { openStore, type StoreAddress } from './shared-store.ts';
 
 // One instance of the application, as a process of its own. Its origin is its parent.
 
 const { who, defence, params, address } = await childSetUp<{
   who: number;
-  defence: Defence;
+  defence: FleetVariant;
   params: Params;
   address: StoreAddress;
 }>();
@@ -28,7 +29,8 @@ const load = () => new Promise<Page>((resolve) => tell({ query: answers.push(res
 process.on('message', ({ query, report }: ToReplica) => answers[query]?.({ report, by: who }));
 
 const cache = cacheContext({ clock, store: failOpen(store, { clock, onError() {} }), ttl: fixedTtl(600_000) });
-const reader = defences[defence](cache, params);
+const strategy = defences[defence](params);
+const reader = assemble(cache, strategy(cache)).read;
 for (let caller = 0; caller < params.concurrency; caller++) {
   let shortcut: Shortcut | undefined;
   reader({ key: KEY, load, onShortcut: (taken) => (shortcut = taken) }).then(

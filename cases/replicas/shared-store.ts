@@ -4,7 +4,7 @@ import type { Experiment } from '../../shared/engine/experiment.ts';
 import { SqliteStore } from '../../shared/library/stores/sqlite/sqlite-store.ts';
 import type { ListableStore } from '../../shared/library/stores/store.ts';
 import { uniqueId } from '../../shared/library/time/random.ts';
-import { temporaryDirectory } from '../../shared/system/leave-nothing.ts';
+import { temporaryDirectory } from '../../shared/system/clean-up.ts';
 import { startRedis } from '../../shared/system/redis-server.ts';
 import type { Params } from './params.ts';
 import type { Page } from './protocol.ts';

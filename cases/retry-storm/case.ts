@@ -7,7 +7,12 @@ import { duration, integer } from '../../shared/params/fields.ts';
 const CROWD_WINDOW_MS = 50;
 
 const params = z.object({
-  clients: integer('A crowd that arrives just as the origin stalls, on top of the steady traffic.', 1000, 0, 1_000_000),
+  clients: integer(
+    'How many extra requests arrive just as the origin stalls, on top of the steady traffic.',
+    1000,
+    0,
+    1_000_000,
+  ),
   rps: param.rps(50),
   arrivals: param.arrivals('poisson'),
   duration: param.duration('28s'),
@@ -16,12 +21,16 @@ const params = z.object({
   cores: param.cores('unlimited'),
   timeout: duration('How long a client waits for one attempt.', '200ms', '1ms', '1h'),
   stall_at: duration('When the origin stalls.', '1s', '0s'),
-  stall: duration('How long it starts nothing, while calls queue up.', '2s', '0s'),
-  retries: integer('How often a client tries again.', 4, 0, 100),
-  base: duration('The fixed wait, and the unit of the exponential ones.', '500ms', '1ms', '1h'),
+  stall: duration(
+    'How long the stall lasts. During it, calls queue up and the origin starts none of them.',
+    '2s',
+    '0s',
+  ),
+  retries: integer('How many times a client retries.', 4, 0, 100),
+  base: duration('The wait for fixed backoff, and the starting value for the exponential kinds.', '500ms', '1ms', '1h'),
   cap: duration('The longest exponential wait.', '8s', '1ms', '1h'),
   breakers: integer(
-    'How many separate programs send the traffic. Each has a breaker, or a budget, of its own.',
+    'How many separate programs send the traffic. Each has its own circuit breaker or retry budget.',
     1,
     1,
     100_000,
@@ -65,17 +74,17 @@ export const retryStorm = scenarioCase({
     },
     'full-jitter': { summary: 'Wait anything up to 2ⁿ × base.', patch: backingOff('full-jitter') },
     budget: {
-      summary: 'Full jitter, and only successes earn retries.',
+      summary: 'Full jitter, plus a retry budget that only successes refill.',
       patch: { traffic: { users: { retry: { backoff: 'full-jitter', budget: true } } } },
     },
     breaker: {
-      summary: 'Full jitter, and a breaker that refuses calls while they fail.',
+      summary: 'Full jitter, plus a circuit breaker that stops sending while calls fail.',
       patch: { traffic: { users: { retry: { backoff: 'full-jitter' }, breaker: true } } },
     },
   },
   metrics: { retry_wave: 'The most retries within any 100 ms.' },
   headline: { success_rate: 'higher', retry_wave: 'lower' },
-  wording: { retry_wave: ['had waves of up to {} retries in 100 ms', 'made no retry'] },
+  wording: { retry_wave: ['retries peaked at {} in 100 ms', 'there were no retries'] },
   sizing: ({ clients, rps, duration }) => ({ scaledBy: clients > (rps * duration) / 1000 ? 'clients' : 'rps' }),
   scenario(params) {
     mustFallWithin(params.duration, 'stall_at', params.stall_at + CROWD_WINDOW_MS);

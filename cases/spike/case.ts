@@ -6,12 +6,12 @@ import { roundStep } from '../../shared/stats/histogram.ts';
 
 const params = z.object({
   clients: param.clients(2000, 10_000_000),
-  spread_over: duration('The window in which spread clients arrive.', '1s', '1ms', '1h'),
+  spread_over: duration('How long the clients take to arrive when their arrivals are spread out.', '1s', '1ms', '1h'),
   synchronized_within: duration('The window in which synchronized clients arrive.', '50ms', '1ms', '1h'),
   cost: param.cost(10),
   pool: param.pool(25),
   cores: param.cores('unlimited'),
-  backlog: limit("How many may wait in the origin's queue. The rest are refused.", 'unlimited', 1_000_000),
+  backlog: limit("How many calls may wait in the origin's queue. The rest are rejected.", 'unlimited', 1_000_000),
   timeout: param.timeout('250ms'),
 });
 
@@ -21,11 +21,11 @@ const longerWindow = ({ spread_over, synchronized_within }: z.output<typeof para
 export const spike = scenarioCase({
   id: 'spike',
   title: 'The same load, all at once',
-  question: 'Why does an origin that can take the requests of a second fail when they come together?',
+  question: 'Why does an origin that can serve these requests within a second fail when they all arrive together?',
   params,
   presets: {
     millions: {
-      summary: '2,300,000 requests at an origin that is good for 2,500,000 a second, with a bounded backlog.',
+      summary: '2,300,000 requests at an origin that can serve 2,500,000 a second, with a bounded backlog.',
       params: { clients: '2300000', pool: '25000', backlog: '100000' },
     },
   },

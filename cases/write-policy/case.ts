@@ -8,9 +8,9 @@ import { fixedLatency, remote } from '../../shared/model/remote.ts';
 import { duration } from '../../shared/params/fields.ts';
 import {
   cacheAside,
-  type Kit,
   leasedCacheAside,
   type Policy,
+  type PolicyContext,
   readThrough,
   writeAround,
   writeBack,
@@ -30,24 +30,27 @@ const params = z.object({
   pool: param.pool(20),
   hop: param.hop(),
   timeout: param.timeout('2s'),
-  flush_every: duration('Under write-back, how often the cache saves what it holds.', '2s', '10ms'),
+  flush_every: duration('For the variant write-back, how often the cache saves what it holds.', '2s', '10ms'),
   crash_at: duration('When the cache crashes and comes back empty.', '13s', '0s'),
   lost_invalidations: param.lostInvalidations(),
 });
 
-const variants: Record<string, Variant & { policy(kit: Kit): Policy }> = {
+const variants: Record<string, Variant & { policy(kit: PolicyContext): Policy }> = {
   'cache-aside': {
     summary: 'The application loads on a miss, and invalidates after a write.',
     policy: cacheAside,
   },
   'read-through': {
-    summary: 'The cache loads, and so can coalesce. A write invalidates.',
+    summary: 'The cache itself loads on a miss, so callers share a load. A write invalidates the entry.',
     policy: readThrough,
   },
   'write-through': { summary: 'A write goes to the database and then into the cache.', policy: writeThrough },
   'write-back': { summary: 'A write goes to the cache, which saves it later.', policy: writeBack },
   'write-around': { summary: 'A write touches only the database.', policy: writeAround },
-  leased: { summary: 'Cache-aside, where an invalidation voids loads under way.', policy: leasedCacheAside },
+  leased: {
+    summary: 'Cache-aside, where an invalidation also keeps a load that is in progress from being stored.',
+    policy: leasedCacheAside,
+  },
 };
 
 export const writePolicy = defineCase({
@@ -63,9 +66,9 @@ export const writePolicy = defineCase({
   },
   headline: { lost_writes: 'lower', stale_reads: 'lower', mean_write_wait_ms: 'lower' },
   wording: {
-    lost_writes: ['lost {write}', 'lost no write'],
-    stale_reads: ['gave {stale read}', 'gave no stale read'],
-    mean_write_wait_ms: ['took {} for a write'],
+    lost_writes: ['the database lost {write}', 'no write was lost'],
+    stale_reads: ['{read} got an outdated value', 'no read got an outdated value'],
+    mean_write_wait_ms: ['a write took {} on average'],
   },
   size(params) {
     mustFallWithin(params.duration, 'crash_at', params.crash_at);

@@ -5,10 +5,11 @@ import { loadAndStore } from '../../shared/library/cache/load-and-store.ts';
 import { lookUp, secondRead } from '../../shared/library/cache/look-up.ts';
 import type { Reader } from '../../shared/library/cache/reader.ts';
 import { every } from '../../shared/library/time/clock.ts';
-import { coalesced, naive } from '../../shared/model/strategies.ts';
+import type { Strategy } from '../../shared/model/strategies.ts';
+import { coalesced, coalescedUnderLease, naive } from '../../shared/model/strategies.ts';
 import type { VersionedRows } from './versioned-rows.ts';
 
-export interface Kit {
+export interface PolicyContext {
   cache: CacheContext<number>;
   rows: VersionedRows;
   /** Whether the next invalidation message goes astray. */
@@ -25,8 +26,17 @@ export interface Policy {
   onShutdown?(): void;
 }
 
-/** Write the row, then invalidate. How safe that is depends on what else the invalidation reaches. */
-function invalidating({ rows, isLost }: Kit, reader: Reader<number>, invalidate: (key: string) => unknown): Policy {
+/** Writes the row, and then deletes the cached entry. A load that is in progress can still store the old value. */
+function deletingAfterWrite(kit: PolicyContext, strategy: Strategy): Policy {
+  const { read } = assemble(kit.cache, strategy(kit.cache));
+  return invalidating(kit, read, (key) => kit.cache.store.delete(key));
+}
+
+function invalidating(
+  { rows, isLost }: PolicyContext,
+  reader: Reader<number>,
+  invalidate: (key: string) => unknown,
+): Policy {
   return {
     reader,
     async write(id, version) {
@@ -36,25 +46,19 @@ function invalidating({ rows, isLost }: Kit, reader: Reader<number>, invalidate:
   };
 }
 
-export function cacheAside(kit: Kit): Policy {
-  return invalidating(kit, naive(kit.cache), (key) => kit.cache.store.delete(key));
-}
+export const cacheAside = (kit: PolicyContext) => deletingAfterWrite(kit, naive);
 
-export function readThrough(kit: Kit): Policy {
-  return invalidating(kit, coalesced(kit.cache), (key) => kit.cache.store.delete(key));
-}
+export const readThrough = (kit: PolicyContext) => deletingAfterWrite(kit, coalesced);
 
-/** An invalidation also voids the load under way. Its holders cannot die, so leases never end. */
-export function leasedCacheAside(kit: Kit): Policy {
-  const { read, invalidate } = assemble(kit.cache, {
-    sharing: { leaseMs: Infinity, maxWaitMs: Infinity },
-    onError() {},
-  });
+/** An invalidation also cancels the lease of the load in progress. No holder can die here, so leases never expire. */
+export function leasedCacheAside(kit: PolicyContext): Policy {
+  const strategy = coalescedUnderLease({ leaseMs: Infinity, maxWaitMs: Infinity });
+  const { read, invalidate } = assemble(kit.cache, strategy(kit.cache));
   return invalidating(kit, read, invalidate);
 }
 
-export function writeAround({ cache, rows }: Kit): Policy {
-  return { reader: naive(cache), write: (id, version) => rows.save(id, version) };
+export function writeAround({ cache, rows }: PolicyContext): Policy {
+  return { reader: assemble(cache, naive(cache)).read, write: (id, version) => rows.save(id, version) };
 }
 
 /** A cache that takes writes must order them with its loads, key by key, or an older value can land last. */
@@ -71,11 +75,11 @@ function takingWrites(cache: CacheContext<number>, save: Policy['write']): Polic
   };
 }
 
-export function writeThrough({ cache, rows }: Kit): Policy {
+export function writeThrough({ cache, rows }: PolicyContext): Policy {
   return takingWrites(cache, (id, version) => rows.save(id, version));
 }
 
-export function writeBack({ cache, rows, flushEveryMs }: Kit): Policy {
+export function writeBack({ cache, rows, flushEveryMs }: PolicyContext): Policy {
   // Acknowledged, and so far only in the cache's memory.
   const dirty = new Map<number, { version: number; count: number }>();
   const saving = new Set<number>();

@@ -1,23 +1,23 @@
 import type { z } from 'zod';
 import type { Experiment } from './experiment.ts';
-import type { Inputs, Size } from './givens.ts';
 import type { Metrics, Report, VariantResult } from './report.ts';
+import type { RunInputs, RunSize } from './run-inputs.ts';
 
-/** The metrics that decide which variant won, the weightiest first. */
+/** The metrics that decide which variant won, the most important first. */
 export type Headline = Record<string, 'lower' | 'higher'>;
 
 /**
- * How the verdict tells of a metric, after a variant's name and in the past tense; and if that differs, how it tells of 0.
- * {} stands for the figure, and {noun} for a count of those, as in "lost {write}".
+ * For each metric, the clause in the past tense that reports it in a verdict, and optionally another for 0.
+ * {} stands for the figure, and {noun} for a count with its noun, as in "the database lost {write}".
  */
 export type Wording = Record<string, [some: string, none?: string]>;
 
-/** What a case is about, where that is not set by a parameter of its own. */
-export interface Awaited {
-  /** Starts a sentence. */
+/** The event that a case is about, such as an expiry, where no parameter sets its time directly. */
+interface KeyEvent {
+  /** Its name, as the subject of a sentence. */
   what: string;
   at: number;
-  /** When a run has seen it through. */
+  /** When its effects have ended. */
   overAt: number;
 }
 
@@ -27,7 +27,7 @@ export interface Variant {
   reference?: boolean;
 }
 
-export interface Preset {
+interface Preset {
   summary: string;
   /** As they would be typed. */
   params: Record<string, string>;
@@ -41,31 +41,31 @@ export interface Case<Schema extends z.ZodObject = z.ZodObject, V extends Varian
   params: Schema;
   presets: Record<string, Preset>;
   variants: Record<string, V>;
-  /** What the case's own metrics mean, by name. */
+  /** The meaning of each metric that only this case reports. */
   metrics: Record<string, string>;
   headline: Headline;
-  /** For those of its headline metrics that are its own. */
+  /** How the verdict reports the case's own headline metrics. */
   wording?: Wording;
-  /** Its own metrics that a winner may pay in, each as a noun phrase such as "{stale answer}". */
+  /** The case's own metrics that can be the price of a defence, each as a noun phrase such as "{stale answer}". */
   costs?: Record<string, string>;
-  /** With no duration given, the run is long enough for this. With one that is too short, there is no verdict. */
-  awaited?(params: z.output<Schema>): Awaited;
-  /** Where the variants are not rivals: a sentence on the results, in place of naming a winner. */
+  /** If no duration is given, the run is extended to cover this event. If the run ends before it, there is no verdict. */
+  keyEvent?(params: z.output<Schema>): KeyEvent;
+  /** For variants that do not compete: a sentence about the results, instead of naming a winner. */
   conclude?(results: VariantResult[]): string;
-  /** What the figures rest on, and what was expected of them. */
+  /** Adds the model's assumptions to the report, and the results of a scenario's `expect`. */
   annotate?(params: z.output<Schema>, results: VariantResult[]): Pick<Report, 'assumptions' | 'expectations'>;
   /** The same run as the content of a scenario file, for a case that is one. */
   asScenario?(params: z.output<Schema>, variants: string[]): object;
   /** A sweep, as it would be typed, where the point of the case is a curve. */
   curve?: string;
-  /** What the command line may hand it, beside parameters. No HTTP request can name these. */
+  /** Inputs that only the command line can supply. No HTTP request can name them. */
   inputs?: ('redis' | 'trace')[];
   /** Real threads or servers cannot run in virtual time. */
   liveOnly?: boolean;
   /** Whether a live run starts processes or threads. It then gets a process of its own, which ends with all of them. */
   startsProcesses?(params: z.output<Schema>): boolean;
-  /** Also the place to refuse, with an InputError, parameters that do not fit together. */
-  size(params: z.output<Schema>, live: boolean, inputs: Inputs): Size;
+  /** May throw an InputError for parameters that conflict. */
+  size(params: z.output<Schema>, live: boolean, inputs: RunInputs): RunSize;
   /** Builds one variant, plays the traffic, and returns the case's own metrics. */
   run(experiment: Experiment, params: z.output<Schema>, variant: V & { name: string }): Promise<Metrics>;
 }

@@ -96,7 +96,7 @@ test('a live run takes the same path', async () => {
 test('the verdict reports a tie as one', async () => {
   expect((await reportOf(instant)).verdict).toEqual({
     best: [],
-    sentence: 'No variant does clearly better than another. a, for one, served every request.',
+    sentence: 'No variant is clearly better than another. For example, with a, every request succeeded.',
   });
 });
 
@@ -110,9 +110,9 @@ test('typed parameters override a preset, and a sweep overrides both', () => {
 
 test.each([
   [{ duration: '60' }, /^duration accepts a duration with a unit/],
-  [{ variant: 'a,c' }, /^variant has no "c"/],
-  [{ preset: 'bussy' }, /^preset has no "bussy". Did you mean busy/],
-  [{ preset: 'constructor' }, /^preset has no/],
+  [{ variant: 'a,c' }, /^variant cannot be "c"/],
+  [{ preset: 'bussy' }, /^preset cannot be "bussy". Did you mean busy/],
+  [{ preset: 'constructor' }, /^preset cannot be/],
   [{ sweep: 'rps' }, /^sweep accepts/],
   [{ sweep: 'rsp=1,2' }, /^sweep cannot vary "rsp"/],
   [{ sweep: 'rps=1,x' }, /^sweep has a value that is not allowed: rps accepts/],

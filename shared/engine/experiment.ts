@@ -1,12 +1,12 @@
 import { type Clock, every } from '../library/time/clock.ts';
 import { type Random, seededRandom } from '../library/time/random.ts';
-import type { Inputs, Size } from './givens.ts';
+import { BoundedCounter } from './bounded-counter.ts';
 import { RUN_LIMITS } from './limits.ts';
-import { Pile } from './pile.ts';
 import { Player, type Traffic } from './player.ts';
 import { Recorder } from './recorder.ts';
 import { Recovery } from './recovery.ts';
 import type { BarChart, VariantResult } from './report.ts';
+import type { RunInputs, RunSize } from './run-inputs.ts';
 import { type Rate, type Schedule, steady } from './schedule.ts';
 import type { WaitGauge, WaitPlace } from './wait-places.ts';
 
@@ -14,10 +14,10 @@ export interface ExperimentOptions {
   clock: Clock;
   live: boolean;
   seed: number;
-  size: Size;
-  inputs: Inputs;
+  size: RunSize;
+  inputs: RunInputs;
   intervalMs: number;
-  /** From 0 to 1. */
+  /** `done` goes from 0 to 1. */
   onProgress(done: number): void;
 }
 
@@ -25,26 +25,26 @@ export interface ExperimentOptions {
 export class Experiment {
   readonly clock: Clock;
   readonly live: boolean;
-  readonly inputs: Inputs;
+  readonly inputs: RunInputs;
   readonly recorder: Recorder;
   originCapacityRps: number | null = null;
   originCapacityVaries = false;
   originDemandRps: VariantResult['origin_demand_rps'];
-  /** Why requests went unserved, and which kinds of traffic were all but shut out. */
+  /** Why requests did not succeed, and which kinds of traffic got almost no successes. */
   shortfall: Pick<VariantResult, 'trouble' | 'bottleneck' | 'starved'> = {};
   chart: BarChart | undefined;
-  /** Since when the system has been overwhelmed, if it still was at the end. `how` is a sentence without its full stop. */
+  /** When the overload began, if it lasted until the end. `how` is a clause that describes it. */
   collapse: { at: number; how: string } | undefined;
   /** Set if the run was ended early. */
   stop: { at: number; reason: string } | undefined;
-  /** The metric that can no longer meet its bound, where a run watches for that. */
+  /** The metric that can no longer meet its target, in a run that checks for that. */
   certainMiss: string | undefined;
   readonly #marksToCome: [label: string, time: number][] = [];
-  /** Requests that the end of the run found still waiting. */
+  /** Requests that were still waiting when the run ended. */
   cutOff = 0;
-  mostOpenRequests = RUN_LIMITS.pile;
-  /** Requests that are being served, or that something still holds on to. It is there once the traffic plays. */
-  unfinished: Pile | undefined;
+  mostOpenRequests = RUN_LIMITS.inMemory;
+  /** Counts the requests that are still in memory. It is set once the traffic plays. */
+  unfinished: BoundedCounter | undefined;
   #players: Player[] = [];
   #endPlay = () => {};
   readonly #cleanUps: (() => unknown)[] = [];
@@ -71,12 +71,12 @@ export class Experiment {
     return this.options.size.duration + this.options.size.timeout;
   }
 
-  /** A count that ends the run early when it grows past what memory can hold. */
-  pile(what: string, most = RUN_LIMITS.pile): Pile {
-    return new Pile(what, most, (reason) => this.giveUp(reason));
+  /** A counter of things in memory, which ends the run early when it passes `most`. */
+  boundedCounter(what: string, most = RUN_LIMITS.inMemory): BoundedCounter {
+    return new BoundedCounter(what, most, (reason) => this.giveUp(reason));
   }
 
-  /** For the timeline's count of those that wait in one place. */
+  /** Feeds the timeline's count of the requests that wait in one place. */
   gauge(place: WaitPlace): WaitGauge {
     return (change) => this.recorder.changeWaiting(place, this.clock.now(), change);
   }
@@ -104,16 +104,16 @@ export class Experiment {
   /** Adds `recovery_ms` to the report, and with a change, `recovery_after_change_ms`. */
   measureRecoveryFrom(triggerEndsAt: number, changeAt?: number): void {
     const { duration } = this.options.size;
-    this.recorder.recovery = new Recovery('trigger', triggerEndsAt, duration);
+    this.recorder.recovery = new Recovery('event', triggerEndsAt, duration);
     if (changeAt !== undefined) this.recorder.recoveryAfterChange = new Recovery('change', changeAt, duration);
   }
 
-  /** Resolves when every request has ended, or at duration plus timeout, when those still open have failed. */
+  /** Resolves when every request has ended, or at duration plus timeout. Requests that are open by then count as failed. */
   async play<Request = number>(...streams: Traffic<Request>[]): Promise<void> {
     const { clock, recorder } = this;
     const { size, onProgress } = this.options;
     for (const [label, time] of this.#marksToCome) clock.at(time, () => this.mark(label));
-    const unfinished = this.pile('requests', this.mostOpenRequests);
+    const unfinished = this.boundedCounter('requests', this.mostOpenRequests);
     this.unfinished = unfinished;
     await new Promise<void>((resolve, onFault) => {
       const onIdle = () => this.#players.every((player) => player.isIdle) && resolve();
@@ -138,7 +138,7 @@ export class Experiment {
     if (!this.certainMiss) this.#countUnplayed();
   }
 
-  /** In order of time, as the recorder needs them. */
+  /** Counts the requests that a stopped run never sent, in the order of arrival that the recorder needs. */
   #countUnplayed(): void {
     const earlier = (a: Player, b: Player) => (b.nextArrival < a.nextArrival ? b : a);
     while (this.#players.some((player) => player.nextArrival < Infinity)) this.#players.reduce(earlier).skip();
@@ -157,7 +157,7 @@ export class Experiment {
   async close(): Promise<void> {
     this.#over = true;
     const errors: unknown[] = [];
-    // One that fails must not keep the others from their turn.
+    // A clean-up that fails must not prevent the others.
     for (const cleanUp of this.#cleanUps.reverse())
       await Promise.resolve()
         .then(cleanUp)

@@ -2,7 +2,7 @@ import { abortable } from '../library/resilience/abortable.ts';
 import type { Clock, Timer } from '../library/time/clock.ts';
 import { liveClock, realTimer } from '../library/time/live-clock.ts';
 
-/** Real time for one run, with the manners of the virtual clock: it starts at 0, and no timer outlives the run. */
+/** Real time for one run. Like the virtual clock, it starts at 0, and no timer outlives the run. */
 export class LiveRunClock implements Clock {
   readonly #pending = new Set<Timer>();
   #startedAt: number | undefined;

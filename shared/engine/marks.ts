@@ -1,4 +1,5 @@
-import { and, formatDuration } from '../stats/format.ts';
+import { formatDuration } from '../stats/duration.ts';
+import { and } from '../stats/format.ts';
 import type { TimelinePoint } from './report.ts';
 
 export interface Mark {
@@ -8,7 +9,7 @@ export interface Mark {
   t_ms: number;
 }
 
-/** An interval has each label once, with the time of the first. */
+/** A label appears once in an interval, with the time of its first occurrence. */
 export function addMark(point: TimelinePoint, label: string, at: number): void {
   if (point.marks?.includes(label)) return;
   point.marks = [...(point.marks ?? []), label];
@@ -21,7 +22,7 @@ export function marksOf(timeline: TimelinePoint[]): Mark[] {
   );
 }
 
-/** Each label once, with its times, as in "flush at 5s and 80s". */
+/** Each label once, with its times, as in "flush at 5 s and 80 s". */
 export function describeMarks(marks: Mark[]): string[] {
   const inOrder = marks.toSorted((a, b) => a.at - b.at);
   return Array.from(new Set(inOrder.map(({ label }) => label)), (label) => {

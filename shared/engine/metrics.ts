@@ -1,35 +1,43 @@
-import { formatMs, formatNumber } from '../stats/format.ts';
+import { formatDuration } from '../stats/duration.ts';
+import { formatNumber } from '../stats/format.ts';
 import type { VariantResult } from './report.ts';
 
 /** A report carries only a metric's name, so that must end in `_ms` for a time, and in `_rate` for a share from 0 to 1. */
-export type Unit = 'count' | 'share' | 'ms';
+export type MetricUnit = 'count' | 'share' | 'ms';
 
 export interface MetricInfo {
-  unit: Unit;
+  unit: MetricUnit;
   meaning: string;
 }
 
 /** The metrics that the recorder gives every run. */
 export const RECORDED_METRICS: Record<string, MetricInfo> = {
-  requests: { unit: 'count', meaning: 'Requests that arrived. Each ends in exactly one of the next four ways.' },
-  succeeded: { unit: 'count', meaning: 'Got a true answer in time; stale and "not found" count.' },
-  degraded: { unit: 'count', meaning: 'Got a fallback.' },
-  rejected: { unit: 'count', meaning: 'Were refused at once.' },
-  failed: { unit: 'count', meaning: 'Ended in an error or a timeout.' },
+  requests: {
+    unit: 'count',
+    meaning: 'Requests that arrived. Each counts as exactly one of succeeded, degraded, rejected and failed.',
+  },
+  succeeded: {
+    unit: 'count',
+    meaning: 'Requests that were answered in time. A stale value or "not found" counts as an answer.',
+  },
+  degraded: { unit: 'count', meaning: 'Requests that got a fallback page instead of their answer.' },
+  rejected: { unit: 'count', meaning: 'Requests that were rejected, for example by a limit or a circuit breaker.' },
+  failed: { unit: 'count', meaning: 'Requests that ended in an error or a timeout.' },
   success_rate: { unit: 'share', meaning: 'The share of requests that succeeded.' },
-  origin_computations: { unit: 'count', meaning: 'Calls that the origin admitted.' },
-  stampede_depth: { unit: 'count', meaning: 'The most computations at the origin at once, queued or running.' },
+  origin_computations: { unit: 'count', meaning: 'Calls that the origin accepted.' },
+  stampede_depth: { unit: 'count', meaning: 'The most calls at the origin at one time, whether queued or running.' },
   peak_origin_rps: { unit: 'count', meaning: 'The most calls that reached the origin within any one second.' },
-  p50_wait_ms: { unit: 'ms', meaning: 'The median wait, over all requests.' },
-  p99_wait_ms: { unit: 'ms', meaning: 'The wait that 99% of all requests stayed within, failures included.' },
-  max_wait_ms: { unit: 'ms', meaning: 'The longest wait.' },
+  p50_wait_ms: { unit: 'ms', meaning: 'The median latency of all requests.' },
+  p99_wait_ms: { unit: 'ms', meaning: 'The 99th percentile of latency, including requests that failed.' },
+  max_wait_ms: { unit: 'ms', meaning: 'The highest latency of any request.' },
   recovery_ms: {
     unit: 'ms',
-    meaning: "From the end of the trigger until 95% of each second's arrivals succeed for good, and for at least 10 s.",
+    meaning:
+      "The time from the end of the first event until at least 95% of each second's requests succeed, and keep doing so for the rest of the run. That must last at least 10 s.",
   },
   recovery_after_change_ms: {
     unit: 'ms',
-    meaning: 'The same as recovery_ms, counted from the first change that follows the trigger.',
+    meaning: 'The same as recovery_ms, but counted from the first change that follows the first event.',
   },
 };
 
@@ -41,16 +49,16 @@ export function metricLabel(metric: string): string {
   return metric.replace(/_ms$/, '').replaceAll('_', ' ');
 }
 
-/** A null is a share of nothing, or a moment that did not come while the run watched for it. */
+/** null means a rate with nothing to count, or a time that was not reached within `watchedMs`. */
 export function formatMetric(metric: string, value: number | null | undefined, watchedMs = 0): string {
-  if (value === null && metric.endsWith('_ms')) return `not within ${formatMs(watchedMs)}`;
+  if (value === null && metric.endsWith('_ms')) return `not within ${formatDuration(watchedMs)}`;
   if (value === undefined || value === null) return '-';
-  // Only all is 100%.
+  // Rounding must not turn a few failures into 100%.
   if (isShare(metric)) return `${formatNumber(100 * (value < 1 ? Math.min(value, 0.9999) : value))}%`;
-  return metric.endsWith('_ms') ? formatMs(value) : formatNumber(value);
+  return metric.endsWith('_ms') ? formatDuration(value) : formatNumber(value);
 }
 
-/** For how long the run watched for the moment that a metric times. */
+/** How long the run waited for the moment that a time metric measures. */
 export function watchedMsOf(
   { watched_ms, watched_after_change_ms = watched_ms }: VariantResult,
   metric: string,
@@ -58,7 +66,7 @@ export function watchedMsOf(
   return metric === 'recovery_after_change_ms' ? watched_after_change_ms : watched_ms;
 }
 
-/** One of the result's own figures, by default the one in its metrics. */
+/** Formats a figure of this result. By default that is the metric's own value. */
 export function formatResult(result: VariantResult, metric: string, figure = result.metrics[metric]): string {
   return formatMetric(metric, figure, watchedMsOf(result, metric));
 }

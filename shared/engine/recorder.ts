@@ -2,13 +2,13 @@ import { addMark } from './marks.ts';
 import { PeakRate } from './peak-rate.ts';
 import type { Recovery } from './recovery.ts';
 import type { Metrics, TimelinePoint } from './report.ts';
-import { type Ending, Tally } from './tally.ts';
-import { Timeline } from './timeline.ts';
+import { type RequestStatus, Tally } from './tally.ts';
+import { TimelineRecorder } from './timeline.ts';
 import type { WaitPlace } from './wait-places.ts';
 
-/** Turns what happened, told in order of time, into metrics and a timeline. */
+/** Turns the events of a run, which must be reported in time order, into metrics and a timeline. */
 export class Recorder {
-  readonly #timeline: Timeline;
+  readonly #timeline: TimelineRecorder;
   recovery: Recovery | undefined;
   recoveryAfterChange: Recovery | undefined;
   /** Computations at the origin now. */
@@ -21,7 +21,7 @@ export class Recorder {
   #peakDepth = 0;
 
   constructor(intervalMs: number) {
-    this.#timeline = new Timeline(intervalMs, () => this.depth);
+    this.#timeline = new TimelineRecorder(intervalMs, () => this.depth);
   }
 
   arrived(now: number): void {
@@ -29,7 +29,7 @@ export class Recorder {
     this.#timeline.at(now).arrivals++;
   }
 
-  ended(now: number, ending: Ending, arrivedAt: number): void {
+  ended(now: number, ending: RequestStatus, arrivedAt: number): void {
     const point = this.#timeline.at(now);
     if (ending === 'succeeded') point.successes++;
     else {
@@ -78,7 +78,7 @@ export class Recorder {
     addMark(this.#timeline.at(now), label, now);
   }
 
-  /** The timeline, once the run is over. Only then can anyone tell when it recovered. */
+  /** Call it when the run is over, since only then is the time of recovery known. */
   finishTimeline(): TimelinePoint[] {
     const points = this.#timeline.finish();
     const recoveredAt = this.recovery?.at;

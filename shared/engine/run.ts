@@ -4,13 +4,13 @@ import type { Case, Variant } from './case.ts';
 import { caveatOf } from './caveats.ts';
 import { Experiment } from './experiment.ts';
 import { LiveRunClock } from './live-run-clock.ts';
-import type { Plan, Setting } from './plan.ts';
+import type { ParameterSet, Plan } from './plan.ts';
 import type { Report, VariantResult } from './report.ts';
-import { overSeeds } from './seeds.ts';
+import { mergeSeeds } from './seeds.ts';
 import { verdict } from './verdict/verdict.ts';
 
-/** One variant under one setting: the unit of work that a thread takes. */
-export interface Job extends Setting, Pick<Plan, 'caseId' | 'clock' | 'seed' | 'inputs'> {
+/** One variant with one set of parameters: the unit of work that a thread takes. */
+export interface Job extends ParameterSet, Pick<Plan, 'caseId' | 'clock' | 'seed' | 'inputs'> {
   variant: string;
 }
 
@@ -50,13 +50,13 @@ export async function runJob(declared: Case, job: Job, controls: JobControls = {
   }
 }
 
-/** One report per setting. `execute` decides where each job runs, and how many at once. */
+/** Makes one report for each set of parameters. `execute` decides where each job runs, and how many at once. */
 export function runPlan(declared: Case, plan: Plan, execute: (job: Job) => Promise<VariantResult>): Promise<Report[]> {
   const { caseId, clock, seed, seeds, inputs } = plan;
   const reports = plan.settings.map(async (setting): Promise<Report> => {
     const runsOf = (variant: string) =>
       Promise.all(times(seeds, (index) => execute({ ...setting, caseId, clock, seed: seed + index, inputs, variant })));
-    const variants = (await Promise.all(plan.variants.map(runsOf))).map(overSeeds);
+    const variants = (await Promise.all(plan.variants.map(runsOf))).map(mergeSeeds);
     const notes = declared.annotate?.(setting.params, variants);
     return {
       case: caseId,
@@ -74,8 +74,8 @@ export function runPlan(declared: Case, plan: Plan, execute: (job: Job) => Promi
   return Promise.all(reports);
 }
 
-/** On this thread, one job after another, so that only one is in memory. */
-export function runInTurn(declared: Case, plan: Plan, controlsOf?: (job: Job) => JobControls): Promise<Report[]> {
+/** Runs the jobs one after another on this thread, so that only one is in memory. */
+export function runSequentially(declared: Case, plan: Plan, controlsOf?: (job: Job) => JobControls): Promise<Report[]> {
   let last: Promise<VariantResult> | undefined;
   return runPlan(declared, plan, (job) => {
     last = Promise.resolve(last).then(() => runJob(declared, job, controlsOf?.(job)));
@@ -83,7 +83,7 @@ export function runInTurn(declared: Case, plan: Plan, controlsOf?: (job: Job) =>
   });
 }
 
-/** A sweep is answered with a list of reports, and any other run with its one. */
-export function asAsked(plan: Plan, reports: Report[]): Report | Report[] {
+/** A sweep returns a list of reports, and any other run a single report. */
+export function reportOrSweep(plan: Plan, reports: Report[]): Report | Report[] {
   return plan.swept ? reports : (reports[0] as Report);
 }

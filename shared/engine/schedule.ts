@@ -1,6 +1,6 @@
 import { exponential, type Random } from '../library/time/random.ts';
 
-/** Gives the time of each next arrival, in order, and Infinity after the last. */
+/** Returns the time of the next arrival at each call, and Infinity after the last. */
 export type Schedule = () => number;
 
 export interface Rate {

@@ -1,4 +1,4 @@
-import { formatDuration } from '../stats/format.ts';
+import { formatDuration } from '../stats/duration.ts';
 import type { Report } from './report.ts';
 
 /** Counts can be compared across a sweep only if its runs are equally long, so it says when they are. */

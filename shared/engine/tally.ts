@@ -1,17 +1,17 @@
 import { rate, round } from '../stats/numbers.ts';
-import { Waits } from './waits.ts';
+import { LatencyHistogram } from './latency-histogram.ts';
 
-export type Ending = 'succeeded' | 'degraded' | 'rejected' | 'failed';
+export type RequestStatus = 'succeeded' | 'degraded' | 'rejected' | 'failed';
 
 /** How a group of requests ended, and how long they waited. */
 export class Tally {
-  readonly endings: Record<Ending, number> = { succeeded: 0, degraded: 0, rejected: 0, failed: 0 };
-  readonly waits = new Waits();
+  readonly endings: Record<RequestStatus, number> = { succeeded: 0, degraded: 0, rejected: 0, failed: 0 };
+  readonly waits = new LatencyHistogram();
   /** Requests that were due after the run was stopped early. They count as failed, and have no wait. */
   unplayed = 0;
 
-  record(ending: Ending, waitMs: number): void {
-    // The usual ending is spelt out, which is faster than looking its name up.
+  record(ending: RequestStatus, waitMs: number): void {
+    // The common case avoids a lookup by name, which is slower.
     if (ending === 'succeeded') this.endings.succeeded++;
     else this.endings[ending]++;
     this.waits.record(waitMs);

@@ -1,9 +1,9 @@
 import { round } from '../stats/numbers.ts';
+import { LatencyHistogram } from './latency-histogram.ts';
 import type { TimelinePoint } from './report.ts';
 import type { WaitPlace } from './wait-places.ts';
-import { Waits } from './waits.ts';
 
-/** How many wait in one place, and for how long they have waited in all during the current interval. */
+/** How many requests wait in one place, and their total waiting time in the current interval. */
 interface Level {
   count: number;
   waitedMs: number;
@@ -16,10 +16,10 @@ function advance(level: Level, time: number): void {
   level.at = time;
 }
 
-/** Cuts a run into intervals. Only the current one keeps its waits. */
-export class Timeline {
+/** Divides a run into intervals. Only the current interval keeps a latency histogram. */
+export class TimelineRecorder {
   readonly #points: TimelinePoint[] = [];
-  readonly waits = new Waits();
+  readonly waits = new LatencyHistogram();
   readonly #levels = new Map<WaitPlace, Level>();
   #current: TimelinePoint;
   #endsAt = 0;

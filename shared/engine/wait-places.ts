@@ -9,14 +9,14 @@ export const WAIT_PLACES = {
 
 export type WaitPlace = keyof typeof WAIT_PLACES;
 
-/** Told by how many the number that wait in one place has changed. */
+/** Receives each change in the number of requests that wait in one place. */
 export type WaitGauge = (change: number) => void;
 
 export const waitPlaces = Object.keys(WAIT_PLACES) as WaitPlace[];
 
 type Waits = { waiting?: Partial<Record<WaitPlace, number>> }[];
 
-/** The most that waited in one place, as a mean over one interval. */
+/** The highest mean number of requests that waited in one place during any interval. */
 export function peakWaiting(timeline: Waits, place: WaitPlace): number {
   return timeline.reduce((most, { waiting }) => Math.max(most, waiting?.[place] ?? 0), 0);
 }

@@ -35,7 +35,7 @@ export const is = {
   signal: { ...objectWith('throwIfAborted', 'addEventListener'), wants: 'an AbortSignal' },
 } satisfies Record<string, Rule>;
 
-export function check<T>(owner: string, name: string, value: T, { wants, holds }: Rule): T {
+export function checkOption<T>(owner: string, name: string, value: T, { wants, holds }: Rule): T {
   if (holds(value)) return value;
   const shown =
     typeof value === 'string' ? JSON.stringify(value) : value === Object(value) ? `this ${typeof value}` : value;
@@ -50,10 +50,10 @@ export function checkOptions<Options extends object>(
   options: Options,
   rules: Record<keyof Options, Rule>,
 ): Options {
-  for (const name in check(owner, 'the options', options, anObject)) {
+  for (const name in checkOption(owner, 'the options', options, anObject)) {
     if (Object.hasOwn(rules, name)) continue;
     throw new RangeError(`${owner}: the option name ${name} must be one of ${Object.keys(rules).join(', ')}`);
   }
-  for (const name in rules) check(owner, name, options[name], rules[name]);
+  for (const name in rules) checkOption(owner, name, options[name], rules[name]);
   return options;
 }

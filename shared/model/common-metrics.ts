@@ -8,5 +8,5 @@ export const COMMON_METRICS: Record<string, string> = Object.fromEntries(
     .map(([name, { meaning }]) => [name, meaning]),
 );
 
-/** What a cache's defences may be paid for in, as a verdict words it. */
+/** The possible costs of a cache's defences, as a verdict words them. */
 export const CACHE_COSTS = { served_stale: '{stale answer}', stale_reads: '{read} of an outdated value' };

@@ -1,12 +1,12 @@
 import type { Recorder } from '../engine/recorder.ts';
-import type { Ending } from '../engine/tally.ts';
+import type { RequestStatus } from '../engine/tally.ts';
 import type { Shortcut } from '../library/cache/reader.ts';
 import { ReadCounts, readMetrics } from './read-counts.ts';
 
 /** What one thread or process saw, at the time on its own clock. */
 export type LoggedEvent = { who: number; at: number } & (
   | { type: 'admitted' | 'finished' }
-  | { type: 'ended'; ending: Ending; shortcut?: Shortcut }
+  | { type: 'ended'; ending: RequestStatus; shortcut?: Shortcut }
   | { type: 'mark'; label: string }
 );
 
@@ -28,7 +28,7 @@ export class EventLog {
 
   add(event: LoggedEvent): void {
     const open = this.#open[event.who];
-    // A message can still be on its way when its sender is given up.
+    // A message can still arrive after its sender has been given up.
     if (!open || open.callers === 0) return;
     this.#events.push(event);
     if (event.type === 'admitted') open.computations++;
@@ -45,7 +45,7 @@ export class EventLog {
     for (let left = callers; left > 0; left--) this.add({ type: 'ended', who, at, ending: 'failed' });
   }
 
-  /** Gives up on everyone at `stoppedAt`, and tells the recorder the merged story of callers released at `releasedAt`. Returns how their reads were answered. */
+  /** Ends everything that is open at `stoppedAt`, and feeds the events to the recorder in time order, counted from `releasedAt`. */
   replay(recorder: Recorder, releasedAt: number, stoppedAt: number) {
     for (const who of this.#open.keys()) this.giveUp(who, stoppedAt);
     const counts = new ReadCounts();

@@ -1,19 +1,19 @@
-import type { Pile } from '../engine/pile.ts';
+import type { BoundedCounter } from '../engine/bounded-counter.ts';
 import { TIMED_OUT } from '../engine/player.ts';
 import type { WaitGauge } from '../engine/wait-places.ts';
 import type { Clock } from '../library/time/clock.ts';
 import { ProcessorSharing } from './processor-sharing.ts';
 import { type WorkLimits, WorkQueue, type WorkQueueOptions } from './work-queue.ts';
 
-/** Told what the origin sees. All counts of computations come from here, never from a defence. */
+/** Observes the calls at the origin. All counts of computations come from here, never from a defence. */
 export interface OriginWatcher {
   admitted(): void;
   /** The computation left the queue and holds a connection. */
-  started?(queuedMs: number, computation: Work): void;
-  finished(computation: Work): void;
+  started?(queuedMs: number, computation: OriginCall): void;
+  finished(computation: OriginCall): void;
 }
 
-export interface Work {
+export interface OriginCall {
   readonly costMs: number;
   /** The least CPU time that it will use. */
   readonly workMs: number;
@@ -32,15 +32,15 @@ export interface OriginLimits extends WorkLimits {
 
 export interface OriginOptions extends WorkQueueOptions, OriginLimits {
   clock: Clock;
-  /** Whether more calls can ever run than there are cores. It need only be given if a change may bring that about. */
+  /** Whether more calls can ever run than there are cores. Needed only if a change event may cause that. */
   sharesCores?: boolean;
   watcher?: OriginWatcher;
   waitingForCpu?: WaitGauge;
-  /** Without a pool, calls pile up on the cores and not in the queue. */
-  runningPile?: Pile;
+  /** Counts the running calls. Without a pool, that is where they accumulate, since nothing queues. */
+  runningCalls?: BoundedCounter;
 }
 
-interface Computation extends Work {
+interface Computation extends OriginCall {
   admittedAt: number;
   query: () => unknown;
   watcher: OriginWatcher | undefined;
@@ -85,7 +85,7 @@ export class Origin {
     return this.#running;
   }
 
-  /** About how long the work that is already here will hold up a new computation, before that can start. */
+  /** An estimate of how long a new computation would wait before it starts. */
   get backlogMs(): number {
     const { clock, pool, cores = Infinity } = this.options;
     // With shared cores, work that is running slows a newcomer down instead. `runTimeMs` tells by how much.
@@ -93,7 +93,7 @@ export class Origin {
     return (this.slowdown * this.#unfinishedMs) / Math.min(pool, cores);
   }
 
-  /** About how long a new computation would run, beside as many others as are running now. */
+  /** An estimate of how long a new computation would run, given the others that are running now. */
   runTimeMs(costMs: number): number {
     const { pool, cores = Infinity } = this.options;
     return cores < Infinity ? costMs * this.slowdown * Math.max(1, Math.min(this.#running + 1, pool) / cores) : costMs;
@@ -103,7 +103,7 @@ export class Origin {
     costMs: number,
     query: () => T,
     watcher?: OriginWatcher,
-    known?: Partial<Pick<Work, 'askedAt' | 'workMs'>> & { onNever?(): void },
+    known?: Partial<Pick<OriginCall, 'askedAt' | 'workMs'>> & { onUnanswerable?(): void },
   ): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       const admittedAt = this.options.clock.now();
@@ -124,7 +124,7 @@ export class Origin {
       };
       this.#unfinishedMs += computation.workMs;
       if (this.#isFree(admittedAt)) this.#start(computation, admittedAt);
-      else if (!this.#queue.push(computation, admittedAt)) known?.onNever?.();
+      else if (!this.#queue.push(computation, admittedAt)) known?.onUnanswerable?.();
     });
   }
 
@@ -178,7 +178,7 @@ export class Origin {
   }
 
   #runOnSharedCores(computation: Computation, cpu: ProcessorSharing): void {
-    const { clock, timeoutMs, runningPile } = this.options;
+    const { clock, timeoutMs, runningCalls: runningPile } = this.options;
     const startedAt = clock.now();
     const end = (hasTimedOut: boolean) => {
       timeout?.cancel();

@@ -1,5 +1,5 @@
 import { below, type Random } from '../library/time/random.ts';
-import { firstWhere } from '../stats/search.ts';
+import { binarySearch } from '../stats/search.ts';
 
 const SLICES = 4096;
 
@@ -17,10 +17,10 @@ export function popularity(count: number, skew: number, random: Random): () => n
   if (skew === 0) return () => below(random, count);
   const cumulative = cumulativeWeights(count, skew);
   const total = cumulative[count - 1] as number;
-  // The total is cut into equal slices, and each begins at some fraction of an id. Between two of those, a straight line is a close guess.
+  // The total weight is cut into equal slices. Interpolating between the ids at which they start gives a close first guess.
   const starts = new Float64Array(SLICES + 1).map((_, slice) => {
     const start = (slice / SLICES) * total;
-    const id = firstWhere(count - 1, (each) => (cumulative[each] as number) > start);
+    const id = binarySearch(count - 1, (each) => (cumulative[each] as number) > start);
     return id + (start - (cumulative[id - 1] ?? 0)) / weightOf(id, skew);
   });
   return () => {

@@ -26,7 +26,7 @@ export class ProcessorSharing {
   #progressAt = 0;
   #timer: Timer | undefined;
 
-  /** `waiting` is told of the jobs beyond the cores: at any moment, so many are runnable and not running. */
+  /** `waiting` counts the jobs in excess of the cores, which are runnable but not running. */
   constructor(
     private readonly clock: Clock,
     private cores: number,

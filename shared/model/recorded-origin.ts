@@ -7,7 +7,7 @@ export function capacityRps(pool: number, meanCostMs: number): number | null {
   return pool < Infinity && meanCostMs > 0 ? round((pool * 1000) / meanCostMs) : null;
 }
 
-/** An origin whose calls count in the run's report. `cost` is the mean, for drawing its capacity. */
+/** An origin whose calls count in the run's report. `cost` is the mean cost, from which its capacity is worked out. */
 export function recordedOrigin(
   experiment: Experiment,
   { cost = 0, mostQueued, ...limits }: OriginLimits & { sharesCores?: boolean; cost?: number; mostQueued?: number },
@@ -27,8 +27,8 @@ export function recordedOrigin(
     timeoutMs,
     watcher,
     endsAt,
-    pile: experiment.pile('calls to the origin', mostQueued),
-    runningPile: experiment.pile('calls to the origin'),
+    queued: experiment.boundedCounter('calls to the origin', mostQueued),
+    runningCalls: experiment.boundedCounter('calls to the origin'),
     waiting: experiment.gauge('connection'),
     waitingForCpu: experiment.gauge('cpu'),
   });

@@ -1,7 +1,7 @@
 import type { Lease, MaybePromise, Store } from '../library/stores/store.ts';
 import { after, type Clock } from '../library/time/clock.ts';
 
-/** A simulated trip to where a key is kept, which may be slow or fail. It must keep calls in order. */
+/** A simulated network call to the server that has a key. It may be slow or fail, but must keep calls in order. */
 export type Hop = <T>(call: () => MaybePromise<T>, key: string) => MaybePromise<T>;
 
 export function fixedLatency(clock: Clock, roundTripMs: number): Hop {
@@ -19,7 +19,7 @@ export function fixedLatency(clock: Clock, roundTripMs: number): Hop {
 
 /** Puts a store at the far end of a simulated network. */
 export function remote<V>(store: Store<V>, hop: Hop): Store<V> {
-  const afar = (key: string, lease: Lease<V> | undefined): Lease<V> | undefined =>
+  const remoteLease = (key: string, lease: Lease<V> | undefined): Lease<V> | undefined =>
     lease && {
       renew: () => hop(() => lease.renew(), key),
       set: (entry) => hop(() => lease.set(entry), key),
@@ -29,7 +29,7 @@ export function remote<V>(store: Store<V>, hop: Hop): Store<V> {
     get: (key) => hop(() => store.get(key), key),
     set: (key, entry) => hop(() => store.set(key, entry), key),
     delete: (key) => hop(() => store.delete(key), key),
-    lease: async (key, leaseMs) => afar(key, await hop(() => store.lease(key, leaseMs), key)),
+    lease: async (key, leaseMs) => remoteLease(key, await hop(() => store.lease(key, leaseMs), key)),
     leaseStatus: (key) => hop(() => store.leaseStatus?.(key), key),
   };
 }

@@ -1,4 +1,4 @@
-import type { Pile } from '../engine/pile.ts';
+import type { BoundedCounter } from '../engine/bounded-counter.ts';
 import type { WaitGauge } from '../engine/wait-places.ts';
 import { Queue } from '../library/collections/queue.ts';
 
@@ -12,14 +12,14 @@ export interface WorkLimits {
 }
 
 export interface WorkQueueOptions extends WorkLimits {
-  pile?: Pile;
+  queued?: BoundedCounter;
   waiting?: WaitGauge;
 }
 
 /**
- * Work that waits for a pool, first come, first served. Work whose turn cannot come before the run ends is counted
- * and not kept, so a collapse takes little memory and gives the same figures. `workMs` is the least that an item takes.
- * That relies on the limits staying as they are, so `endsAt` must be left out until they have changed for the last time.
+ * A first-in, first-out queue of work that waits for a pool. An item that cannot start before the run ends is counted
+ * but not stored, so a collapse takes little memory and gives the same figures. `workMs` is the least time that an item
+ * takes. The prediction needs constant limits, so leave `endsAt` out until they have changed for the last time.
  */
 export class WorkQueue<Work extends { workMs: number }> {
   readonly #kept = new Queue<Work>();
@@ -45,9 +45,9 @@ export class WorkQueue<Work extends { workMs: number }> {
     this.#keptMs = 0;
   }
 
-  /** Answers whether it was kept. */
+  /** Returns whether the item was stored. */
   push(work: Work, now: number): boolean {
-    const { pool, cores = Infinity, endsAt = Infinity, pile, waiting } = this.options;
+    const { pool, cores = Infinity, endsAt = Infinity, queued, waiting } = this.options;
     waiting?.(1);
     // Everything ahead must have started, and all but a poolful of it must have finished.
     const callsPerCore = cores < pool ? pool / cores : 1;
@@ -59,7 +59,7 @@ export class WorkQueue<Work extends { workMs: number }> {
     this.#kept.push(work);
     this.#keptMs += work.workMs;
     this.#longestMs = Math.max(this.#longestMs, work.workMs);
-    pile?.add();
+    queued?.add();
     return true;
   }
 
@@ -68,7 +68,7 @@ export class WorkQueue<Work extends { workMs: number }> {
     if (!work) return undefined;
     if (this.#uncounted > 0) this.#uncounted--;
     else this.#keptMs -= work.workMs;
-    this.options.pile?.remove();
+    this.options.queued?.remove();
     this.options.waiting?.(-1);
     return work;
   }

@@ -3,8 +3,8 @@ import { popularity } from './popularity.ts';
 
 export const WORKLOADS = ['zipf', 'scan', 'loop', 'shifting'] as const;
 export const WORKLOADS_DESCRIPTION =
-  'zipf: steady favourites. scan: the same, interrupted by runs of keys that are read once. ' +
-  'loop: all the keys in order, again and again. shifting: the favourites change four times.';
+  'The access pattern. With zipf, the same keys stay popular. With scan, that is interrupted by runs of keys that are read once. ' +
+  'With loop, all keys are read in order, again and again. With shifting, the popular keys change four times.';
 
 const PHASES = 5;
 

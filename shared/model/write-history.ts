@@ -1,6 +1,6 @@
 import type { Clock } from '../library/time/clock.ts';
 import { round } from '../stats/numbers.ts';
-import { firstWhere } from '../stats/search.ts';
+import { binarySearch } from '../stats/search.ts';
 
 interface Acknowledged {
   version: number;
@@ -14,7 +14,7 @@ export class WriteHistory<Id = number> {
   #staleReads = 0;
   #maxStalenessMs = 0;
 
-  /** `horizonMs` is the longest that any copy of a value can live. Older history is let go. */
+  /** `horizonMs` is the longest that any copy of a value can live. Older history is dropped. */
   constructor(
     private readonly clock: Clock,
     private readonly horizonMs: number,
@@ -51,7 +51,7 @@ export class WriteHistory<Id = number> {
     return version;
   }
 
-  /** Acknowledged writes that the database, asked for its count of each row's writes, does not have. */
+  /** Counts acknowledged writes that the database does not have. `writesIn` returns the database's count for a row. */
   lostWrites(writesIn: (id: Id) => number): number {
     return [...this.#rows].reduce((lost, [id, { writes }]) => lost + Math.max(0, writes - writesIn(id)), 0);
   }
@@ -63,7 +63,7 @@ export class WriteHistory<Id = number> {
   #outdatedAt(id: Id, version: number): number {
     const versions = this.#rows.get(id)?.versions ?? [];
     return (
-      versions[firstWhere(versions.length, (index) => (versions[index] as Acknowledged).version > version)]?.at ??
+      versions[binarySearch(versions.length, (index) => (versions[index] as Acknowledged).version > version)]?.at ??
       Infinity
     );
   }

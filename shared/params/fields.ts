@@ -1,5 +1,8 @@
 import { z } from 'zod';
-import { formatDuration, formatNumber, parseDuration } from '../stats/format.ts';
+import { parseDuration, serializeDuration } from '../stats/duration.ts';
+import { valueSchema } from './value-schema.ts';
+import type { ValueType } from './value-types.ts';
+import { durationType, integerType, NUMBER_TEXT, numberType, orUnlimited } from './value-types.ts';
 
 // Parameters arrive as text, from a query string or a command line. Each field here turns that text into a typed
 // value and describes itself, so that errors, help, OpenAPI and forms all derive from one declaration.
@@ -17,85 +20,48 @@ export type FieldInfo = z.output<typeof fieldDescription>;
 export const fieldInfo = z.registry<FieldInfo>();
 
 function field<S extends z.ZodType>(schema: S, info: FieldInfo): S {
-  const described = schema.describe(`${info.description} Accepts ${info.accepts}.`);
+  const described = schema.describe(`${info.description} It accepts ${info.accepts}.`);
   fieldInfo.add(described as z.ZodType, info);
   return described;
 }
 
-/** Stricter than Number(), which would take "0x10", "1e3" and " ". Other text stays text, and fails the schema. */
-function toNumber(input: unknown): unknown {
-  return typeof input === 'string' && /^-?(\d+\.?\d*|\.\d+)$/.test(input) ? Number(input) : input;
+/** In OpenAPI a number is simply a number, although a query string carries it as text. */
+function typedField(kind: FieldInfo['kind'], description: string, type: ValueType<number>, initial?: number | string) {
+  const schema = valueSchema({ ...type, forms: type.forms.filter((form) => form !== NUMBER_TEXT) });
+  return { schema, info: { kind, description, accepts: type.accepts, default: initial?.toString() } };
 }
 
-/** As the lab itself writes them: 10,000. In a fraction, the comma could as well be a decimal one. */
-function toWholeNumber(input: unknown): unknown {
-  const isGrouped = typeof input === 'string' && /^[1-9]\d{0,2}(,\d{3})+$/.test(input);
-  return toNumber(isGrouped ? input.replaceAll(',', '') : input);
+function withDefault(kind: FieldInfo['kind'], description: string, type: ValueType<number>, initial: number | string) {
+  const { schema, info } = typedField(kind, description, type, initial);
+  return field(schema.prefault(initial), info);
 }
-
-const between = (min: number, max: number) => `from ${formatNumber(min)} to ${formatNumber(max)}`;
 
 export function integer(description: string, initial: number, min: number, max: number) {
-  return field(z.preprocess(toWholeNumber, z.int().min(min).max(max).default(initial)), {
-    kind: 'integer',
-    description,
-    accepts: `a whole number ${between(min, max)}`,
-    default: String(initial),
-  });
+  return withDefault('integer', description, integerType(min, max), initial);
 }
 
 export function requiredInteger(description: string, min: number, max: number) {
-  const accepts = `a whole number ${between(min, max)}`;
-  return field(z.preprocess(toWholeNumber, z.int().min(min).max(max)), { kind: 'integer', description, accepts });
+  const { schema, info } = typedField('integer', description, integerType(min, max));
+  return field(schema, info);
 }
 
 export function optionalInteger(description: string, min: number, max: number) {
-  const accepts = `a whole number ${between(min, max)}`;
-  return field(z.preprocess(toWholeNumber, z.int().min(min).max(max).optional()), {
-    kind: 'integer',
-    description,
-    accepts,
-  });
+  const { schema, info } = typedField('integer', description, integerType(min, max));
+  return field(schema.optional(), info);
 }
 
 export function decimal(description: string, initial: number, min: number, max: number) {
-  return field(z.preprocess(toNumber, z.number().min(min).max(max).default(initial)), {
-    kind: 'number',
-    description,
-    accepts: `a number ${between(min, max)}`,
-    default: String(initial),
-  });
+  return withDefault('number', description, numberType(min, max), initial);
 }
 
 /** A whole number, or "unlimited", which becomes Infinity. */
 export function limit(description: string, initial: number | 'unlimited', max: number) {
-  const written = z.union([z.int().min(1).max(max), z.literal('unlimited')]).prefault(initial);
-  return field(
-    z.preprocess(
-      toWholeNumber,
-      written.transform((value) => (value === 'unlimited' ? Infinity : value)),
-    ),
-    {
-      kind: 'limit',
-      description,
-      accepts: `a whole number ${between(1, max)}, or unlimited`,
-      default: String(initial),
-    },
-  );
+  return withDefault('limit', description, orUnlimited(integerType(1, max)), initial);
 }
 
-/** Written with a unit, because nobody can tell whether a bare 60 is seconds. The value is in milliseconds. */
+/** The value is in milliseconds. */
 export function duration(description: string, initial: string, min = '1ms', max = '24h') {
-  const written = z
-    .string()
-    .regex(/^\d+(\.\d+)?(ms|s|m|h)$/)
-    .prefault(initial);
-  return field(written.transform(parseDuration).pipe(z.number().min(parseDuration(min)).max(parseDuration(max))), {
-    kind: 'duration',
-    description,
-    accepts: `a duration with a unit (ms, s, m or h) from ${min} to ${max}`,
-    default: initial,
-  });
+  return withDefault('duration', description, durationType(parseDuration(min), parseDuration(max)), initial);
 }
 
 export function choice<const C extends readonly [string, ...string[]]>(
@@ -154,7 +120,7 @@ export function describeFields(schema: z.ZodObject): Record<string, FieldInfo> {
 export function asWritten(schema: z.ZodObject, values: Record<string, unknown>) {
   const written = Object.entries(describeFields(schema)).map(([name, { kind }]) => {
     const value = values[name] as string | number | boolean;
-    return [name, kind === 'duration' ? formatDuration(value as number) : value === Infinity ? 'unlimited' : value];
+    return [name, kind === 'duration' ? serializeDuration(value as number) : value === Infinity ? 'unlimited' : value];
   });
   return Object.fromEntries(written) as Record<string, string | number | boolean>;
 }

@@ -1,4 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
+import { and } from '../stats/format.ts';
 
 /** Something the user typed is wrong. Each front end writes the parameter's name in its own way. */
 export class InputError extends Error {
@@ -24,10 +25,12 @@ export function printable(input: string): string {
   return input.replace(/[\p{Cc}\p{Bidi_Control}]/gu, spell);
 }
 
-/** Lists the known names, and points to the nearest if `typed` looks like a typo of it. */
+/** Lists the known names, and suggests the nearest if `typed` looks like a typo of it. */
 export function suggest(typed: string, known: readonly string[]): string {
-  if (known.length === 0) return 'There are none.';
+  if (known.length === 0) return 'There are none to choose from.';
   const nearest = closest(typed, known);
   const isTypo = distance(typed, nearest) <= Math.max(2, nearest.length / 2);
-  return `${isTypo ? `Did you mean ${nearest}? ` : ''}Known: ${known.join(', ')}.`;
+  const question = isTypo ? `Did you mean ${nearest}?` : '';
+  if (known.length === 1) return question || `The only choice is ${nearest}.`;
+  return `${question} The choices are ${and.format(known)}.`.trimStart();
 }

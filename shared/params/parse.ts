@@ -12,10 +12,10 @@ export function parseParams<S extends z.ZodObject>(schema: S, raw: RawParams): z
   for (const [name, value] of Object.entries(raw)) {
     if (!Object.hasOwn(schema.shape, name)) {
       const shown = printable(name.slice(0, 60));
-      throw new InputError(shown, `is not a parameter here. ${suggest(shown, Object.keys(schema.shape))}`);
+      throw new InputError(shown, `is not a known parameter. ${suggest(shown, Object.keys(schema.shape))}`);
     }
     if (Array.isArray(value)) throw new InputError(name, `is given more than once. It accepts ${accepts(name)}.`);
-    // Spaces are part of a key or a name, and a slip anywhere else.
+    // Spaces can be part of a key or a name. Around any other value they are accidental.
     const isText = fieldInfo.get(schema.shape[name])?.kind === 'text';
     const meant = typeof value === 'string' && !isText ? value.trim() : value;
     if (meant !== '') given[name] = meant;
@@ -27,7 +27,7 @@ export function parseParams<S extends z.ZodObject>(schema: S, raw: RawParams): z
   throw new InputError(name, `accepts ${accepts(name)}, not ${quote(String(given[name]))}.`);
 }
 
-/** Names with commas between, in the order typed. Nothing typed means all that are known. */
+/** Parses a comma-separated list of names, and keeps their order. If nothing was typed, it returns all known names. */
 export function parseNames<Name extends string>(
   parameter: string,
   typed: string | undefined,
@@ -35,7 +35,7 @@ export function parseNames<Name extends string>(
 ): Name[] {
   const names = (typed?.split(',') ?? known).map((name) => name.trim() as Name);
   for (const name of names) {
-    if (!known.includes(name)) throw new InputError(parameter, `has no ${quote(name)}. ${suggest(name, known)}`);
+    if (!known.includes(name)) throw new InputError(parameter, `cannot be ${quote(name)}. ${suggest(name, known)}`);
   }
   return [...new Set(names)];
 }

@@ -6,7 +6,7 @@ export function mean(values: readonly number[]): number {
   return values.length === 0 ? 0 : sum(values) / values.length;
 }
 
-/** The nearest-rank percentile, or 0 of nothing. */
+/** The nearest-rank percentile, or 0 for an empty list. */
 export function percentile(values: readonly number[], percent: number): number {
   const sorted = values.toSorted((a, b) => a - b);
   return sorted[Math.max(0, Math.ceil((percent * sorted.length) / 100) - 1)] ?? 0;
@@ -17,12 +17,12 @@ export function round(value: number, decimals = 1): number {
   return Math.round(value * scale) / scale;
 }
 
-/** `part` of `whole`, from 0 to 1; 0 of nothing. */
+/** `part` as a fraction of `whole`, or 0 if `whole` is 0. */
 export function share(part: number, whole: number): number {
   return whole === 0 ? 0 : round(part / whole, 4);
 }
 
-/** The same as a metric: null where there was nothing to count, and fine enough to show one failure in a run. */
+/** A fraction for a metric: null if `whole` is 0, and precise enough to show a single failure in a run. */
 export function rate(part: number, whole: number): number | null {
   return whole === 0 ? null : round(part / whole, 8);
 }

@@ -1,5 +1,5 @@
 /** Binary search: the first index at which `holds` turns true, or `length` if it never does. */
-export function firstWhere(length: number, holds: (index: number) => boolean): number {
+export function binarySearch(length: number, holds: (index: number) => boolean): number {
   let low = 0;
   for (let high = length; low < high; ) {
     const middle = (low + high) >>> 1;
@@ -11,8 +11,8 @@ export function firstWhere(length: number, holds: (index: number) => boolean): n
 
 export const GOLDEN_SHARE = (Math.sqrt(5) - 1) / 2;
 
-/** Golden-section search: the result with the least error, where that falls and then rises over a range. A tie goes to the lower end. */
-export function leastError<T extends { error: number }>(
+/** Finds the result with the least error, which must fall and then rise over the range. A tie goes to the lower end. */
+export function goldenSectionSearch<T extends { error: number }>(
   low: number,
   high: number,
   steps: number,

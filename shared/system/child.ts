@@ -1,6 +1,6 @@
 import { fork, type Serializable } from 'node:child_process';
 import { once } from 'node:events';
-import { type OwnProcess, ownProcess } from './leave-nothing.ts';
+import { type OwnProcess, ownProcess } from './clean-up.ts';
 import { builtFile } from './package-file.ts';
 
 // A start barrier between processes: each sets itself up and says so, and all are then released together.
@@ -10,7 +10,7 @@ export interface Child extends OwnProcess {
   release(): void;
 }
 
-/** Starts one of the package's own files. The set-up travels as a message, where `ps` cannot show a password in it. */
+/** Forks one of the package's own files. The set-up is sent as a message, so that `ps` cannot show a password in it. */
 export function startChild<Message>(source: string, setUp: Serializable, onMessage: (message: Message) => void): Child {
   const child = fork(builtFile(source), {
     execArgv: [],
@@ -25,7 +25,7 @@ export function startChild<Message>(source: string, setUp: Serializable, onMessa
   return { ...ownProcess(child), ready, release: () => void child.send('go') };
 }
 
-/** In the child: its set-up. From here on it ends when its parent does. */
+/** In the child: receives its set-up. From then on, the child exits when its parent does. */
 export async function childSetUp<SetUp>(): Promise<SetUp> {
   const setUp = once(process, 'message');
   process.on('disconnect', () => process.exit());

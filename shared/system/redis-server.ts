@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { CannotRunError } from './cannot-run.ts';
+import { type OwnProcess, ownProcess, temporaryDirectory } from './clean-up.ts';
 import { freePort } from './free-port.ts';
-import { type OwnProcess, ownProcess, temporaryDirectory } from './leave-nothing.ts';
 
 export interface RedisServer extends OwnProcess {
   port: number;

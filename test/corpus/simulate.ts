@@ -1,5 +1,5 @@
 import { planChoices } from '../../shared/engine/plan.ts';
-import { runInTurn } from '../../shared/engine/run.ts';
+import { runSequentially } from '../../shared/engine/run.ts';
 import { ReadCounts } from '../../shared/model/read-counts.ts';
 import { readDocument } from '../../shared/model/scenario/document.ts';
 import { fileCase } from '../../shared/model/scenario/file-case.ts';
@@ -61,7 +61,7 @@ export async function attemptsOf(written: Record<string, unknown>, seed: number)
     );
     return {};
   };
-  await runInTurn(
+  await runSequentially(
     declared,
     planChoices(declared, [{ params: written, written: {} }], { seed, seeds: 1, clock: 'virtual', interval: 0 }),
   );

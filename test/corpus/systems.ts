@@ -1,5 +1,5 @@
 import { normal, seededRandom } from '../../shared/library/time/random.ts';
-import { parseDuration } from '../../shared/stats/format.ts';
+import { parseDuration } from '../../shared/stats/duration.ts';
 import { times } from '../../shared/stats/numbers.ts';
 import { FAMILIES, type Family } from './families.ts';
 import { type Attempt, attemptsOf } from './simulate.ts';

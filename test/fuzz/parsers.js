@@ -2,8 +2,8 @@
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { readLogFile } from '../../dist/app/tools/diagnose/log/read-log.js';
-import { metricIn } from '../../dist/app/tools/probe/prometheus.js';
-import { planScenario } from '../../dist/app/tools/scenario-plan.js';
+import { sumOfMetric } from '../../dist/app/tools/probe/prometheus.js';
+import { planScenario } from '../../dist/app/tools/scenarios/plan-scenario.js';
 import { readTrace } from '../../dist/app/tools/trace/read-trace.js';
 
 const example = (name) => readFileSync(new URL(`../../examples/${name}`, import.meta.url), 'utf8');
@@ -95,6 +95,6 @@ expect: { success_rate: ">= 99%", a.p99_wait_ms: "< 1s" }
     samples: ['# TYPE loads_total counter\nloads_total{tier="db",path="/a\\"}"} 12 1760104536\nup 1\n'],
     words: ['a{', 'a{\n', 'loads_total', 'tier="db",', '\\"', 'NaN', '+Inf', '} 1\n'],
     size: 1_000_000,
-    read: (text) => metricIn(text, 'loads_total{tier="db"}'),
+    read: (text) => sumOfMetric(text, 'loads_total{tier="db"}'),
   },
 };

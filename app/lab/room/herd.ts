@@ -1,25 +1,25 @@
 import { MemoryStore } from '../../../shared/library/stores/memory-store.ts';
 import { sleepUntil } from '../../../shared/library/time/clock.ts';
-import { formatMs } from '../../../shared/stats/format.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
 import { round } from '../../../shared/stats/numbers.ts';
 import { runBurst } from '../burst.ts';
 import type { BurstTally } from '../depth-meter.ts';
 import { Lab, type LabEnvironment } from '../lab.ts';
+import { type Client, Quotas } from '../quotas.ts';
 import type { CallerDetail } from '../schemas.ts';
-import { type Client, Shares } from '../shares.ts';
 import type { BurstVariantName } from '../variants.ts';
 import { RoomError } from './room-error.ts';
 import type { HerdState, TapDetail, TapReply } from './schemas.ts';
-import { HERD } from './workshop.ts';
+import { HERD_ROUND } from './workshop.ts';
 
-/** Members tap once each. A loop in a terminal must neither fill the picture nor keep other terminals out. */
+/** Limits on taps without a member id, so that a loop in one terminal neither floods the chart nor locks others out. */
 const GUEST_TAPS = { client: 50, address: 100, server: 150 };
 const TTL_MS = 3_600_000;
 
 const NOTES: Record<CallerDetail['outcome'], string> = {
-  computed: 'You missed, and the origin computed the value for you',
-  coalesced: "You missed, and waited for someone else's result",
-  hit: 'The value was cached by the time you came',
+  computed: 'Your request missed the cache, and the origin computed the value for you',
+  coalesced: "Your request missed the cache, and waited for someone else's result",
+  hit: 'The value was cached by the time your request arrived',
   stale: 'You got the old value',
 };
 
@@ -31,12 +31,12 @@ interface Tap {
 }
 
 /** One countdown, and the taps after it: each a burst of one caller, at a lab that starts cold. */
-export class Herd {
+export class HerdRound {
   readonly #lab: Lab;
   readonly #opensAt: number;
   readonly #taps: Tap[] = [];
   readonly #answers = new Map<string, Promise<TapReply>>();
-  readonly #guests = new Shares(GUEST_TAPS);
+  readonly #guests = new Quotas(GUEST_TAPS);
   #isClosed = false;
 
   constructor(
@@ -46,9 +46,9 @@ export class Herd {
     private readonly onChange: () => void,
   ) {
     const { clock, settings } = environment;
-    const own = { ...environment, settings: { ...settings, ttl: TTL_MS, pool: HERD.pool } };
+    const own = { ...environment, settings: { ...settings, ttl: TTL_MS, pool: HERD_ROUND.pool } };
     this.#lab = new Lab('room', new MemoryStore({ clock }), own);
-    this.#opensAt = clock.now() + HERD.countdownMs;
+    this.#opensAt = clock.now() + HERD_ROUND.countdownMs;
   }
 
   /** A member's second tap, such as a retry on a bad network, gets the answer to the first. */
@@ -70,7 +70,7 @@ export class Herd {
     return this.#taps.length === 0;
   }
 
-  /** From now on its picture stays as it is. */
+  /** Accepts no more taps. */
   close(): void {
     this.#isClosed = true;
   }
@@ -94,7 +94,7 @@ export class Herd {
   }
 
   get #isOver(): boolean {
-    return this.#isClosed || this.#elapsedMs() > HERD.openMs;
+    return this.#isClosed || this.#elapsedMs() > HERD_ROUND.openMs;
   }
 
   #elapsedMs(): number {
@@ -108,7 +108,7 @@ export class Herd {
     const at = this.#taps.length;
     const onCaller = (caller: CallerDetail, tally: BurstTally) =>
       this.#taps.push({ atMs, caller, tally, hasEnded: false });
-    const request = { key: 'report', concurrency: 1, cost: HERD.costMs, detail: 'summary' } as const;
+    const request = { key: 'report', concurrency: 1, cost: HERD_ROUND.costMs, detail: 'summary' } as const;
     const burst = runBurst(this.#lab, this.variant, request, { onCaller });
     const tap = this.#taps[at] as Tap;
     this.onChange();
@@ -116,7 +116,7 @@ export class Herd {
     tap.hasEnded = true;
     this.onChange();
     const { outcome } = tap.caller;
-    return { outcome, waited_ms, note: `${NOTES[outcome]}. You waited ${formatMs(waited_ms)}.` };
+    return { outcome, waited_ms, note: `${NOTES[outcome]}. You waited ${formatDuration(waited_ms)}.` };
   }
 }
 

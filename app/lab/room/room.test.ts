@@ -9,7 +9,7 @@ import { onVirtualClock } from '../../../test/virtual.ts';
 import { labSettings } from '../settings.ts';
 import { MOST_MEMBERS } from './room.ts';
 import { ROOM_LIMITS, Rooms } from './rooms.ts';
-import { HERD, slides } from './workshop.ts';
+import { HERD_ROUND, slides } from './workshop.ts';
 
 const catalogue = new Catalogue(10);
 const CLIENT = { address: 'here', name: '' };
@@ -38,7 +38,7 @@ test('every member counts once, whenever and however often they tap', async () =
       expect(herd.taps).toBe(new Set(planned.map(({ member }) => member)).size);
       expect(herd.origin_computations + herd.coalesced_waiters + herd.cache_hits).toBe(herd.taps);
       const firstAt = Math.min(...herd.callers.map(({ arrived_ms }) => arrived_ms));
-      const missed = herd.callers.filter(({ arrived_ms }) => arrived_ms < firstAt + HERD.costMs).length;
+      const missed = herd.callers.filter(({ arrived_ms }) => arrived_ms < firstAt + HERD_ROUND.costMs).length;
       expect(firstAt).toBeGreaterThanOrEqual(0);
       expect(herd.origin_computations).toBe(step === 'stampede' ? missed : 1);
     }),
@@ -48,7 +48,7 @@ test('every member counts once, whenever and however often they tap', async () =
 
 test('each countdown starts cold, and a loop in a terminal keeps neither members nor other terminals out', () =>
   inRoom(async ({ room }) => {
-    expect(() => room.tap('ada')).toThrow('No round is on');
+    expect(() => room.tap('ada')).toThrow('No round is running');
     for (const [step, counts] of [
       ['stampede', [52, 52, 0]],
       ['single-flight', [1, 1, 51]],
@@ -85,7 +85,7 @@ test('a finished round is kept, and takes no more taps, until the presenter repe
 test('a round ends by itself, so that no late tap stretches its picture', () =>
   inRoom(async ({ room, clock }) => {
     room.show(slideOf('stampede', 'run'));
-    await sleep(clock, HERD.countdownMs + HERD.openMs + 1);
+    await sleep(clock, HERD_ROUND.countdownMs + HERD_ROUND.openMs + 1);
     expect(() => room.tap('late')).toThrow('This round is over');
   }));
 
@@ -135,7 +135,7 @@ test('rooms are bounded in number and size, and end when idle although they are 
     expect(() => rooms.presentedBy(code, undefined)).toThrow('Only the browser');
     expect(rooms.presentedBy(code.toLowerCase(), token)).toBe(room);
     times(ROOM_LIMITS.rooms.client - 1, () => rooms.open(CLIENT));
-    expect(() => rooms.open(CLIENT)).toThrow('One client may have 3 rooms');
+    expect(() => rooms.open(CLIENT)).toThrow('One client may have at most 3 rooms');
 
     times(MOST_MEMBERS, (member) => room.welcome(`m${member}`));
     expect(() => room.welcome('late')).toThrow('full');
@@ -143,6 +143,6 @@ test('rooms are bounded in number and size, and end when idle although they are 
     rooms.find(code).welcome('late');
     expect(room.state('all').people).toBe(1);
     await sleep(clock, 1);
-    expect(() => rooms.find(code)).toThrow('may have ended');
+    expect(() => rooms.find(code)).toThrow('whether the room has ended');
     expect(rooms.open(CLIENT).room).toHaveLength(4);
   }));

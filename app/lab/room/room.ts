@@ -2,12 +2,12 @@ import { OverloadedError } from '../../../shared/library/resilience/shedding.ts'
 import { InputError } from '../../../shared/params/input-error.ts';
 import { times } from '../../../shared/stats/numbers.ts';
 import type { LabEnvironment } from '../lab.ts';
-import type { Client } from '../shares.ts';
-import { Changes } from './changes.ts';
-import { Herd } from './herd.ts';
+import type { Client } from '../quotas.ts';
+import { ChangeFeed } from './change-feed.ts';
+import { HerdRound } from './herd.ts';
 import { RoomError } from './room-error.ts';
 import type { RoomState, TapReply } from './schemas.ts';
-import type { Step } from './steps/step.ts';
+import type { WorkshopStep } from './steps/step.ts';
 import { type Slide, slides } from './workshop.ts';
 
 export const MOST_MEMBERS = 200;
@@ -15,7 +15,7 @@ const AWAY_AFTER_MS = 60_000;
 
 interface Member {
   seenAt: number;
-  votes: Map<Step, number>;
+  votes: Map<WorkshopStep, number>;
   /** Levels of the exercise, once it has been begun. */
   passed?: number;
 }
@@ -23,18 +23,18 @@ interface Member {
 /** One workshop: the slide that it is on, and what its members have done. */
 export class Room {
   /** Phones wait for the slide to change, and only the projector for everything, so that a tap wakes one and not all. */
-  readonly changes: Record<'slide' | 'all', Changes>;
+  readonly changes: Record<'slide' | 'all', ChangeFeed>;
   /** When someone last did more than watch. */
   activeAt: number;
   readonly #members = new Map<string, Member>();
-  readonly #herds = new Map<Step, Herd>();
+  readonly #herds = new Map<WorkshopStep, HerdRound>();
   #slide = 0;
 
   constructor(
     readonly code: string,
     private readonly environment: LabEnvironment,
   ) {
-    this.changes = { slide: new Changes(environment.clock), all: new Changes(environment.clock) };
+    this.changes = { slide: new ChangeFeed(environment.clock), all: new ChangeFeed(environment.clock) };
     this.activeAt = environment.clock.now();
   }
 
@@ -62,7 +62,8 @@ export class Room {
   /** The slide is named so that a vote which was held up cannot land on the next question. */
   vote(member: string, slide: number, option: number): void {
     const { step, phase } = this.#current;
-    if (slide !== this.#slide || phase !== 'predict') throw new RoomError('not now', 'The voting on that has closed.');
+    if (slide !== this.#slide || phase !== 'predict')
+      throw new RoomError('not now', 'Voting on that question has closed.');
     const options = step.prediction?.options.length ?? 0;
     if (option >= options) throw new InputError('option', `accepts a whole number from 0 to ${options - 1} here.`);
     this.welcome(member).votes.set(step, option);
@@ -73,13 +74,13 @@ export class Room {
     const { step, phase } = this.#current;
     const herd = phase === 'run' ? this.#herds.get(step) : undefined;
     if (!herd)
-      throw new RoomError('not now', 'No round is on. Send this again during the countdown, or just after it.');
+      throw new RoomError('not now', 'No round is running. Send this again during the countdown, or just after it.');
     if (member !== undefined) this.welcome(member);
     this.activeAt = this.environment.clock.now();
     return herd.tap(member, client);
   }
 
-  /** A level stays reached while its owner breaks the code again for the next. */
+  /** Keeps the highest level passed, since the code often breaks again while its owner works on the next level. */
   reach(id: string, passed: number): void {
     const member = this.welcome(id);
     member.passed = Math.max(passed, member.passed ?? 0);
@@ -91,7 +92,8 @@ export class Room {
     const isNews = !known || !this.#isHere(known);
     if (!known && this.#members.size >= MOST_MEMBERS) {
       const [gone] = [...this.#members].find(([, member]) => !this.#isHere(member)) ?? [];
-      if (gone === undefined) throw new OverloadedError(`This room is full: it takes ${MOST_MEMBERS} people.`, 10_000);
+      if (gone === undefined)
+        throw new OverloadedError(`This room is full. Its limit is ${MOST_MEMBERS} people.`, 10_000);
       this.#members.delete(gone);
     }
     const member = known ?? { seenAt: 0, votes: new Map() };
@@ -137,7 +139,10 @@ export class Room {
     const { step, phase } = this.#current;
     if (step.activity.kind === 'herd' && phase === 'run' && !this.#herds.has(step)) {
       const onChange = () => this.changes.all.announce();
-      this.#herds.set(step, new Herd(step.activity.variant, this.changes.slide.version, this.environment, onChange));
+      this.#herds.set(
+        step,
+        new HerdRound(step.activity.variant, this.changes.slide.version, this.environment, onChange),
+      );
     }
     this.#changed('slide');
   }

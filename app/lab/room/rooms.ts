@@ -2,7 +2,7 @@ import { OverloadedError } from '../../../shared/library/resilience/shedding.ts'
 import { below, uniqueId } from '../../../shared/library/time/random.ts';
 import { times } from '../../../shared/stats/numbers.ts';
 import type { LabEnvironment } from '../lab.ts';
-import { type Client, Shares } from '../shares.ts';
+import { type Client, Quotas } from '../quotas.ts';
 import { Room } from './room.ts';
 import { RoomError } from './room-error.ts';
 
@@ -18,11 +18,11 @@ const LETTERS = 'BCDFGHJKMNPQRSTVWXZ';
 /** A server's rooms, which live in its memory. */
 export class Rooms {
   readonly #rooms = new Map<string, { room: Room; token: string; giveBack(): void }>();
-  readonly #shares = new Shares(ROOM_LIMITS.rooms);
+  readonly #shares = new Quotas(ROOM_LIMITS.rooms);
 
   constructor(private readonly environment: LabEnvironment) {}
 
-  /** The token is the presenter's, and is told only this once. */
+  /** Returns the presenter's token. No other call reveals it. */
   open(client: Client): { room: string; token: string } {
     this.#endIdleRooms();
     const refusal = this.#shares.refusal(client, 'rooms, so end one first');
@@ -38,7 +38,11 @@ export class Rooms {
   find(code: string): Room {
     this.#endIdleRooms();
     const found = this.#rooms.get(code.trim().toUpperCase());
-    if (!found) throw new RoomError('no such room', 'No room has that code. It may have ended.');
+    if (!found)
+      throw new RoomError(
+        'no such room',
+        'No room has that code. Check the code, or ask the presenter whether the room has ended.',
+      );
     return found.room;
   }
 

@@ -1,17 +1,17 @@
 import { failureSteps } from './steps/failures.ts';
 import { herdSteps } from './steps/herds.ts';
 import { practiceSteps } from './steps/practice.ts';
-import type { Step } from './steps/step.ts';
+import type { WorkshopStep } from './steps/step.ts';
 
 // The hour, for the Room page and for the presenter's notes: `npx vitest run workshop -u` writes docs/workshop.md.
 
 /** A computation outlasts the spread of a room's reactions, so that its taps really overlap. */
-export const HERD = { countdownMs: 3000, costMs: 3000, pool: 20, openMs: 15_000 };
+export const HERD_ROUND = { countdownMs: 3000, costMs: 3000, pool: 20, openMs: 15_000 };
 
-export const steps: Step[] = [...herdSteps, ...failureSteps, ...practiceSteps];
+export const steps: WorkshopStep[] = [...herdSteps, ...failureSteps, ...practiceSteps];
 
 export interface Slide {
-  step: Step;
+  step: WorkshopStep;
   phase: 'show' | 'predict' | 'votes' | 'run' | 'reveal';
 }
 

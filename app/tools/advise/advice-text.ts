@@ -1,9 +1,10 @@
 import { isByMinute } from '../../../shared/engine/metric-name.ts';
 import { formatMetric } from '../../../shared/engine/metrics.ts';
-import { and, formatDuration, formatNumber, plural } from '../../../shared/stats/format.ts';
-import type { Advice, AdvisedDefence, Answers, Outcome } from './advice.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import { and, formatNumber, plural } from '../../../shared/stats/format.ts';
+import type { Advice, AdvisedDefence, Answers, TrialOutcome } from './advice.ts';
 
-// What the terminal and the pages both show.
+// The text that the terminal and the pages have in common.
 
 export const QUESTIONS: Answers = {
   survival: 'Does it survive?',
@@ -20,7 +21,7 @@ export const LEAVES_OUT = [
   'what users do when a page fails',
 ];
 
-/** So many defences are shown, and so they get a whole run even in a big scenario. */
+/** How many defences are shown. They are simulated in full even in a big scenario. */
 export const BEST_FEW = 3;
 
 /** Those of the answers that are known, in order. */
@@ -39,14 +40,16 @@ export function listedDefences({ defences }: Advice, all: boolean): AdvisedDefen
   return all ? defences.filter(({ dropped }) => !dropped) : defences.filter(({ helps }) => helps).slice(0, BEST_FEW);
 }
 
-/** The others, with a sentence for each reason to leave them out. */
+/** Names the defences that have no row, with one sentence for each reason. */
 export function unlistedDefences(advice: Advice, listed: AdvisedDefence[]): string {
   const reasonOf = ({ dropped, meets, helps }: AdvisedDefence) => {
     if (dropped)
-      return meets === false ? 'A short run showed that these are not enough' : 'These did less well in a short run';
-    if (meets === null) return 'For these, the runs could not tell';
+      return meets === false
+        ? 'A short run showed that these are not enough'
+        : 'These did less well in a short run, and were not simulated in full';
+    if (meets === null) return 'The runs could not tell whether these are enough';
     return meets
-      ? 'The targets are also met by'
+      ? 'These also meet the targets'
       : helps
         ? 'These help less, and miss the targets'
         : 'These change little, or make it worse';
@@ -60,12 +63,12 @@ export function unlistedDefences(advice: Advice, listed: AdvisedDefence[]): stri
 
 /** The variant as it is, and then each defence. Any other metric that one of them missed has a column. */
 export function adviceTable(advice: Advice, defences: AdvisedDefence[]): { head: string[]; rows: string[][] } {
-  const usual = { success_rate: 'success rate', worst: 'worst minute', p99_wait_ms: 'p99 wait', rejected: 'refused' };
+  const usual = { success_rate: 'success rate', worst: 'worst minute', p99_wait_ms: 'p99 wait', rejected: 'rejected' };
   const missed = [advice, ...defences].flatMap(({ misses }) => misses.map(({ metric }) => metric));
   const others = [...new Set(missed)].filter((metric) => !(metric in usual) && !isByMinute(metric));
   const bounded = advice.report.expectations?.map(({ metric }) => metric).filter(isByMinute) ?? [];
 
-  function row(name: string, { meets, metrics, stopped_at_ms }: Outcome): string[] {
+  function row(name: string, { meets, metrics, stopped_at_ms }: TrialOutcome): string[] {
     const verdict = meets === null ? 'unknown' : meets ? 'yes' : 'no';
     const worst = Math.min(...['worst_minute_success_rate', ...bounded].map((metric) => metrics[metric] ?? 1));
     const figureOf = (metric: string) =>
@@ -80,7 +83,7 @@ export function adviceTable(advice: Advice, defences: AdvisedDefence[]): { head:
   return {
     head: [
       isScaled ? `at ${formatNumber(advice.defences_at)} times the traffic` : '',
-      'meets',
+      'meets targets',
       ...Object.values(usual),
       ...others,
     ],
@@ -92,14 +95,18 @@ export function basisOf({ runs, assumed, leaves_out, duration_ms, report }: Advi
   const { seed, seeds, expectations = [] } = report;
   const hasParts = expectations.some(({ metric }) => isByMinute(metric) && metric !== 'worst_minute_success_rate');
   const which = seeds
-    ? `at ${seeds} seeds from ${seed}, and a run must meet its targets at every one`
-    : `at seed ${seed}`;
+    ? `with ${seeds} seeds starting at ${seed}. A target counts as met only if it is met with every seed`
+    : `with the random seed ${seed}`;
   return [
     [
       ...assumed,
-      ...(hasParts ? ['The table gives the worst minute of whichever traffic, or its writes, did worst.'] : []),
+      ...(hasParts
+        ? [
+            'The column "worst minute" gives the lowest success rate among all kinds of traffic, with the writes of each kind also counted separately.',
+          ]
+        : []),
       `The advice comes from ${plural(runs, 'run')} of up to ${formatDuration(duration_ms)}, ${which}.`,
     ].join(' '),
-    `The model leaves out these things: ${leaves_out.join('; ')}. A real outage can therefore be worse.`,
+    `The simulation leaves out ${leaves_out.join('; ')}. A real outage can therefore be worse.`,
   ];
 }

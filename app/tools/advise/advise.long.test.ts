@@ -3,7 +3,7 @@ import { adviceOn, trialsOf } from '../../../test/advice.ts';
 import { scenarioReport } from '../../../test/cases.ts';
 import { advise } from './advise.ts';
 import { scaled } from './scaling.ts';
-import { judged } from './shortcuts.ts';
+import { judgeQuickly } from './shortcuts.ts';
 
 const namesOf = ({ names }) => names.join('+');
 const find = ({ defences }, name) => defences.find((defence) => namesOf(defence) === name);
@@ -80,7 +80,7 @@ test('a trial without its calm start, which ends at a certain miss, gives the ve
   const verdicts = [];
   for (const multiple of [0.2, 0.4, 0.8, 1.3]) {
     const changes = scaled(whole.written, 'traffic', multiple);
-    const quick = await judged(trials, whole, changes);
+    const quick = await judgeQuickly(trials, whole, changes);
     expect([quick.isWhole, quick.meets]).toEqual([false, (await trials.run(changes)).meets]);
     verdicts.push(quick.meets);
   }

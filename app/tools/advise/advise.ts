@@ -6,7 +6,7 @@ import { defenceAnswer } from './answers/defence.ts';
 import { headroomAnswer, rpsAt } from './answers/headroom.ts';
 import { survivalAnswer } from './answers/survival.ts';
 import { findHeadroom } from './headroom.ts';
-import { outcomeOf, type Recommendation, recommend, unusedName } from './recommendation.ts';
+import { type Recommendation, recommend, trialOutcomeOf, unusedName } from './recommendation.ts';
 import { sensitivityOf } from './sensitivity.ts';
 import { judgeSurvival, type Survival } from './survival.ts';
 import type { Trial, Trials } from './trials.ts';
@@ -14,7 +14,7 @@ import type { Trial, Trials } from './trials.ts';
 export interface AdviceOptions {
   /** Gives every defence a whole run, even in a big scenario. */
   all?: boolean;
-  /** Told each answer as soon as it and those before it are known. */
+  /** Called with each answer, in order, as soon as it is known. */
   onAnswer?(question: keyof Answers, answer: string): void;
 }
 
@@ -62,7 +62,7 @@ function withoutEvidence(trials: Trials, { asIs, meets, lengthened }: Survival, 
     variant: trials.variant,
     runs: trials.runs,
     answers,
-    ...outcomeOf(asIs),
+    ...trialOutcomeOf(asIs),
     meets,
     sensitivity: [],
     fragile: false,

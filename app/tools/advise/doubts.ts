@@ -3,19 +3,19 @@ import type { VariantResult } from '../../../shared/engine/report.ts';
 import { unservedOf, works } from '../../../shared/engine/verdict/ranking.ts';
 import type { Bound } from '../../../shared/model/scenario/expectations.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
-import { formatDuration, formatMs } from '../../../shared/stats/format.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import { neededLengthOf } from './run-length.ts';
 
-/** Why a run neither meets nor misses, whatever its figures say. */
-export interface Doubt {
+/** The reason why a run gives no verdict, whatever its figures say. */
+export interface RunDoubt {
   /** The end of a sentence that starts with "because". */
   reason: string;
   /** A run of this length might settle it. */
   tryMs?: number;
   /** Another way to settle it, as a sentence. */
   remedy?: string;
-  /** It is the targets that are in doubt, so no other run can be judged by them either. */
+  /** Whether the targets themselves are in doubt, so that no other run can be judged by them either. */
   isAboutTargets?: true;
 }
 
@@ -30,17 +30,17 @@ export function doubtOf(
   result: VariantResult,
   hasMisses: boolean,
   { scenario, bounds, from }: Judged,
-): Doubt | undefined {
+): RunDoubt | undefined {
   const { metrics, collapsed_at_ms, stopped_at_ms } = result;
   if (!metrics.requests) return { reason: 'no request arrived' };
   if (stopped_at_ms !== undefined && collapsed_at_ms === undefined)
-    return { reason: 'it had more requests under way at once than a run can follow' };
+    return { reason: 'it had more requests in progress than the simulator can hold' };
   if (hasMisses) return undefined;
   if (!works(result))
     return {
-      reason: "it meets the file's targets, but serves less than a fifth of its requests",
+      reason: "it meets the scenario's targets, but serves less than a fifth of its requests",
       isAboutTargets: true,
-      remedy: 'Add a bound on worst_minute_success_rate to expect.',
+      remedy: 'Add a target for worst_minute_success_rate under expect.',
     };
 
   const needed = neededLengthOf(scenario, bounds);
@@ -53,17 +53,17 @@ export function doubtOf(
   const played = { ...scenario, duration: scenario.duration - from };
   const reason =
     (collapsed_at_ms !== undefined &&
-      `it collapses at ${formatMs(collapsed_at_ms)}, and keeps its targets only because the run ends`) ||
+      `it collapses at ${formatDuration(collapsed_at_ms)}, and meets its targets only because the run ends soon after`) ||
     (endsBehind(result, played) &&
       'it is still falling behind at the end, and catches up only because requests stop') ||
     (endsFailing(result, played, bounds) && 'it has not recovered when the run ends');
   return reason ? { reason, tryMs: 2 * scenario.duration } : undefined;
 }
 
-/** The backlog grew in the last quarter, not by chance, and was served after the last arrival. */
+/** Whether the backlog grew in the last quarter of the run by more than chance, and was served only after the last arrival. */
 function endsBehind(result: VariantResult, { duration, traffic }: Scenario): boolean {
   const { timeline, origin_demand_rps: demand, origin_capacity_rps: capacity } = result;
-  // A crowd does stop.
+  // A crowd stops in real life too, so its backlog is no artefact of the run's end.
   if (!Object.values(traffic).some(({ rps }) => rps)) return false;
   const lastQuarter = timeline.filter(({ t_ms }) => t_ms >= 0.75 * duration && t_ms < duration);
   const arrivals = sum(lastQuarter.map((point) => point.arrivals));

@@ -1,7 +1,7 @@
 import { combined } from '../../../shared/model/scenario/patch.ts';
 import { scaled } from './scaling.ts';
 import { withSharedCores } from './shared-cores.ts';
-import { judged } from './shortcuts.ts';
+import { judgeQuickly } from './shortcuts.ts';
 import type { Trial, Trials } from './trials.ts';
 
 /** The search doubles or halves the traffic up to this factor. */
@@ -11,7 +11,7 @@ const PRECISION = 1.05;
 export interface Headroom {
   /** The largest multiple of the traffic that was run and met the expectations. */
   met?: { multiple: number; trial: Trial };
-  /** The smallest one above it that was run and did not. */
+  /** The smallest multiple above `met` that was run and did not meet them. */
   unmet?: { multiple: number; trial: Trial };
   /** The file has no `cores`, and with shared cores that much traffic is too much. */
   needsIdleCores?: boolean;
@@ -19,7 +19,7 @@ export interface Headroom {
 
 export const atMultiple = ({ written }: Trial, multiple: number) => scaled(written, 'traffic', multiple) ?? {};
 
-/** Narrows the ends that are known, with trials from `run`. */
+/** Binary search between the known multiples, with trials from `run`. */
 async function narrowed(known: Headroom, run: (multiple: number) => Promise<Trial | undefined>): Promise<Headroom> {
   const found = { ...known };
   for (;;) {
@@ -34,7 +34,7 @@ async function narrowed(known: Headroom, run: (multiple: number) => Promise<Tria
 export async function findHeadroom(trials: Trials, asIs: Trial): Promise<Headroom> {
   const start: Headroom = { [asIs.meets ? 'met' : 'unmet']: { multiple: 1, trial: asIs } };
   const inFull = (multiple: number) => trials.runLongEnough(atMultiple(asIs, multiple), { endWhen: 'missed' });
-  let found = await narrowed(start, (multiple) => judged(trials, asIs, atMultiple(asIs, multiple)));
+  let found = await narrowed(start, (multiple) => judgeQuickly(trials, asIs, atMultiple(asIs, multiple)));
   if (found.met && !found.met.trial.isWhole) {
     const { multiple } = found.met;
     const trial = await inFull(multiple);
@@ -44,7 +44,7 @@ export async function findHeadroom(trials: Trials, asIs: Trial): Promise<Headroo
   }
   const sharedCores = withSharedCores(asIs.scenario);
   if (!found.met || !sharedCores) return found;
-  const shared = await judged(trials, found.met.trial, combined(found.met.trial.changes, sharedCores));
+  const shared = await judgeQuickly(trials, found.met.trial, combined(found.met.trial.changes, sharedCores));
   return { ...found, needsIdleCores: shared && !shared.meets };
 }
 

@@ -11,7 +11,7 @@ const SMALLEST_SHARE = 0.0001;
 const NOTICED_STALE_SHARE = 0.05;
 const NEVER_CAME = 1000;
 
-/** How far a figure is from its bound: the logarithm of how many times it uses up what the bound allows. */
+/** How far a figure is from its bound, as the logarithm of the share of the error budget that it uses. */
 export function distanceOf({ metric, figure }: Expectation, bounds: Bound[]): number {
   const { limit, written } = bounds.find((bound) => bound.metric === metric) as Bound;
   if (figure === null) return Math.log(NEVER_CAME);
@@ -27,8 +27,8 @@ export function shortfallOf({ misses, result }: Trial, bounds: Bound[]): number 
   return sum(misses.map((miss) => distanceOf(miss, bounds)));
 }
 
-/** For trials that keep their bounds. Each step is a factor of two, so that chance seldom decides. Lower is better. */
-export function blemishesOf({ result: { metrics } }: Trial): number[] {
+/** Ranks trials that meet their bounds, and lower is better. Each step is a factor of two, so that noise seldom matters. */
+export function penaltiesOf({ result: { metrics } }: Trial): number[] {
   const steps = (figure: number, unit: number) => Math.round(Math.log2(1 + figure / unit));
   const outdated = (metrics.stale_reads ?? 0) / (metrics.requests || 1);
   return [
@@ -38,8 +38,8 @@ export function blemishesOf({ result: { metrics } }: Trial): number[] {
   ];
 }
 
-/** Compares lists of faults, of which the first weighs most. */
-export function compareFaults(mine: number[], theirs: number[]): number {
+/** Compares two lists of penalties lexicographically. */
+export function comparePenalties(mine: number[], theirs: number[]): number {
   return mine.map((fault, index) => fault - (theirs[index] as number)).find((difference) => difference !== 0) ?? 0;
 }
 
@@ -50,6 +50,6 @@ export function isClearlyBetter(trial: Trial, other: Trial, bounds: Bound[]): bo
   if (Boolean(trial.meets) !== Boolean(other.meets)) return Boolean(trial.meets);
   const [mine, theirs] = [shortfallOf(trial, bounds), shortfallOf(other, bounds)];
   return mine === 0 && theirs === 0
-    ? compareFaults(blemishesOf(trial), blemishesOf(other)) < 0
+    ? comparePenalties(penaltiesOf(trial), penaltiesOf(other)) < 0
     : mine < theirs - CLEARLY * other.misses.length;
 }

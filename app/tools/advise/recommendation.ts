@@ -2,7 +2,7 @@ import { formatResult } from '../../../shared/engine/metrics.ts';
 import { costsOf } from '../../../shared/engine/verdict/wording.ts';
 import { combined } from '../../../shared/model/scenario/patch.ts';
 import { and } from '../../../shared/stats/format.ts';
-import type { AdvisedDefence, Outcome } from './advice.ts';
+import type { AdvisedDefence, TrialOutcome } from './advice.ts';
 import { settingsOf } from './defences/settings.ts';
 import { atMultiple, type Headroom } from './headroom.ts';
 import { isClearlyBetter } from './merit.ts';
@@ -11,11 +11,11 @@ import { DefenceSearch, type Tried } from './search.ts';
 import { sensitivityOf } from './sensitivity.ts';
 import type { Trial, Trials } from './trials.ts';
 
-/** Right at the limit chance decides, and almost any change would seem to be enough. */
+/** Defences are tried this far above the limit, because right at it almost any change would seem to be enough. */
 const BEYOND_THE_LIMIT = 1.2;
 
 export interface Recommendation {
-  /** The run that the defences are to mend: the variant as it is, or if that survives, with more traffic. */
+  /** The run that the defences must fix: the variant as it is, or if that survives, the variant with more traffic. */
   baseline: Trial;
   multiple: number;
   /** The best comes first in both. */
@@ -23,7 +23,7 @@ export interface Recommendation {
   defences: AdvisedDefence[];
 }
 
-export function outcomeOf({ meets, isWhole, result, misses }: Trial): Outcome {
+export function trialOutcomeOf({ meets, isWhole, result, misses }: Trial): TrialOutcome {
   if (!isWhole) return { meets, misses: [], metrics: {}, collapsed_at_ms: null, stopped_at_ms: null };
   const { metrics, collapsed_at_ms = null, stopped_at_ms = null } = result;
   return {
@@ -41,7 +41,7 @@ export const unusedName = (name: string, taken: string[]): string =>
 /** A fall of this much in a success rate is more than chance. */
 const CLEAR_FALL = 0.02;
 
-/** The traffics that pay for what the others gain. */
+/** The kinds of traffic that do clearly worse with the defence. */
 function harmsOf({ scenario, result }: Trial, { result: before }: Trial): string[] {
   const names = Object.keys(scenario.traffic);
   return names.flatMap((name) => {
@@ -66,7 +66,7 @@ function describe(
       .map((name, index) => (defences[index]?.setting ? `${name} (${defences[index].setting})` : name))
       .join(' + '),
     variant: unusedName(names.join('+'), variantsInFile),
-    ...outcomeOf(tried),
+    ...trialOutcomeOf(tried),
     dropped: !isWhole,
     helps: isWhole && isClearlyBetter(tried, baseline, bounds),
     cost: and.format([...defences.map(({ price }) => price), ...shown].flatMap((price) => price || [])),

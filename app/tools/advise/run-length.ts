@@ -1,21 +1,20 @@
-import { MINUTE_MS } from '../../../shared/engine/by-second.ts';
 import { isByMinute, partsOf } from '../../../shared/engine/metric-name.ts';
 import { endOf, nounOf, phaseAt } from '../../../shared/model/scenario/events.ts';
 import type { Bound } from '../../../shared/model/scenario/expectations.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
-import { cachesOf, lifeOf, uses } from '../../../shared/model/stages/cache/config.ts';
+import { cachesOf, ttlSettingsOf, uses } from '../../../shared/model/stages/cache/config.ts';
 import { crowdEndOf, peakRps, rateAt } from '../../../shared/model/stages/clients/rates.ts';
 import { parallelismOf } from '../../../shared/model/stages/origin/capacity.ts';
-import { formatDuration } from '../../../shared/stats/format.ts';
+import { formatDuration, MINUTE_MS } from '../../../shared/stats/duration.ts';
 import { sum, times } from '../../../shared/stats/numbers.ts';
 
-/** In a small system chance decides how big each herd is, so a few quiet expiries prove little. */
+/** In a small system the size of each herd is random, so a few harmless expiries prove little. */
 const REPEATS = { times: 30, mostRequests: 20_000 };
 /** A recovery must hold for 10 s to count. */
 const RECOVERY_MS = 15_000;
 
 /** Something that a run must last long enough to show. */
-export interface Episode {
+export interface Disturbance {
   /** As a noun phrase. */
   what: string;
   endsAt: number;
@@ -30,7 +29,7 @@ const hottestShareOf = ({ keys, skew }: { keys: number; skew: number }) =>
   skew === 0 ? 1 / keys : 1 / sum(times(Math.min(keys, 1000), (rank) => (rank + 1) ** -skew));
 
 /** An expiry is an event that no file lists. It matters if all keys expire together, or if one key's herd fills the origin. */
-function expiriesOf(scenario: Scenario): Episode[] {
+function expiriesOf(scenario: Scenario): Disturbance[] {
   const caches = cachesOf(scenario);
   const last = caches.at(-1);
   if (!last) return [];
@@ -40,7 +39,7 @@ function expiriesOf(scenario: Scenario): Episode[] {
   const { soft_ttl, xfetch, refresh_ahead } = last.settings;
   const hasHerds = last.coalesce === 'none' && !soft_ttl && !xfetch && !refresh_ahead;
   return Object.entries(scenario.traffic).flatMap(([name, traffic]) => {
-    const { ttlMs } = lifeOf(traffic, last);
+    const { ttlMs } = ttlSettingsOf(traffic, last);
     const peak = peakRps([traffic], scenario.duration);
     // An empty cache at the peak is worse than any expiry. One at a quiet time only delays the expiry.
     const isOutdone = emptyings.some(({ at }) => rateAt(traffic.rps, at) >= peak);
@@ -57,13 +56,13 @@ function expiriesOf(scenario: Scenario): Episode[] {
           what: `the expiry of ${whose} of ${name}, which comes within ${formatDuration(endsAt)},`,
           endsAt,
           everyMs: ttlMs,
-          remedy: 'Or give the file a shorter ttl, so that the expiry comes sooner.',
+          remedy: 'Or use a shorter ttl, so that the expiry comes sooner.',
         }
       : [];
   });
 }
 
-function episodesOf(scenario: Scenario): Episode[] {
+function disturbancesOf(scenario: Scenario): Disturbance[] {
   const events = scenario.events.map((event) => ({
     what: `the ${nounOf(event)} at ${formatDuration(event.at)}`,
     endsAt: endOf(event, phaseAt(scenario, event.at).app.replicas),
@@ -82,7 +81,7 @@ const goesByMinute = (bounds: Bound[]) =>
 
 /** How long a run can be, at little cost, to show an expiry many times. 0 if none recurs. */
 export function repeatsLengthOf(scenario: Scenario, bounds: Bound[]): number {
-  const everyMs = goesByMinute(bounds) ? Math.max(0, ...episodesOf(scenario).map(({ everyMs = 0 }) => everyMs)) : 0;
+  const everyMs = goesByMinute(bounds) ? Math.max(0, ...disturbancesOf(scenario).map(({ everyMs = 0 }) => everyMs)) : 0;
   const affordableMs = (1000 * REPEATS.mostRequests) / peakRps(Object.values(scenario.traffic), scenario.duration);
   return MINUTE_MS * Math.floor(Math.min(REPEATS.times * everyMs, affordableMs) / MINUTE_MS);
 }
@@ -91,9 +90,12 @@ export function repeatsLengthOf(scenario: Scenario, bounds: Bound[]): number {
  * How long a run must be for its verdict to be that of the system, and what needs that long. A worst minute needs a
  * whole minute after the last trouble. A bound on the whole run is diluted by every calm second, so it gets the least.
  */
-export function neededLengthOf(scenario: Scenario, bounds: Bound[]): { ms: number } & Pick<Episode, 'what' | 'remedy'> {
+export function neededLengthOf(
+  scenario: Scenario,
+  bounds: Bound[],
+): { ms: number } & Pick<Disturbance, 'what' | 'remedy'> {
   const needsMinute = goesByMinute(bounds);
-  const last = episodesOf(scenario).reduce<Episode | undefined>(
+  const last = disturbancesOf(scenario).reduce<Disturbance | undefined>(
     (a, b) => (a && a.endsAt >= b.endsAt ? a : b),
     undefined,
   );

@@ -3,15 +3,15 @@ import { combined, patched } from '../../../shared/model/scenario/patch.ts';
 import { rpsAt } from './answers/headroom.ts';
 import { scaled } from './scaling.ts';
 import { withSharedCores } from './shared-cores.ts';
-import { judged } from './shortcuts.ts';
+import { judgeQuickly } from './shortcuts.ts';
 import { judgeSurvival } from './survival.ts';
 import type { Trial, Trials } from './trials.ts';
 
 const MULTIPLES = [0.25, 0.5, 0.75, 1, 1.5, 2, 4];
 
 const point = z.object({
-  traffic: z.number().describe("As a multiple of the file's."),
-  cost: z.number().describe("Of every query, as a multiple of the file's."),
+  traffic: z.number().describe("The traffic, as a multiple of the scenario's."),
+  cost: z.number().describe("The cost of every query, as a multiple of the scenario's."),
   verdict: z.enum(['meets', 'misses', 'cannot tell', 'too big']),
 });
 
@@ -37,11 +37,13 @@ async function verdictAt(trials: Trials, asIs: Trial, traffic: number, cost: num
   // One after the other, since each rewrites the whole list of events.
   const busier = scaled(asIs.written, 'traffic', traffic) ?? {};
   const changes = combined(busier, scaled(patched(asIs.written, busier), 'cost', cost) ?? {});
-  const verdict = verdictOf(await judged(trials, asIs, changes));
+  const verdict = verdictOf(await judgeQuickly(trials, asIs, changes));
   // A file with no `cores` gets an answer only if that is the same when queries slow each other down.
   const sharedCores = withSharedCores(asIs.scenario);
   if (!sharedCores) return verdict;
-  return verdictOf(await judged(trials, asIs, combined(changes, sharedCores))) === verdict ? verdict : 'cannot tell';
+  return verdictOf(await judgeQuickly(trials, asIs, combined(changes, sharedCores))) === verdict
+    ? verdict
+    : 'cannot tell';
 }
 
 /**

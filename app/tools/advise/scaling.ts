@@ -1,10 +1,10 @@
 import { combined, isGroup } from '../../../shared/model/scenario/patch.ts';
 import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
-import { readNumber, readTime } from '../../../shared/model/scenario/values.ts';
 import { MAX_KEYS } from '../../../shared/model/stages/clients/keys.ts';
-import { formatDuration } from '../../../shared/stats/format.ts';
+import { readDuration, readNumber } from '../../../shared/params/value-types.ts';
+import { serializeDuration } from '../../../shared/stats/duration.ts';
 
-// Patches that multiply one input of every traffic. They work on the file's own words, since a patch merges by key.
+// Patches that multiply one input of every kind of traffic. They work on the file's own keys, since a patch merges by key.
 
 type Scale = (written: unknown, factor: number) => unknown;
 
@@ -30,10 +30,10 @@ const SCALES = {
       return size && { size: Math.round(size * factor) };
     },
   },
-  cost: { cost: inParts((time, factor) => formatDuration(rounded((readTime(time) as number) * factor))) },
+  cost: { cost: inParts((time, factor) => serializeDuration(rounded((readDuration(time) as number) * factor))) },
   keys: {
     keys(written, factor) {
-      // One hot key is one hot key, and not an estimate.
+      // A single hot key is a fact and not an estimate, so it is not scaled.
       const keys = readNumber(written) ?? 1;
       return keys > 1 ? Math.min(MAX_KEYS, Math.max(2, Math.round(keys * factor))) : undefined;
     },

@@ -3,7 +3,7 @@ import { combined } from '../../../shared/model/scenario/patch.ts';
 import { BEST_FEW } from './advice-text.ts';
 import type { Defence, Offer } from './defences/defence.ts';
 import { offersFor } from './defences/index.ts';
-import { blemishesOf, compareFaults, isClearlyBetter, shortfallOf } from './merit.ts';
+import { comparePenalties, isClearlyBetter, penaltiesOf, shortfallOf } from './merit.ts';
 import { isBig, screeningFor } from './shortcuts.ts';
 import type { Trial, TrialOptions, Trials } from './trials.ts';
 
@@ -23,7 +23,7 @@ export interface Tried extends Trial {
 
 export const isCapacity = ({ choices }: Tried) => choices.some(({ offer }) => offer.isCapacity);
 
-/** Looks for the least that makes a baseline meet its bounds: one defence, or else two. */
+/** Searches for the smallest change that makes a baseline meet its bounds: one defence, or else two. */
 export class DefenceSearch {
   readonly #screening: TrialOptions;
   readonly #trials = new Map<string, Promise<Trial | undefined>>();
@@ -39,22 +39,22 @@ export class DefenceSearch {
   async run({ all }: { all: boolean }): Promise<Tried[]> {
     const offers = offersFor(this.baseline.scenario);
     const guesses = await Promise.all(offers.map((offer) => this.#screen([{ offer, factor: 1 }])));
-    const singles = this.#byPromise(await Promise.all(guesses.flatMap((guess) => (guess ? this.#tune(guess) : []))));
+    const singles = this.#bestFirst(await Promise.all(guesses.flatMap((guess) => (guess ? this.#tune(guess) : []))));
     const mayBeEnough = singles.filter((single) => single.meets !== false && !isCapacity(single)).slice(0, BEST_FEW);
     const isOneEnough = (await Promise.all(mayBeEnough.map((single) => this.#whole(single)))).some(
       ({ meets }) => meets,
     );
-    const screened = this.#byPromise([...singles, ...(isOneEnough ? [] : await this.#pairsOf(singles))]);
+    const screened = this.#bestFirst([...singles, ...(isOneEnough ? [] : await this.#pairsOf(singles))]);
 
     const standing = screened.filter(({ result }) => result.stopped_at_ms === undefined);
     const isShortlisted = (tried: Tried) =>
       all || !isBig(this.baseline) || mayBeEnough.includes(tried) || standing.slice(0, BEST_FEW).includes(tried);
     const finished = await Promise.all(screened.map((tried) => (isShortlisted(tried) ? this.#whole(tried) : tried)));
     const order = offers.map(({ name }) => name);
-    return finished.sort((a, b) => compareFaults(this.#faultsOf(a, order), this.#faultsOf(b, order)));
+    return finished.sort((a, b) => comparePenalties(this.#sortKeyOf(a, order), this.#sortKeyOf(b, order)));
   }
 
-  /** The best singles with each of the others. A pair is kept only if it is clearly better than either alone. */
+  /** Pairs the best single defences with each of the others. A pair is kept only if it is clearly better than either alone. */
   async #pairsOf(singles: Tried[]): Promise<Tried[]> {
     const defences = singles.filter((single) => !isCapacity(single));
     const leaders = defences
@@ -63,7 +63,7 @@ export class DefenceSearch {
     const pairs = leaders.flatMap((leader, rank) =>
       defences.slice(rank + 1).flatMap((other) => (fitTogether(leader, other) ? this.#pairOf(leader, other) : [])),
     );
-    const [best, ...others] = this.#byPromise((await Promise.all(pairs)).flat());
+    const [best, ...others] = this.#bestFirst((await Promise.all(pairs)).flat());
     return best ? [await this.#tune(best), ...others.slice(0, BEST_FEW - 1)] : [];
   }
 
@@ -116,17 +116,17 @@ export class DefenceSearch {
     return isClearlyBetter(tried, other, this.trials.bounds);
   }
 
-  #byPromise(screened: Tried[]): Tried[] {
-    const faultsOf = (tried: Tried) => [shortfallOf(tried, this.trials.bounds), ...blemishesOf(tried)];
-    return screened.toSorted((a, b) => compareFaults(faultsOf(a), faultsOf(b)));
+  #bestFirst(screened: Tried[]): Tried[] {
+    const faultsOf = (tried: Tried) => [shortfallOf(tried, this.trials.bounds), ...penaltiesOf(tried)];
+    return screened.toSorted((a, b) => comparePenalties(faultsOf(a), faultsOf(b)));
   }
 
-  /** Of those that are enough, the least to ship is best. Of the others, the one that comes closest. */
-  #faultsOf(tried: Tried, order: string[]): number[] {
+  /** The sort key. Of the defences that are enough, the smallest change is best. Of the others, the closest is. */
+  #sortKeyOf(tried: Tried, order: string[]): number[] {
     const { meets, isWhole, choices } = tried;
     const place = order.indexOf(choices[0]?.offer.name ?? '');
-    if (meets) return [0, Number(isCapacity(tried)), choices.length, ...blemishesOf(tried), place];
-    return [isWhole ? 1 : 2, shortfallOf(tried, this.trials.bounds), choices.length, ...blemishesOf(tried), place];
+    if (meets) return [0, Number(isCapacity(tried)), choices.length, ...penaltiesOf(tried), place];
+    return [isWhole ? 1 : 2, shortfallOf(tried, this.trials.bounds), choices.length, ...penaltiesOf(tried), place];
   }
 }
 

@@ -2,17 +2,17 @@ import { combined } from '../../../shared/model/scenario/patch.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
 import { cachesOf } from '../../../shared/model/stages/cache/config.ts';
 import { mayRefuse } from '../../../shared/model/stages/refusals.ts';
-import { formatDuration } from '../../../shared/stats/format.ts';
-import type { Sureness, Variation } from './advice.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import type { Sensitivity, Variation } from './advice.ts';
 import { type ScaledInput, scaled } from './scaling.ts';
 import { withSharedCores } from './shared-cores.ts';
-import { judged } from './shortcuts.ts';
+import { judgeQuickly } from './shortcuts.ts';
 import type { Trial, Trials } from './trials.ts';
 
-/** Nobody knows their numbers to better than the first of these. The others find how little it takes. */
+/** Inputs are assumed to be wrong by up to 30%. If that flips the verdict, the smaller errors are tried too. */
 const ERRORS_PERCENT = { most: 30, smaller: [10, 20] };
 
-/** Each variation then takes seconds, so they end once the verdict is known to be fragile. */
+/** Above this, each variation takes seconds, so they stop once one has flipped the verdict. */
 const MANY_REQUESTS = 1_000_000;
 
 /** How to say that an input is higher, and lower. */
@@ -23,10 +23,10 @@ const WORDS: Record<ScaledInput, [higher: string, lower: string]> = {
   skew: ['the skew is % higher', 'the skew is % lower'],
 };
 
-/** A run that cannot tell does not overturn a no, but it is no longer a yes. */
+/** A run with no verdict does not overturn a no, but it does overturn a yes. */
 export const flips = (verdict: boolean | null, { meets }: Variation) => (verdict ? !meets : meets === true);
 
-/** The other way for clients to take a refusal, where that could flip the verdict. */
+/** Changes whether clients retry a rejected request, if that could flip the verdict. */
 function otherRefusals(scenario: Scenario, shouldRetry: boolean): object | undefined {
   const traffics = Object.entries(scenario.traffic).filter(
     ([, { retry }]) => retry?.times && retry.refusals !== shouldRetry,
@@ -40,7 +40,7 @@ export async function sensitivityOf(
   trials: Trials,
   trial: Trial,
   { variesCores, all }: { variesCores: boolean; all: boolean },
-): Promise<Sureness> {
+): Promise<Sensitivity> {
   const { meets, scenario, written } = trial;
 
   async function vary(
@@ -49,7 +49,7 @@ export async function sensitivityOf(
     changes?: object,
     seed?: number,
   ): Promise<Variation[]> {
-    const varied = changes && (await judged(trials, trial, combined(trial.changes, changes), seed));
+    const varied = changes && (await judgeQuickly(trials, trial, combined(trial.changes, changes), seed));
     if (!varied) return [];
     const { duration } = varied.scenario;
     const length = duration > scenario.duration ? ` (in a run of ${formatDuration(duration)})` : '';
@@ -82,7 +82,7 @@ export async function sensitivityOf(
       () =>
         vary(
           'refusals',
-          `clients ${meets ? 'retry' : 'do not retry'} refusals`,
+          `clients ${meets ? 'retry' : 'do not retry'} rejected requests`,
           otherRefusals(scenario, Boolean(meets)),
         ),
       () => vary('cores', 'queries slow each other down', variesCores ? withSharedCores(scenario) : undefined),

@@ -1,16 +1,16 @@
-import { MINUTE_MS } from '../../../shared/engine/by-second.ts';
-import type { Shortcuts } from '../../../shared/engine/givens.ts';
 import { isByMinute, partsOf } from '../../../shared/engine/metric-name.ts';
 import type { Expectation } from '../../../shared/engine/report.ts';
+import type { Shortcuts } from '../../../shared/engine/run-inputs.ts';
 import { unservedOf } from '../../../shared/engine/verdict/ranking.ts';
 import type { Bound } from '../../../shared/model/scenario/expectations.ts';
 import { cachesOf } from '../../../shared/model/stages/cache/config.ts';
 import { peakRps, rateAt, requestsOf } from '../../../shared/model/stages/clients/rates.ts';
+import { MINUTE_MS } from '../../../shared/stats/duration.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import type { Trial, Trials } from './trials.ts';
 
-// A big scenario is mostly calm, and it is the same calm in every trial. So a trial that is not to be shown leaves out
-// the minutes before the trouble, and ends as soon as it has missed.
+// Most of a big scenario is quiet time, which is the same in every trial. So a trial whose figures are not shown skips
+// the minutes before the first event, and ends as soon as it has missed a target.
 
 /** Up to this many attempts, a whole run takes about a second. */
 const BIG_ATTEMPTS = 150_000;
@@ -25,7 +25,7 @@ const UNHARMED_BY_CALM = /(success_rate|in_time_rate|wait_ms|failed|rejected)$/;
 
 export const isBig = ({ result }: Trial) => (result.metrics.attempts ?? 0) > BIG_ATTEMPTS;
 
-/** Until when a whole run was calm in a way that a warm start can stand in for, or else 0. */
+/** The time until which a run was so quiet that a warm start can replace that part, or 0 if there is none. */
 function calmUntilOf(whole: Trial): number {
   const { scenario, result } = whole;
   const traffics = Object.values(scenario.traffic);
@@ -56,7 +56,7 @@ function troubleStartOf({ result }: Trial): number {
   return (failing ?? result.timeline.reduce((a, b) => ((b.p99_wait_ms ?? 0) > (a.p99_wait_ms ?? 0) ? b : a))).t_ms;
 }
 
-/** For ranking the defences of a whole run that missed. Such a trial can rule one out, and cannot show that it is enough. */
+/** The shortcuts for ranking defences quickly. Such a trial can rule a defence out, but cannot show that it is enough. */
 export function screeningFor(missed: Trial): Shortcuts {
   const { duration } = missed.scenario;
   const excerpt = { from: calmUntilOf(missed), until: Math.min(duration, troubleStartOf(missed) + TROUBLE_MS) };
@@ -87,8 +87,13 @@ function isStillMissed(
   return !bounds.find((bound) => bound.metric === metric)?.holds(1 - (1 - figure) * (1 - calm / all));
 }
 
-/** The verdict on a change to a whole run, by the quickest way that gives the same one. Its figures cannot be shown. */
-export async function judged(trials: Trials, whole: Trial, changes: object, seed?: number): Promise<Trial | undefined> {
+/** Judges a change to a run by the quickest method that gives the same verdict. The figures are partial, and must not be shown. */
+export async function judgeQuickly(
+  trials: Trials,
+  whole: Trial,
+  changes: object,
+  seed?: number,
+): Promise<Trial | undefined> {
   const metrics = trials.bounds.map(({ metric }) => metric);
   // A worst minute over less than a minute would be too low.
   const latest = metrics.some(isByMinute) ? whole.scenario.duration - MINUTE_MS : Infinity;

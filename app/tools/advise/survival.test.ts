@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { cases } from '../../../cases/index.ts';
 import { adviceOn, trialsOf } from '../../../test/advice.ts';
 import { DISAGREES } from '../diagnose/scenario/disagreement.ts';
-import { REFERENCE_VARIANTS } from '../scenario-plan.ts';
+import { REFERENCE_VARIANTS } from '../scenarios/plan-scenario.ts';
 import { survivalAnswer } from './answers/survival.ts';
 import { judgeSurvival } from './survival.ts';
 
@@ -46,13 +46,13 @@ test('long waits count against a traffic with no timeout, and the limit is state
   expect(judged.asIs.result.metrics.success_rate).toBe(1);
   expect([missed(judged), judged.assumed]).toEqual([
     ['worst_minute_in_time_rate'],
-    expect.stringContaining('within 2,000 ms'),
+    expect.stringContaining('within 2 s'),
   ]);
 });
 
 test('a run is lengthened until it shows a late event, unless that takes too much', async () => {
   const late = await survival({ ...STALL, events: [stall('59.5s', '30s')] });
-  expect(late).toMatchObject({ meets: false, lengthened: expect.stringContaining('the stall at 59.5s') });
+  expect(late).toMatchObject({ meets: false, lengthened: expect.stringContaining('the stall at 59.5 s') });
 
   const traffic = { hot: { rps: 500, cost: '100ms', timeout: '1s' } };
   const expiry = await survival({
@@ -143,7 +143,7 @@ test('a yes from a file with no cores always says what it assumed', async () => 
 test('a no names the event after which requests failed, and a defence that ends the collapse is said to', async () => {
   const traffic = { api: { ...api, rps: 80, timeout: '1s', retry: { times: 2 } } };
   const { answers } = await adviceOn({ duration: '80s', traffic, origin: { cores: 1 }, events: [stall('10s', '5s')] });
-  expect(answers.survival).toContain('after the stall at 10s');
+  expect(answers.survival).toContain('after the stall at 10 s');
   expect(answers.defence).toContain('It does prevent the collapse');
 });
 

@@ -1,10 +1,11 @@
 import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
-import { formatDuration } from '../../../shared/stats/format.ts';
+import { formatDuration, serializeDuration } from '../../../shared/stats/duration.ts';
+import { capitalize } from '../../../shared/stats/format.ts';
 import { DISAGREES } from '../diagnose/scenario/disagreement.ts';
-import type { Doubt } from './doubts.ts';
+import type { RunDoubt } from './doubts.ts';
 import { neededLengthOf, repeatsLengthOf } from './run-length.ts';
 import { withSharedCores } from './shared-cores.ts';
-import { judged } from './shortcuts.ts';
+import { judgeQuickly } from './shortcuts.ts';
 import type { Trial, Trials } from './trials.ts';
 
 const MOST_DOUBLINGS = 2;
@@ -33,36 +34,42 @@ async function runAsIs(trials: Trials): Promise<Pick<Survival, 'asIs' | 'lengthe
   let asIs = (await trials.run({})) as Trial;
   for (let doublings = 0; doublings < MOST_DOUBLINGS; doublings++) {
     if (!asIs.doubt?.tryMs || !trials.lengthen(asIs.doubt.tryMs)) break;
-    why = 'because the system had not settled when a shorter run ended';
+    why = 'because the system had not yet stabilised at the end of a shorter run';
     asIs = (await trials.run({})) as Trial;
   }
   const [before, after] = [trials.writtenDuration, asIs.scenario.duration].map(formatDuration);
-  return { asIs, lengthened: why ? `The runs last ${after}, and not the file's ${before}, ${why}.` : undefined };
+  return {
+    asIs,
+    lengthened: why ? `Each run was extended from the scenario's ${before} to ${after}, ${why}.` : undefined,
+  };
 }
 
 async function dependsOnCores(trials: Trials, asIs: Trial): Promise<string | undefined> {
   const changes = withSharedCores(asIs.scenario);
-  const shared = changes && (await judged(trials, asIs, changes));
+  const shared = changes && (await judgeQuickly(trials, asIs, changes));
   if (!shared || Boolean(shared.meets) === asIs.meets) return undefined;
   const [does, doesNot] = ['survives', 'does not survive'];
   return (
-    `It ${asIs.meets ? does : doesNot} if queries never slow each other down, as the file assumes. ` +
+    `It ${asIs.meets ? does : doesNot} if queries never slow each other down, as the scenario assumes. ` +
     `It ${shared.meets === null ? 'may not survive' : shared.meets ? does : doesNot} if they share the CPU, as in most databases. ` +
     "Set origin.cores to the database's cores, and keep origin.pool only if a pooler really limits its connections."
   );
 }
 
-function explain({ reason, tryMs, remedy }: Doubt): string {
-  const longer = tryMs && `Run it for longer, with --set duration=${formatDuration(tryMs)}.`;
-  return [`${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`, longer, remedy].filter(Boolean).join(' ');
+function explain({ reason, tryMs, remedy }: RunDoubt): string {
+  const longer = tryMs && `Run it for longer, with --set duration=${serializeDuration(tryMs)}.`;
+  return [`${capitalize(reason)}.`, longer, remedy].filter(Boolean).join(' ');
 }
 
 export async function judgeSurvival(trials: Trials): Promise<Survival> {
   const run = await runAsIs(trials);
   const { result, report, doubt, meets } = run.asIs;
-  if (!result.metrics.requests) throw new ScenarioTextError('No request arrived, so there is nothing to advise on.');
+  if (!result.metrics.requests)
+    throw new ScenarioTextError('No request arrived, so there is nothing to advise on. Raise rps, or the duration.');
   if (!report.expectations?.length)
-    throw new ScenarioTextError(`${trials.variant} has none of the metrics under expect.`);
+    throw new ScenarioTextError(
+      `The variant ${trials.variant} reports none of the metrics under expect. Add a target that applies to it, such as success_rate.`,
+    );
 
   if (trials.declared.title.includes(DISAGREES))
     return { ...run, meets: null, unknown: STILL_DISAGREES, isFileInDoubt: true };

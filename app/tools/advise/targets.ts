@@ -1,7 +1,7 @@
 import type { Bound } from '../../../shared/model/scenario/expectations.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
 import { assumedPatienceMs } from '../../../shared/model/stages/clients/worst-minute.ts';
-import { formatMs } from '../../../shared/stats/format.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
 
 const USUAL_TARGET = '>= 99%';
 
@@ -12,7 +12,7 @@ export interface Targets {
   assumed: string[];
 }
 
-/** A file with no `expect` gets the usual target for all its traffic. And waits always count, unless it bounds them itself. */
+/** A file with no `expect` gets the default target for all its traffic. Latency always counts, unless the file has its own target for it. */
 export function targetsOf({ traffic, phases }: Scenario, own: Bound[]): Targets {
   const names = Object.keys(traffic);
   const ofTraffic = (name: string, metric: string) => (names.length > 1 ? `${name}.${metric}` : metric);
@@ -38,14 +38,18 @@ export function targetsOf({ traffic, phases }: Scenario, own: Bound[]): Targets 
     ...(own.length > 0 ? [] : usual),
     ...patient.map(({ name }) => ofTraffic(name, 'worst_minute_in_time_rate')),
   ];
-  const whose = `${names.length > 1 ? "each traffic's" : 'all'} requests${writers.length > 0 ? ', and of its writes,' : ''}`;
+  const whose = `${names.length > 1 ? 'the requests of each kind of traffic' : 'all requests'}${writers.length > 0 ? ', and of the writes alone,' : ''}`;
   return {
     added: Object.fromEntries(metrics.map((metric) => [metric, USUAL_TARGET])),
     assumed: [
-      ...(own.length > 0 ? [] : [`The file has no expect, so 99% of ${whose} must succeed in every minute.`]),
+      ...(own.length > 0
+        ? []
+        : [
+            `The scenario sets no targets under "expect", so the default applies: 99% of ${whose} must succeed in every minute.`,
+          ]),
       ...patient.map(
         ({ name, patienceMs }) =>
-          `${name} has no timeout, so 99% of its answers must come within ${formatMs(patienceMs)} in every minute. If it can wait longer, give it a timeout.`,
+          `The traffic ${name} has no timeout, so 99% of its answers must come within ${formatDuration(patienceMs)} in every minute. If it can wait longer, give it a timeout.`,
       ),
     ],
   };

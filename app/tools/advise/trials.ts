@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Case } from '../../../shared/engine/case.ts';
-import type { Shortcuts } from '../../../shared/engine/givens.ts';
 import { RUN_LIMITS } from '../../../shared/engine/limits.ts';
 import { type Plan, planChoices } from '../../../shared/engine/plan.ts';
 import type { Expectation, Report, VariantResult } from '../../../shared/engine/report.ts';
+import type { Shortcuts } from '../../../shared/engine/run-inputs.ts';
 import { readDocument } from '../../../shared/model/scenario/document.ts';
 import type { Bound } from '../../../shared/model/scenario/expectations.ts';
 import { fileCase } from '../../../shared/model/scenario/file-case.ts';
@@ -12,17 +12,18 @@ import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
 import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
 import { InputError } from '../../../shared/params/input-error.ts';
-import { formatDuration, formatNumber } from '../../../shared/stats/format.ts';
+import { serializeDuration } from '../../../shared/stats/duration.ts';
+import { formatNumber } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import type { RunPlan } from '../runs/runner.ts';
-import { mainVariantOf } from '../scenario-plan.ts';
-import { type Doubt, doubtOf } from './doubts.ts';
+import { mainVariantOf } from '../scenarios/plan-scenario.ts';
+import { doubtOf, type RunDoubt } from './doubts.ts';
 import { neededLengthOf } from './run-length.ts';
 import { type Targets, targetsOf } from './targets.ts';
 
-/** About as many whole runs as the work of one piece of advice comes to, for a big scenario. */
+/** Advice on a big scenario costs about as much as this many full runs. */
 const WHOLE_RUNS = 25;
-/** About as many trials as it makes, of any length. */
+/** About how many trials of any length one piece of advice makes. */
 const USUAL_TRIALS = 60;
 /** A run may be lengthened to so many times its requests, or to this many in any case. */
 const LONGEST = { times: 3, requests: 400_000 };
@@ -30,19 +31,19 @@ const LONGEST = { times: 3, requests: 400_000 };
 export interface Trial {
   /** What was changed in the variant. */
   changes: object;
-  /** Complete: under the file's `variants`, it gives this run. */
+  /** The complete patch, which reproduces this run when it is added to the file's `variants`. */
   patch: Record<string, unknown>;
-  /** Its system, in the file's own words. */
+  /** The system, as the file would have it. */
   written: unknown;
   scenario: Scenario;
   report: Report;
   result: VariantResult;
-  /** It took no shortcut. Only then do its figures and its misses mean anything. */
+  /** Whether it ran in full. Only then are its figures and its misses meaningful. */
   isWhole: boolean;
   misses: Expectation[];
   /** null if there is a doubt, or if it was an excerpt that did not miss. */
   meets: boolean | null;
-  doubt: Doubt | undefined;
+  doubt: RunDoubt | undefined;
 }
 
 export interface TrialOptions extends Shortcuts {
@@ -57,7 +58,7 @@ export class Trials {
   readonly variantsInFile: string[];
   readonly writtenDuration: number;
   readonly targets: Targets;
-  /** The file's own, and the targets. */
+  /** The file's own bounds, and the added targets. */
   readonly bounds: Bound[];
   readonly #ownPatch: object;
   /** How far each trial has come. */
@@ -98,7 +99,7 @@ export class Trials {
 
   /** Undefined if its runs would take too much work. */
   #lengthened(durationMs: number): object | undefined {
-    const file = combined(this.#file, { duration: formatDuration(durationMs) });
+    const file = combined(this.#file, { duration: serializeDuration(durationMs) });
     const plan = this.#planOf(file, {});
     const most = Math.max(LONGEST.times * requestsOf(this.plan), LONGEST.requests * this.plan.seeds);
     return plan && requestsOf(plan) <= Math.min(most, RUN_LIMITS.requestsInAll / WHOLE_RUNS) ? file : undefined;
@@ -125,7 +126,7 @@ export class Trials {
   }
 
   async #run(base: object, changes: object, options: TrialOptions): Promise<Trial | undefined> {
-    // Each is planned in a turn of its own, so that a server answers others in between.
+    // Each trial is planned in its own turn of the event loop, so that a server can answer other requests in between.
     this.#turn = this.#turn.then(() => nextTurn());
     await this.#turn;
     const patch = combined(this.#ownPatch, changes);
@@ -138,7 +139,7 @@ export class Trials {
     const slot = this.#progress.push(0) - 1;
     const [report] = (await this.runPlan(plan, (done) => {
       this.#progress[slot] = done;
-      // It slows towards 1, since nobody knows how many trials the searches will take.
+      // The number of trials is not known in advance, so progress approaches 1 without reaching it.
       this.onProgress(Math.tanh(sum(this.#progress) / (0.6 * USUAL_TRIALS)));
     })) as [Report];
     const scenario = readDocument(file).variants.get(this.variant) as Scenario;
@@ -190,6 +191,6 @@ function spareRequestsOf(plan: Plan): number {
   if (requests <= RUN_LIMITS.requestsInAll) return RUN_LIMITS.requestsInAll - requests;
   const problem = `would make about ${formatNumber(requests)} requests in all, and the limit is ${formatNumber(RUN_LIMITS.requestsInAll)}.`;
   throw plan.seeds > 1
-    ? new InputError('seeds', `${problem} Name fewer.`)
+    ? new InputError('seeds', `${problem} Use fewer seeds.`)
     : new ScenarioTextError(`Advice ${problem} Shorten the duration.`);
 }

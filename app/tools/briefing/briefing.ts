@@ -24,7 +24,7 @@ export type PageContent = Briefing | { postmortem: Postmortem };
 /** The files of the build that `briefingPage` takes. */
 export const PAGE_PARTS = ['report.js', 'report.css'];
 
-/** One file that needs no other. The user's text travels as JSON, in which no tag can begin. */
+/** A self-contained HTML page. The user's text is embedded as JSON with every "<" escaped, so it cannot open a tag. */
 export function briefingPage(content: PageContent, [script, style]: string[]): string {
   return `<!doctype html>
 <html lang="en">

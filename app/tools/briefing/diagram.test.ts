@@ -24,11 +24,11 @@ test('the diagram has the edge before the replicas, and each event and change in
     'as-is',
   );
   expect(stages.flat().map(({ title, facts, events }) => [title, ...facts, ...events].join('; '))).toEqual([
-    'api; 10 requests a second; 3 reads each; mean cost 1 ms; retries: 3, also of refusals; from 10s, max_rps: 5',
+    'api; 10 requests a second; 3 reads each; mean cost 1 ms; retries: 3, also after a rejection; from 10 s, max_rps: 5',
     'Edge cache; 4 locations; no TTL; coalesce: location',
-    '2 replicas; deploy at 7s, for 2s; from 10s, pool: 2',
-    'Local caches; no TTL; from 10s, ttl: 1m',
-    'Shared cache; no TTL; serves stale after a write; flush of 25% at 5s',
-    'Origin; 1 core; any number of calls at once; statement timeout 1s; from 10s, timeout: none',
+    '2 replicas; deploy at 7 s, for 2 s; from 10 s, pool: 2',
+    'Local caches; no TTL; from 10 s, ttl: 1m',
+    'Shared cache; no TTL; serves stale after a write; flush of 25% at 5 s',
+    'Origin; 1 core; any number of calls at once; statement timeout 1 s; from 10 s, timeout: none',
   ]);
 });

@@ -5,7 +5,8 @@ import type { ScenarioEvent } from '../../../shared/model/scenario/events.ts';
 import type { Scenario } from '../../../shared/model/scenario/schema.ts';
 import { stagesIn } from '../../../shared/model/stages/index.ts';
 import { replicas } from '../../../shared/model/stages/replicas/stage.ts';
-import { formatDuration, formatNumber } from '../../../shared/stats/format.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import { formatNumber } from '../../../shared/stats/format.ts';
 
 const box = z.object({
   title: z.string(),

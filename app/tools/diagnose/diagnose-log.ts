@@ -1,6 +1,6 @@
 import { plural } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
-import { judged, type Outcome } from '../verdict.ts';
+import { type Assessment, assessmentOf } from '../findings/assessment.ts';
 import type { Mode } from './detect/suspect.ts';
 import { doubtsOf } from './doubts.ts';
 import { findingsOf, type LogFinding } from './findings.ts';
@@ -8,14 +8,14 @@ import { type Account, accountOf } from './incident/account.ts';
 import { type Analysis, analyse, type Episode } from './incident/episodes.ts';
 import { harmOf, worstFirst } from './incident/facts.ts';
 import { type Impact, impactOf } from './incident/impact.ts';
-import { type Timeline, timelineOf } from './incident/timeline.ts';
+import { type LogTimeline, timelineOf } from './incident/timeline.ts';
 import { whenOf } from './incident/times.ts';
 import type { ReadLog } from './log/read-log.ts';
 import { notesOf } from './notes.ts';
 
 const MOST_TOLD = 50;
 
-export interface LogOutcome extends Outcome {
+export interface LogOutcome extends Assessment {
   records: number;
   /** Lines that could not be read, and the first of them. */
   skipped: number;
@@ -30,7 +30,7 @@ export interface LogOutcome extends Outcome {
   /** In order of time. Of very many, the worst. */
   episodes: Account[];
   episode_count: number;
-  timeline?: Timeline;
+  timeline?: LogTimeline;
   /** Failures that this log could not show even if they had happened. */
   cannot_tell: Mode[];
   notes: string[];
@@ -76,7 +76,7 @@ export function diagnoseLog(read: ReadLog, analysis = analyse(read.log, read.dia
   const whenFine = `The log shows no hot key, mass expiry, penetration or cache crash${impact?.failed ? `, but ${plural(impact.failed, 'request')} failed` : ''}.`;
 
   const outcome: LogOutcome = {
-    ...judged(findings, advice, whenFine),
+    ...assessmentOf(findings, advice, whenFine),
     ...(decisive && { verdict: 'inconclusive' as const, summary: `Inconclusive. ${decisive.summary}` }),
     records: log.size,
     skipped: read.skipped,
@@ -84,7 +84,7 @@ export function diagnoseLog(read: ReadLog, analysis = analyse(read.log, read.dia
     ignored: read.ignored,
     dialect: read.dialect.name,
     unknown_statuses: Object.fromEntries(read.unknownStatuses),
-    span: whenOf(log.stretchOf(log.byTime), log.resolutionMs),
+    span: whenOf(log.rangeOf(log.byTime), log.resolutionMs),
     impact,
     episodes: inOrder.map((episode) => told.get(episode) as Account),
     episode_count: analysis.episodes.length,

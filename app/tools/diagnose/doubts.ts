@@ -1,6 +1,6 @@
 import { quote } from '../../../shared/params/input-error.ts';
 import { formatNumber, plural } from '../../../shared/stats/format.ts';
-import type { Finding } from '../verdict.ts';
+import type { Finding } from '../findings/assessment.ts';
 import type { Herd } from './detect/herds.ts';
 import type { Mode } from './detect/suspect.ts';
 import { howToLog } from './how-to-log.ts';
@@ -11,11 +11,11 @@ import { countOf, groupsOf, type Row, where } from './log/rows.ts';
 import { HERD, UNREADABLE } from './thresholds.ts';
 
 /** What the log lacks, and the failures that could therefore have gone unseen. */
-export type Doubt = Finding & { modes: Mode[] };
+export type LogDoubt = Finding & { modes: Mode[] };
 
 const CACHE_MODES: Mode[] = ['hot-key', 'mass-expiry', 'cache-crash'];
 
-/** Whether some key that is cached has enough such requests close together to have been a stampede. */
+/** Whether some cached key has enough doubtful requests close together that they could have been a stampede. */
 function couldHideHerd(log: AccessLog, isInDoubt: (row: Row) => boolean): boolean {
   for (const ofKey of log.byKey()) {
     if (ofKey.length < HERD.leastSize || !ofKey.some(log.showsCaching)) continue;
@@ -28,21 +28,21 @@ function couldHideHerd(log: AccessLog, isInDoubt: (row: Row) => boolean): boolea
   return false;
 }
 
-/** One for each kind of herd that may be a stampede, about its biggest. */
-function doubtsAboutHerds({ dialect, nameOf, doubtful }: Analysis): Doubt[] {
+/** One doubt for each kind of herd that may be a stampede, describing the biggest of that kind. */
+function doubtsAboutHerds({ dialect, nameOf, doubtful }: Analysis): LogDoubt[] {
   const biggest = new Map(doubtful.toSorted((a, b) => a.rows.length - b.rows.length).map((herd) => [herd.kind, herd]));
   function wordingOf({ kind, rows, lacks }: Herd): Finding {
     const seen = `${plural(rows.length, 'request')} for ${quote(nameOf(rows[0] as Row))} ${lacks === 'status' ? 'were slow' : 'missed'} together`;
     if (kind === 'unknown key')
       return {
-        summary: 'The log does not tell its pages apart.',
-        evidence: `${seen}. That URL has lost its query or its id, so they may all have been for different pages.`,
+        summary: 'The log does not identify the individual pages.',
+        evidence: `${seen}. That URL is logged without its query or its id, so the requests may all have been for different pages.`,
         fix: howToLog(dialect, 'query'),
       };
     if (kind === 'unknown location')
       return {
         summary: 'The log does not say which location answered.',
-        evidence: `${seen}. Each location of a CDN has to miss once, so that may be no stampede.`,
+        evidence: `${seen}. Each location of a CDN has to miss once, so this may not be a stampede.`,
         fix: howToLog(dialect, 'node'),
       };
     return {
@@ -54,53 +54,59 @@ function doubtsAboutHerds({ dialect, nameOf, doubtful }: Analysis): Doubt[] {
   return Array.from(biggest.values(), (herd) => ({ modes: ['hot-key'], ...wordingOf(herd) }));
 }
 
-export function doubtsOf({ log, dialect, skipped, unknownStatuses, unitless }: ReadLog, analysis: Analysis): Doubt[] {
+export function doubtsOf(
+  { log, dialect, skipped, unknownStatuses, unitless }: ReadLog,
+  analysis: Analysis,
+): LogDoubt[] {
   const isUnknown = (row: Row) => log.cache(row) === 'unknown';
   const unknown = countOf(log.byTime, isUnknown);
   const listed = [...unknownStatuses]
     .sort((a, b) => b[1] - a[1])
     .map(([word, count]) => `${quote(word)} (${formatNumber(count)})`);
-  const doubts: (Doubt | false)[] = [
+  const doubts: (LogDoubt | false)[] = [
     ...doubtsAboutHerds(analysis),
     !log.has.cache && {
       modes: CACHE_MODES,
       summary: 'The log does not say which requests were cache hits.',
-      evidence: `${log.has.duration ? 'Request times can point to a hot key, but they cannot rule one out, or' : 'So it cannot'} show a mass expiry or an emptied cache.`,
+      evidence: log.has.duration
+        ? 'Request durations can point to a hot key, but cannot rule one out. They also cannot show a mass expiry or an emptied cache.'
+        : 'Without that, a mass expiry or an emptied cache cannot be detected.',
       fix: howToLog(dialect, 'cache'),
     },
     log.has.cache &&
       countOf(log.byTime, log.isUnlogged) > UNREADABLE.unloggedShare * log.size && {
         modes: CACHE_MODES,
         summary: 'Hardly any request in the log has a cache status.',
-        evidence: 'A failure of the cache among the others would go unseen.',
+        evidence: 'A cache failure that affects the other requests would not be detected.',
         fix: 'Log the cache status on every server and route that is cached.',
       },
     unknown > 0 && {
       modes: unknown >= UNREADABLE.share * log.size || couldHideHerd(log, isUnknown) ? CACHE_MODES : [],
       summary: `${plural(unknown, 'request')} may or may not have reached the origin.`,
-      evidence: `Their cache status is not known, or needs a request time to be read${listed.length > 0 ? `: ${listed.join(', ')}` : ''}.`,
+      evidence: `Their cache status is not recognised, or can be interpreted only together with a request duration${listed.length > 0 ? `: ${listed.join(', ')}` : ''}.`,
       fix: 'If that is the wrong field, give --cache-field. Otherwise replace each word with HIT or MISS, as with sed, and pipe the log in.',
     },
     !log.has.duration && {
       modes: couldHideHerd(log, (row) => log.isMiss(row) || log.isUnlogged(row)) ? ['hot-key'] : [],
       summary: unitless
-        ? `The unit of the request times (${unitless.field}) cannot be told.`
+        ? `The unit of the request durations (${unitless.field}) is not clear.`
         : 'The log does not say how long each request took.',
-      evidence: 'So it does not show which requests were slow or overlapped, and a small stampede would go unseen.',
+      evidence:
+        'Without durations, the log does not show which requests were slow or overlapped, so a small stampede would not be detected.',
       fix: unitless ? 'Give --duration-unit, as s, ms, us or ns.' : howToLog(dialect, 'duration'),
     },
     !log.has.status && {
       modes: ['penetration'],
       summary: 'The log has no HTTP status.',
-      evidence: 'Without it a request that failed, or found nothing, looks like any other.',
+      evidence: 'Without it, a request that failed, or found nothing, looks like any other.',
       fix: howToLog(dialect, 'status'),
     },
-    // Fewer lines than a herd cannot hide one.
+    // Fewer skipped lines than the smallest herd cannot hide one.
     skipped >= Math.max(HERD.leastSize, UNREADABLE.share * log.size) && {
       modes: [...CACHE_MODES, 'penetration'],
       summary: 'Many lines could not be read.',
-      evidence: `${formatNumber(skipped)} were skipped, and ${formatNumber(log.size)} were read.`,
-      fix: 'Filter the log down to its requests.',
+      evidence: `${formatNumber(skipped)} lines were skipped, and ${formatNumber(log.size)} were read.`,
+      fix: 'Remove the lines that are not requests, and run diagnose again.',
     },
   ];
   return doubts.filter((doubt) => doubt !== false);

@@ -1,14 +1,14 @@
 import { quote } from '../../../shared/params/input-error.ts';
 import { formatNumber, plural } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
-import type { Finding } from '../verdict.ts';
+import type { Finding } from '../findings/assessment.ts';
 import type { Herd } from './detect/herds.ts';
 import type { Wave } from './detect/many-keys.ts';
 import { type Certainty, type Mode, periodOf } from './detect/suspect.ts';
 import { howToLog } from './how-to-log.ts';
 import { type Analysis, type Cause, isHerd, isWave } from './incident/episodes.ts';
 import { computationsOf } from './incident/facts.ts';
-import { dateAndTime, lengthInWords, whenOf } from './incident/times.ts';
+import { dateAndTime, formatLogDuration, whenOf } from './incident/times.ts';
 import { countOf, distinctCountOf, type Row } from './log/rows.ts';
 
 const MOST_HOT_KEYS = 5;
@@ -30,7 +30,7 @@ type Wording = Pick<LogFinding, 'summary' | 'evidence' | 'fix' | 'to_be_sure'>;
 /** The occurrences of one failure, and what holds for them together. */
 interface Group<C extends Cause> {
   all: C[];
-  /** The biggest of those that are most certain. */
+  /** The biggest occurrence among those that are most certain. */
   worst: C;
   keyCount: number;
   /** Such as "3 times, about 20 s apart". */
@@ -40,11 +40,11 @@ interface Group<C extends Cause> {
 const sentences = (...parts: (string | false)[]) => parts.filter(Boolean).join(' ');
 
 const UNSHOWN: Record<NonNullable<Herd['lacks']>, string> = {
-  status: 'They have no cache status, so this is inferred from their times alone.',
-  hit: 'The key is never a hit in this log. If it is private or was failing, no cache could have helped.',
-  node: 'The log does not say which server or location answered, so each miss may have been the first at its own.',
-  duration: 'The log has no request times, so it does not show that they overlapped.',
-  waiters: "Their times do not rule out that some only waited for another's load, and were logged as misses.",
+  status: 'They have no cache status, so this is inferred from their durations alone.',
+  hit: 'The key is never a hit in this log. If the page is private or was failing, no cache could have helped.',
+  node: 'The log does not say which server or location answered, so each miss may have been the first one on its server.',
+  duration: 'The log has no request durations, so it does not prove that they overlapped.',
+  waiters: "Some of them may only have waited for another request's load, and been logged as misses.",
 };
 
 function hotKey(analysis: Analysis, { all, worst, when }: Group<Herd>): Wording {
@@ -56,7 +56,7 @@ function hotKey(analysis: Analysis, { all, worst, when }: Group<Herd>): Wording 
   return {
     summary: `hot-key: ${key} ${lacks ? 'probably ' : ''}stampeded ${when}.`,
     evidence: sentences(
-      `${all.length > 1 ? 'At the worst, ' : ''}${plural(rows.length, 'request')} ${did}.`,
+      `${all.length > 1 ? 'In the worst case, ' : ''}${plural(rows.length, 'request')} ${did}.`,
       all.length > 1 && computations !== null && `In all, ${plural(computations, 'request')} went to the origin.`,
       kind === 'one per node' &&
         'Each server or location seems to have loaded it once, and that was more than the origin could take.',
@@ -65,7 +65,7 @@ function hotKey(analysis: Analysis, { all, worst, when }: Group<Herd>): Wording 
     to_be_sure: lacks && howToLog(dialect, toBeSure[lacks]),
     fix:
       kind === 'one per node' || kind === 'unknown location'
-        ? 'Let one load serve them all: with a lock in the shared cache, or with an origin shield at a CDN. Serve the old value while it refreshes.'
+        ? 'Make one load serve all of them, with a lock in the shared cache, or with an origin shield at a CDN. Serve the old value while it refreshes.'
         : 'Let requests that miss share one load, with single-flight or a lock, and serve the old value while it refreshes.',
   };
 }
@@ -73,10 +73,10 @@ function hotKey(analysis: Analysis, { all, worst, when }: Group<Herd>): Wording 
 const SIGNS: Record<Wave['sign'], (mode: Mode) => string> = {
   status: (mode) =>
     mode === 'mass-expiry'
-      ? 'Their status says that they had expired.'
-      : 'Their status says that they were gone, and had not expired.',
+      ? 'Their cache status says that the entries had expired.'
+      : 'Their cache status says that the entries were missing, and not that they had expired.',
   period: () => 'It recurs at regular intervals, so look for a TTL of that length.',
-  bypass: () => 'Their status says that they were sent past the cache.',
+  bypass: () => 'Their cache status says that the requests bypassed the cache.',
   'young entries lost': () => 'Entries that were too young to expire were lost too.',
   'young entries kept': () => 'Younger entries stayed, which points to an expiry and not to a flush.',
   none: () => 'A flush of the cache would look the same in this log.',
@@ -85,11 +85,11 @@ const SIGNS: Record<Wave['sign'], (mode: Mode) => string> = {
 function manyKeys({ dialect }: Analysis, { worst, keyCount, when }: Group<Wave>): Wording {
   const { mode, sign, certainty, from, to } = worst;
   const probably = certainty === 'likely' ? 'probably ' : '';
-  const cap = 'Limit how many calls the origin admits while the cache refills.';
+  const cap = 'Limit how many calls may reach the origin while the cache refills.';
   const fixes = {
     expiry: sentences(
       'Add jitter to the TTLs of entries that are loaded together.',
-      certainty === 'likely' && `If it was a flush: ${cap.toLowerCase()}`,
+      certainty === 'likely' && `If it was a flush instead, ${cap.toLowerCase()}`,
     ),
     crash:
       sign === 'bypass'
@@ -101,7 +101,7 @@ function manyKeys({ dialect }: Analysis, { worst, keyCount, when }: Group<Wave>)
       mode === 'mass-expiry'
         ? `mass-expiry: many entries ${probably}expired together ${when}.`
         : `cache-crash: the cache ${probably}lost many entries ${when}.`,
-    evidence: `${plural(keyCount, 'key')} that had been hits missed within ${lengthInWords(to - from)}. ${SIGNS[sign](mode)}`,
+    evidence: `${plural(keyCount, 'key')} that had been cached all missed within ${formatLogDuration(to - from)}. ${SIGNS[sign](mode)}`,
     to_be_sure: certainty === 'likely' ? howToLog(dialect, 'expiry') : undefined,
     fix: mode === 'mass-expiry' ? fixes.expiry : fixes.crash,
   };
@@ -114,7 +114,7 @@ function penetration({ log, dialect }: Analysis, { worst, keyCount, when }: Grou
   return {
     summary: `penetration: a flood of 404s ${certainty === 'likely' ? 'probably ' : ''}reached the origin ${when}.`,
     evidence: sentences(
-      `Of ${plural(log.during(worst).length, 'request')} in ${lengthInWords(to - from)}, ${formatNumber(rows.length - timedOut)} got a 404.`,
+      `Of ${plural(log.during(worst).length, 'request')} in ${formatLogDuration(to - from)}, ${formatNumber(rows.length - timedOut)} got a 404.`,
       timedOut > 0 && `Another ${formatNumber(timedOut)} timed out, for keys that were never found.`,
       `They were for ${plural(keyCount, 'key')}.`,
       !isLogged && 'The log does not say whether a cache answered them.',
@@ -122,7 +122,7 @@ function penetration({ log, dialect }: Analysis, { worst, keyCount, when }: Grou
     to_be_sure: certainty === 'likely' ? howToLog(dialect, isLogged ? 'absence' : 'cache') : undefined,
     fix:
       keyCount > rows.length / 2
-        ? 'The keys hardly repeat, so caching 404s will not help. Check ids before the origin, with a Bloom filter or by their form, and rate-limit the client.'
+        ? 'The keys hardly repeat, so caching 404s will not help. Reject invalid ids before they reach the origin, with a Bloom filter or a format check, and rate-limit the client.'
         : 'The keys repeat, so cache the 404s for a few seconds.',
   };
 }
@@ -132,7 +132,7 @@ function findingOf(analysis: Analysis, all: Cause[]): LogFinding {
   const weightOf = ({ certainty, rows }: Cause) => rows.length + (certainty === 'shown' ? log.size : 0);
   const worst = all.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a));
   const period = periodOf(all);
-  const again = `${plural(all.length, 'time')}${period ? `, about ${lengthInWords(period)} apart` : ''}`;
+  const again = `${plural(all.length, 'time')}${period ? `, about ${formatLogDuration(period)} apart` : ''}`;
   const group = {
     all,
     worst,
@@ -156,7 +156,7 @@ function findingOf(analysis: Analysis, all: Cause[]): LogFinding {
   };
 }
 
-/** One for each hot key, and one for each other kind of failure. The one that sent most requests comes first. */
+/** One finding for each hot key, and one for each other kind of failure. The one with the most requests comes first. */
 export function findingsOf(analysis: Analysis): LogFinding[] {
   const groups = new Map<unknown, Cause[]>();
   for (const cause of analysis.episodes.flatMap(({ causes }) => causes)) {

@@ -3,7 +3,7 @@ import type { Dialect, Loggable } from './log/dialects/dialect.ts';
 const IN_ANY_LOG: Record<Loggable, string> = {
   cache: 'Log whether each request was a hit or a miss. If the log has that under an unusual name, give --cache-field.',
   waiters:
-    "Log COALESCED, and not MISS, for a request that waited for another's load. Or count the loads with stampede probe --counter.",
+    "Log COALESCED, and not MISS, for a request that waited for another request's load. Or count the loads with stampede probe --counter.",
   expiry:
     "Log EXPIRED, and not MISS, where an old entry was found. Or look in the cache's own log for a restart or a flush at that time.",
   duration:
@@ -15,5 +15,5 @@ const IN_ANY_LOG: Record<Loggable, string> = {
   earlier: 'Give a log that begins earlier and ends later, so that it shows whether the page is ever a hit.',
 };
 
-/** What to do so that the next log of this kind of server has what this one lacks, as sentences. */
+/** Instructions for making this kind of server log what the diagnosis lacks. */
 export const howToLog = (dialect: Dialect, what: Loggable) => dialect.howToLog?.[what] ?? IN_ANY_LOG[what];

@@ -363,7 +363,9 @@ test("in whole seconds, a key's biggest herd tells whether its smaller ones shar
 
 test('a traffic that the log does not have is refused, with those that it has', async () => {
   const seen = await diagnosis(written([...steady, ...herd()]));
-  expect(() => impliedScenario(seen, ['traffic.home.cost=1s'])).toThrow(/"home", but this log's are a\b/);
+  expect(() => impliedScenario(seen, ['traffic.home.cost=1s'])).toThrow(
+    /"home", but the kinds of traffic in this log are a\b/,
+  );
 });
 
 test('trouble with no known cause is said to recur', async () => {

@@ -17,16 +17,16 @@ export function notesOf({
 }: ReadLog): string[] {
   const unlogged = log.has.cache ? countOf(log.byTime, log.isUnlogged) : 0;
   return [
-    `The log was read as ${dialect.name}${log.has.duration ? `, with each time as the ${stamp} of its request` : ''}.`,
-    isGzipCut && 'The gzip data ends too early. What came before the break was read.',
+    `The log was read in the ${dialect.name} format${log.has.duration ? `, with each timestamp as the ${stamp} of its request` : ''}.`,
+    isGzipCut && 'The gzip data ends too early. Everything up to that point was read.',
     ignored > 0 &&
-      `${plural(ignored, 'line')} of it ${ignored === 1 ? 'is' : 'are'} not a client's request, or a second line of one, and ${ignored === 1 ? 'was' : 'were'} left out.`,
+      `${plural(ignored, 'line')} ${ignored === 1 ? 'was' : 'were'} left out for not being a client's request, or for repeating one.`,
     unfinished > 0 &&
-      `${plural(unfinished, 'request')} came and never completed, and ${unfinished === 1 ? 'counts' : 'count'} as failed.`,
-    queryless.length > 0 && `The cache seems to ignore the query under ${and.format(queryless.slice(0, 3))}.`,
+      `${plural(unfinished, 'request')} arrived but never completed, and ${unfinished === 1 ? 'counts' : 'count'} as failed.`,
+    queryless.length > 0 && `The cache seems to ignore the query string for ${and.format(queryless.slice(0, 3))}.`,
     unitless?.unit &&
-      `The request time (${unitless.field}) has no unit, and was read as ${UNIT_NAMES[unitless.unit]}. If that is wrong, give --duration-unit.`,
+      `The request duration (${unitless.field}) has no unit, and was read as ${UNIT_NAMES[unitless.unit]}. If that is wrong, give --duration-unit.`,
     unlogged > 0 &&
-      `${plural(unlogged, 'request')} had no cache status, and ${unlogged === 1 ? 'was' : 'were'} judged by time alone.`,
+      `${plural(unlogged, 'request')} had no cache status, and ${unlogged === 1 ? 'was' : 'were'} judged by duration alone.`,
   ].filter((note) => typeof note === 'string');
 }

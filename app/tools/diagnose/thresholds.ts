@@ -1,4 +1,4 @@
-// The figures on which a diagnosis turns. Beside these, a rule may go by a simple majority, or by a median or a quartile.
+// The thresholds that decide a diagnosis. Apart from these, rules use only simple majorities, medians and quartiles.
 // `npm run bench -- corpus` measures what a change to one does, and thresholds.test.ts has a log on each side of each.
 
 /** Which units a duration that names none can be in. */
@@ -27,7 +27,7 @@ export const IGNORED_QUERIES = {
   unrepeatedShare: 0.98,
 };
 
-/** A slow request takes this many times as long as nine in ten of its kind do in calm times, and this much more. */
+/** A request is slow if it takes `factor` times the normal p90 of comparable requests, plus `marginMs`. */
 export const SLOW = {
   /** Query times often vary twofold by themselves. */
   factor: 3,
@@ -39,39 +39,39 @@ export const SLOW = {
 export const SURGE = {
   /** Times the usual share. Chance hardly ever keeps that up. */
   factor: 4,
-  /** Below this share, even something that is otherwise unknown is no surge. */
+  /** Below this share it is never a surge, even if the usual share is 0. */
   leastShare: 0.05,
-  /** Above this share it is one, even if it lasts for the whole log. */
+  /** Above this share it is always a surge, even if it lasts for the whole log. */
   mostShare: 0.25,
 };
 
 export const EPISODE = {
-  /** Requests in trouble, beyond what the surge's share allows. A few slow clients in a row are fewer. */
+  /** An episode needs this many more slow or failed requests than usual. A few slow clients in a row give fewer. */
   leastExcess: 4,
   /** A shorter pause in the trouble does not end it, since times in whole seconds leave such gaps. */
   lullMs: 2000,
-  /** Nor does one with fewer requests than this, which on a quiet site says nothing. */
+  /** A pause with fewer requests than this does not end it either, since on a quiet site that proves nothing. */
   lullRequests: 20,
-  /** A page is named as one that suffered from this many requests on. */
+  /** A page is named as affected once this many of its requests were. */
   leastOfAPage: 3,
-  /** The origin was in trouble before a herd if it had kept this many waiting. Fewer may have been caught in flight. */
+  /** The origin was overloaded before a herd if this many requests were already waiting. */
   witnesses: 5,
 };
 
 export const HERD = {
-  /** Misses of one key during one load. Fewer happen by chance on any busy page, and cost little. */
+  /** The fewest misses of one key during one load that count as a herd. Fewer happen by chance on any busy page. */
   leastSize: 5,
-  /** Where the log cannot show that they overlapped, or that each had a load of its own, chance explains more. */
+  /** The same, where the log cannot prove that they overlapped, or that each had its own load. */
   leastUnprovenSize: 10,
   /** With fewer misses than this for each server, the servers each loaded once. */
   missesPerNode: 2,
-  /** Requests that came together end together anyway. To tell, they must have come this share of their wait apart. */
+  /** Requests that arrive together end together anyway. They show sharing only if they arrived this share of their duration apart. */
   leastHeadStart: 0.05,
   /** Waiters end together: their ends are spread over at most this share of what their arrivals are. */
   togetherShare: 1 / 3,
-  /** A herd gathers while its first load runs, so for about as long as its quicker members wait. Waiters give 4. */
+  /** A stampede's misses arrive while its first load runs, so within this many times their lower quartile. Shared loads give 4. */
   longestGathering: 2,
-  /** And they end within this share of their longest wait, where a herd that is never stored goes on and on. */
+  /** Callers that share a load all end within this share of their longest duration. */
   waitersEndWithin: 0.5,
   /** The longest gathering where only times show a herd, since a stall or a queue that drains must not pass for one. */
   longestGatheringByTime: 1.5,
@@ -87,7 +87,7 @@ export const HERD = {
   quickestFactor: 2,
   /** A pause this long with a hit in it means that the cache was filled, and the next misses are another herd. */
   refilledMs: 1000,
-  /** A key that is never a hit, or is one amid its misses, counts only if this share of its misses come in herds. */
+  /** A key that is never a hit, or is a hit between its misses, counts only if this share of its misses come in herds. */
   volleyShare: 0.9,
 };
 
@@ -96,9 +96,9 @@ export const MANY_KEYS = {
   leastKeys: 20,
   /** Reloads beyond what the surge's share allows. At this, a healthy cache has a false alarm in 10^10 requests. */
   leastExcess: 10,
-  /** Keys that were last asked for at one moment, this long ago or more, miss together only because they belong to one page. */
+  /** Keys that were last requested together, at least this long ago, miss together only because they belong to one page. */
   seldomMs: 1500,
-  /** That is one moment if it lies within this share of the time since. Keys that are asked for separately spread wider. */
+  /** Requests count as made together if they lie within this share of the time that has passed since. */
   oneMomentShare: 0.25,
   /** An entry is too young to expire below this share of the longest life on its route. Jitter seldom takes more. */
   youngShare: 0.5,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CannotRunError } from '../../../shared/system/cannot-run.ts';
 import { storeHealth } from '../../lab/schemas.ts';
-import { httpGet, jsonOf, serverOf, whatIsWrong } from '../http-client.ts';
+import { httpGet, jsonOf, serverOf, whatIsWrong } from '../io/http-client.ts';
 
 /** One lab on one server. */
 export class LabClient {
@@ -23,7 +23,9 @@ export class LabClient {
     const reply = schema.safeParse(jsonOf(response.body));
     if (response.status === 200 && reply.success) return reply.data;
     const problem = reply.error && response.status === 200 ? whatIsWrong(reply.error) : `HTTP ${response.status}`;
-    throw new CannotRunError(`${this.server}/13/${route} did not answer as \`stampede serve\` does: ${problem}.`);
+    throw new CannotRunError(
+      `${this.server}/13/${route} did not answer as \`stampede serve\` does: ${problem}. Check that the URL is that of a running lab.`,
+    );
   }
 }
 

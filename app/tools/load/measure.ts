@@ -5,11 +5,11 @@ import { checkedBusyMs } from '../../lab/busy-time.ts';
 import { stateReply, summaryReply } from '../../lab/schemas.ts';
 import { type BurstVariantName, burstVariants } from '../../lab/variants.ts';
 import { LabClient } from './lab-client.ts';
-import { type Load, sendLoad } from './send-load.ts';
+import { type HttpLoad, sendLoad } from './send-load.ts';
 
 const GRACE_MS = 10_000;
 
-export interface LoadPlan extends Omit<Load, 'timeoutMs'> {
+export interface LoadPlan extends Omit<HttpLoad, 'timeoutMs'> {
   cost: number;
 }
 
@@ -51,7 +51,7 @@ export async function measure(plan: LoadPlan, variant: BurstVariantName, onReply
   };
 }
 
-/** How long the last request waits on a cold key. Past its limit a lab sheds, which would hide the stampede. */
+/** How long the last request waits on a cold key. Beyond its limit a lab sheds load, which would hide the stampede. */
 async function worstBacklogMs(
   { connections, cost }: LoadPlan,
   variant: BurstVariantName,

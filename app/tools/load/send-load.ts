@@ -1,14 +1,14 @@
 import type { EventEmitter } from 'node:events';
 import autocannon from 'autocannon';
-import { Waits } from '../../../shared/engine/waits.ts';
-import { noAnswer, noAnswerWithin, switchedProtocol } from '../http-client.ts';
+import { LatencyHistogram } from '../../../shared/engine/latency-histogram.ts';
+import { noAnswer, noAnswerWithin, switchedProtocol } from '../io/http-client.ts';
 
-/** On one connection. Unpaced, the few that got an answer would bury those that still wait under thousands of hits. */
+/** The rate on one connection. Without a limit, thousands of fast hits would hide the few requests that still wait. */
 const REQUESTS_A_SECOND = 10;
 /** autocannon notices that it has finished only when it takes a sample. */
 const SAMPLE_MS = 50;
 
-export interface Load {
+export interface HttpLoad {
   urls: string[];
   /** To each URL. */
   connections: number;
@@ -21,13 +21,13 @@ export interface Load {
 type Connection = EventEmitter & { responseMax: number };
 
 interface Listener {
-  /** With no status if its connection was dropped. */
+  /** `status` is undefined if the connection was dropped. */
   onEnd(waitMs: number, status?: number): void;
   /** Nothing that comes after this could be trusted. */
   onFailure(error: Error): void;
 }
 
-/** Tells how each request on a connection ended. autocannon replaces a dropped connection without a word. */
+/** Reports how each request on a connection ended. autocannon silently replaces a dropped connection. */
 function watch(connection: Connection, url: string, timeoutMs: number, { onEnd, onFailure }: Listener): void {
   let sentAt: number | undefined;
   let reply: { shouldKeepAlive: boolean } | undefined;
@@ -65,8 +65,8 @@ function watch(connection: Connection, url: string, timeoutMs: number, { onEnd, 
  * Counts every request that was sent. A run by `duration` would drop those that are open at the end, which are the
  * slowest. So this is a run by `amount`, and when the time is up, each connection is told that it has sent enough.
  */
-export async function sendLoad({ urls, connections, duration, timeoutMs }: Load, onReply: () => void) {
-  const waits = new Waits();
+export async function sendLoad({ urls, connections, duration, timeoutMs }: HttpLoad, onReply: () => void) {
+  const waits = new LatencyHistogram();
   const all: Connection[] = [];
   let errors = 0;
   let failure: Error | undefined;

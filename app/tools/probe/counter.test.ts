@@ -5,7 +5,7 @@ import { mockServer } from '../../../test/proxies.ts';
 import { onVirtualClock } from '../../../test/virtual.ts';
 import { readCounter } from './counter.ts';
 import { probeWithCounter } from './probe-with-counter.ts';
-import { metricIn } from './prometheus.ts';
+import { sumOfMetric } from './prometheus.ts';
 
 const WAYS = {
   shares:
@@ -52,8 +52,8 @@ test('the counter tells how many computations a burst caused, now and after the 
 test.each([
   ['never moved', { countOf: () => 5 }],
   ['never expired', { ttlMs: 60_000 }],
-  ['also moves with no burst', { countOf: (loads, now) => loads + Math.floor(now / 100) }],
-  ['also moves with no burst', { countOf: (loads, now) => loads + Math.floor(now / 3000) }],
+  ['also rises between the bursts', { countOf: (loads, now) => loads + Math.floor(now / 100) }],
+  ['also rises between the bursts', { countOf: (loads, now) => loads + Math.floor(now / 3000) }],
   ['went down', { countOf: (loads) => 100 - loads }],
   // Two instances take turns, and one has been running for longer.
   ['went down', { countOf: (loads, _now, reading) => (reading % 2 ? 500 : loads) }],
@@ -93,9 +93,9 @@ test.each([
   ['q{table=~"a\\\\.b"}', 100],
   ['q{table=""}', 1000],
   ['q{}', 1111],
-])('%s counts what it would in PromQL', (metric, total) => expect(metricIn(QUERIES, metric)).toBe(total));
+])('%s counts what it would in PromQL', (metric, total) => expect(sumOfMetric(QUERIES, metric)).toBe(total));
 
 test.each(['q{table>"a"}', 'q{table=="a"}', 'q{table="a"', 'sum(q)', 'q{table="a" op="b"}', 'q{table=~"("}', 'q[5m]'])(
   '%s is refused, and not half understood',
-  (metric) => expect(() => metricIn(QUERIES, metric)).toThrow(/^metric (accepts|has)/),
+  (metric) => expect(() => sumOfMetric(QUERIES, metric)).toThrow(/^metric (accepts|has)/),
 );

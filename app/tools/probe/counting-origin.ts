@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { listen } from '../listen.ts';
+import { listen } from '../io/listen.ts';
 
 export type Answer = 'greeting' | 'page' | 'missing' | 'error' | 'private';
 
 /** What the origin has seen of one key since counting last began. */
-export interface Key {
+export interface ProbeKey {
   /** Goes into the URL. The origin finds it anywhere there, so a proxy may rewrite the rest. */
   readonly token: string;
   readonly answer: Answer;
@@ -21,7 +21,7 @@ export const SERIAL = /serial-[0-9a-f]{16}/;
 const randomName = (kind: string) => `${kind}-${randomBytes(8).toString('hex')}`;
 
 export interface CountingOrigin {
-  freshKey(answer: Answer): Key;
+  freshKey(answer: Answer): ProbeKey;
   /** Requests that named none of the probe's keys, such as health checks. */
   strays(): number;
   close(): void;
@@ -41,7 +41,7 @@ export async function startCountingOrigin(
     error: () => [500, {}],
     private: (serial) => [200, { 'Cache-Control': 'private, no-store', 'Set-Cookie': `stampede_probe=${serial}` }],
   };
-  const keys = new Map<string, Key>();
+  const keys = new Map<string, ProbeKey>();
   let strays = 0;
 
   function serve(request: IncomingMessage, response: ServerResponse): void {

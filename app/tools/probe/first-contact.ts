@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { formatMs } from '../../../shared/stats/format.ts';
-import { httpGet } from '../http-client.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import { httpGet } from '../io/http-client.ts';
 import type { CountingOrigin } from './counting-origin.ts';
 import { urlOf } from './phase.ts';
 
@@ -10,7 +10,7 @@ const ANSWER_MS = 10_000;
 
 /**
  * Waits until requests get through to the origin, which has only just come up: a cache may have marked it as down.
- * Answers why they do not, if they never do.
+ * If they never do, it returns the reason.
  */
 export async function firstContact(
   url: URL,
@@ -23,22 +23,23 @@ export async function firstContact(
   while (inARow.reached < IN_A_ROW) {
     const [key, strays] = [origin.freshKey('greeting'), origin.strays()];
     const reply = await httpGet(urlOf(url, key), ANSWER_MS).catch((error: Error) => error);
-    const unreached = "No request for the probe's key reached its origin";
+    const unreached = "No test request reached the probe's origin";
     if (reply instanceof Error) return `${unreached}. ${reply.message} Is the cache running at that URL?`;
 
     const isReached = key.computations > 0 && reply.status < 500;
     inARow.reached = isReached ? inARow.reached + 1 : 0;
     if (isReached) continue;
-    const seen = `${unreached}; the caller got ${reply.status}.`;
-    if (reply.status >= 300 && reply.status < 400) return `${seen} Redirects are not followed: give the final URL.`;
+    const seen = `${unreached}, and the cache answered with HTTP ${reply.status}.`;
+    if (reply.status >= 300 && reply.status < 400)
+      return `${seen} The probe does not follow redirects, so give the final URL.`;
     // A health check may fall within one of our requests, but not within each of them.
     inARow.misdirected = reply.status < 500 && origin.strays() > strays ? inARow.misdirected + 1 : 0;
     inARow.answeredElsewhere = reply.status < 500 ? inARow.answeredElsewhere + 1 : 0;
     if (inARow.misdirected === IN_A_ROW)
-      return `${seen} Other requests did: the last part of the path must be passed on.`;
-    if (inARow.answeredElsewhere > IN_A_ROW) return `${seen} Point the cache at ${address}.`;
+      return `${seen} Requests for other paths did arrive, so the cache seems to rewrite the path. It must pass on the last part unchanged.`;
+    if (inARow.answeredElsewhere > IN_A_ROW) return `${seen} Configure the cache to send its misses to ${address}.`;
     if (performance.now() > giveUpAt)
-      return `${seen} Point the cache at ${address}. If it takes over ${formatMs(waitMs)} to notice a backend that was down, raise --wait.`;
+      return `${seen} Configure the cache to send its misses to ${address}. If it takes over ${formatDuration(waitMs)} to notice a backend that was down, raise --wait.`;
     await delay(PAUSE_MS);
   }
   return undefined;

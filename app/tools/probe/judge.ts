@@ -1,23 +1,24 @@
-import { formatMs, plural } from '../../../shared/stats/format.ts';
-import type { Finding } from '../verdict.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import { plural } from '../../../shared/stats/format.ts';
+import type { Finding } from '../findings/assessment.ts';
+import { statusList, successes } from './burst.ts';
 import type { Phase, Phases } from './phase.ts';
-import { statusList, successes } from './volley.ts';
 
 const counts = (phase: Phase) =>
-  `${plural(phase.requests, 'caller')} caused ${plural(phase.origin_computations, 'computation')}, ${phase.stampede_depth} at once.`;
+  `${plural(phase.requests, 'caller')} caused ${plural(phase.origin_computations, 'computation')}, with up to ${phase.stampede_depth} at once.`;
 
 const COALESCE =
-  'Coalesce requests: proxy_cache_lock on in nginx, with proxy_cache_lock_timeout and proxy_cache_lock_age above the cost; single-flight in an application. If the count is your number of instances, each already does.';
+  'Make requests for one key share a single call to the origin. In nginx, set proxy_cache_lock on, with proxy_cache_lock_timeout and proxy_cache_lock_age longer than the origin takes. In an application, use single-flight. If there was one computation for each of your instances, each instance already does this.';
 
 const STAMPEDES = {
   cold: { summary: 'A cold key stampedes.', fix: COALESCE },
   expired: {
     summary: 'An expired key stampedes.',
-    fix: 'Serve stale while one request refreshes: proxy_cache_use_stale updating in nginx, whose proxy_cache_lock covers only new entries; grace in Varnish; a soft TTL in an application.',
+    fix: 'Serve the old value while one request refreshes it. In nginx, set proxy_cache_use_stale updating, because proxy_cache_lock covers only new entries. In Varnish, use grace. In an application, use a soft TTL.',
   },
   missing: {
     summary: 'Requests for something that does not exist all reach the origin.',
-    fix: 'Coalesce them too, and cache a 404 briefly.',
+    fix: 'Cache a 404 for a few seconds, and make concurrent requests for it share one call.',
   },
 };
 
@@ -28,8 +29,8 @@ function judgeUncacheable(phase: Phase, costMs: number): Finding[] {
     return [
       {
         summary: 'A private answer was shared between callers.',
-        evidence: `The origin said "private, no-store" and set a cookie, and ${plural(shared, 'caller')} got an answer made for another.`,
-        fix: "Never cache or coalesce such answers by URL: one user would see another's page. Honour Cache-Control, or put the user in the key. If this is a cache of data, which reads no headers, leave this phase out with --phases.",
+        evidence: `The origin said "private, no-store" and set a cookie, and ${plural(shared, 'caller')} got an answer that was made for another caller.`,
+        fix: "Never cache or coalesce such answers by URL alone, because one user would see another user's page. Honour Cache-Control, or put the user in the key. If you are probing a data cache that does not read HTTP headers, leave this phase out with --phases.",
       },
     ];
   }
@@ -38,15 +39,19 @@ function judgeUncacheable(phase: Phase, costMs: number): Finding[] {
   if (!inSingleFile && !heldBack) return [];
   return [
     {
-      summary: 'Uncacheable answers are serialised.',
-      evidence: `Callers queued for an answer that none could reuse: each takes ${formatMs(costMs)}, and the slowest waited ${formatMs(phase.max_wait_ms)}.`,
-      fix: 'Let private routes bypass the lock (proxy_cache off for them in nginx; hit-for-miss in Varnish), or cut proxy_cache_lock_timeout to just above your slowest page.',
+      summary: 'Requests for an uncacheable answer are served one after another.',
+      evidence: `Callers waited for each other, although none could reuse the answer. One answer takes ${formatDuration(costMs)}, and the slowest waited ${formatDuration(phase.max_wait_ms)}.`,
+      fix: 'Let private routes bypass the lock (with proxy_cache off in nginx, or hit-for-miss in Varnish), or lower proxy_cache_lock_timeout to just above your slowest page.',
     },
   ];
 }
 
 /** `isCaching` is whether one request just after the cold burst stayed away from the origin. */
-export function judge(phases: Phases, isCaching: boolean, costMs: number): { findings: Finding[]; advice: Finding[] } {
+export function judgePhases(
+  phases: Phases,
+  isCaching: boolean,
+  costMs: number,
+): { findings: Finding[]; advice: Finding[] } {
   const findings: Finding[] = [];
   if (!isCaching) {
     findings.push({
@@ -71,13 +76,13 @@ export function judge(phases: Phases, isCaching: boolean, costMs: number): { fin
   }
   if (phases.uncacheable) findings.push(...judgeUncacheable(phases.uncacheable, costMs));
 
-  // Sharing an error has its own price, so not doing so is a choice and no fault.
+  // Sharing an error has drawbacks too, so not doing so is only advice.
   const failing = phases['origin-error'];
   if (!failing || failing.origin_computations <= 1) return { findings, advice: [] };
   const advice: Finding = {
-    summary: 'A failing origin gets the whole herd.',
-    evidence: `While it answered 500, ${counts(failing)} The slowest waited ${formatMs(failing.max_wait_ms)}.`,
-    fix: 'Cache errors for a second, serve stale on error, or put a breaker in front of the origin.',
+    summary: 'While the origin fails, every request reaches it.',
+    evidence: `While it answered 500, ${counts(failing)} The slowest waited ${formatDuration(failing.max_wait_ms)}.`,
+    fix: 'Cache errors for a second, serve stale on error, or put a circuit breaker in front of the origin.',
   };
   return { findings, advice: [advice] };
 }

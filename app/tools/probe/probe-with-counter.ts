@@ -1,14 +1,15 @@
 import { type Clock, sleep } from '../../../shared/library/time/clock.ts';
-import { formatMs, formatNumber, plural } from '../../../shared/stats/format.ts';
-import { type Finding, inconclusive, judged, type Outcome, withDoubt } from '../verdict.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import { formatNumber, plural } from '../../../shared/stats/format.ts';
+import { type Assessment, assessmentOf, type Finding, inconclusive, withDoubt } from '../findings/assessment.ts';
+import { type BurstResult, statusList, successes } from './burst.ts';
 import { ROUNDING_MS } from './probe.ts';
-import { statusList, successes, type Volley } from './volley.ts';
 
 export const COUNTER_PHASES = ['now', 'expired'] as const;
 
 type Name = (typeof COUNTER_PHASES)[number];
 
-interface CountedPhase extends Volley {
+interface CountedPhase extends BurstResult {
   /** How far the counter moved. */
   origin_computations: number;
   /** How far it would have moved in that time with no burst. */
@@ -19,7 +20,7 @@ type TimedPhase = Omit<CountedPhase, 'background'> & { ms: number };
 
 export interface Service {
   clock: Clock;
-  send(callers: number): Promise<Volley>;
+  send(callers: number): Promise<BurstResult>;
   count(): Promise<number>;
 }
 
@@ -40,17 +41,17 @@ const SECOND_IDLE_MS = 6000;
 const QUICK_MS = 50;
 
 const FIX =
-  'Let callers that miss share one load (single-flight), and serve the old value while it refreshes. If the count is your number of instances, each already shares.';
+  'Let callers that miss share one load (single-flight), and serve the old value while it refreshes. If there was one computation for each of your instances, single-flight already works within each.';
 
 const WENT_DOWN =
-  'The counter went down during the probe, so it cannot tell. Either the service restarted, or several instances take turns at that URL. Give the address of one instance, both for the page and for --counter.';
+  'The counter went down during the probe, so the result is inconclusive. Either the service restarted, or several instances take turns at that URL. Give the address of one instance, both for the page and for --counter.';
 
-/** Sends bursts at the very URL, and reads from the service's own counter how many computations each caused. */
+/** Sends bursts to exactly the given URL, and reads from the service's own counter how many computations each caused. */
 export async function probeWithCounter(
   service: Service,
   { ttl, cost, concurrency, phases: chosen }: CounterOptions,
   onStep: (step: string) => void,
-): Promise<Outcome & { phases: Partial<Record<Name, CountedPhase>> }> {
+): Promise<Assessment & { phases: Partial<Record<Name, CountedPhase>> }> {
   const { clock, send } = service;
   let [lastCount, hasFallen] = [-Infinity, false];
   /** Several readings in a row reach each instance behind a load balancer, and their counters then differ. */
@@ -99,15 +100,18 @@ export async function probeWithCounter(
     ]),
   );
   if (successes(first) === 0) {
-    const why = `No caller was served: they got ${statusList(first)}. ${first.error ?? 'Is that the right URL?'}`;
+    const why = `No request succeeded. The answers were ${statusList(first)}. ${first.error ?? 'Is that the right URL?'}`;
     return { ...inconclusive(why), phases };
   }
   // No count can be trusted then, not even one that rose.
   if (hasFallen) return { ...inconclusive(WENT_DOWN), phases };
   const tried = Object.entries(phases);
   const findings = tried.flatMap(([name, phase]) => judge(name, phase));
-  const whenFine = `Fine: ${plural(concurrency, 'caller')} at once caused one computation at most.`;
-  return { ...withDoubt(judged(findings, adviceOn(Object.values(phases)), whenFine), doubtAbout(phases, ttl)), phases };
+  const whenFine = `There is no stampede: ${plural(concurrency, 'caller')} at once caused at most one computation.`;
+  return {
+    ...withDoubt(assessmentOf(findings, adviceOn(Object.values(phases)), whenFine), doubtAbout(phases, ttl)),
+    phases,
+  };
 }
 
 /** Refreshes that nobody waits for may run one after another. Other traffic may never let the counter rest. */
@@ -145,11 +149,11 @@ function judge(name: string, phase: CountedPhase): Finding[] {
 function doubtAbout({ now, expired }: Partial<Record<Name, CountedPhase>>, ttlMs: number): string | undefined {
   const phases = [now, expired].filter((phase) => phase !== undefined);
   if (phases.some((phase) => phase.background > 0 && !isAboveBackground(phase)))
-    return 'The counter also moves with no burst, so one computation cannot be told from a few. Count only this key, or probe a quiet instance.';
+    return 'The counter also rises between the bursts, so the probe cannot tell one computation from a few. Count only this key, or probe a quiet instance.';
   if (phases.every(({ origin_computations }) => origin_computations === 0))
-    return `The counter never moved, so it cannot tell. Either it does not count this key's computations, as when --metric has the wrong labels, or the key stayed cached${expired ? ` for over ${formatMs(ttlMs)}: set --ttl to its TTL` : ''}.`;
+    return `The counter never moved, so the result is inconclusive. Either it does not count this key's computations, as when --metric has the wrong labels, or the key stayed cached${expired ? ` for over ${formatDuration(ttlMs)}. In that case, set --ttl to its TTL` : ''}.`;
   if (expired?.origin_computations === 0)
-    return `The entry never expired: it was still cached ${formatMs(ttlMs + ROUNDING_MS)} later, so expiry was not tested. Set --ttl to its TTL, or raise --cost if a refresh takes longer.`;
+    return `The entry never expired: it was still cached ${formatDuration(ttlMs + ROUNDING_MS)} later, so expiry was not tested. Set --ttl to its TTL, or raise --cost if a refresh takes longer.`;
   return undefined;
 }
 
@@ -160,8 +164,8 @@ function adviceOn(phases: CountedPhase[]): Finding[] {
     {
       summary: 'Hardly anyone waited for the computation.',
       evidence:
-        'Either the old value was served meanwhile, or it was over before the second caller came, which would hide a missing defence.',
-      fix: 'If it is that quick, probe a slower key too.',
+        'Either the old value was served meanwhile, or the computation finished before the second caller arrived. In the second case, the probe would not notice a missing defence.',
+      fix: 'If the computation is that quick, probe a slower key too.',
     },
   ];
 }

@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { formatMs } from '../../../shared/stats/format.ts';
-import { inconclusive, judged, type Outcome, withDoubt } from '../verdict.ts';
-import { type Answer, type Key, startCountingOrigin } from './counting-origin.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import { and } from '../../../shared/stats/format.ts';
+import { type Assessment, assessmentOf, inconclusive, withDoubt } from '../findings/assessment.ts';
+import { statusList } from './burst.ts';
+import { type Answer, type ProbeKey, startCountingOrigin } from './counting-origin.ts';
 import { firstContact } from './first-contact.ts';
-import { judge } from './judge.ts';
+import { judgePhases } from './judge.ts';
 import { type PhaseName, type Phases, runPhase } from './phase.ts';
-import { statusList } from './volley.ts';
 
 export interface ProbeOptions {
   origin_host: string;
@@ -17,7 +18,7 @@ export interface ProbeOptions {
   phases: readonly PhaseName[];
 }
 
-export type ProbeOutcome = Outcome & { phases: Phases };
+export type ProbeOutcome = Assessment & { phases: Phases };
 
 /** Caches count a TTL in whole seconds, and may round it up. */
 export const ROUNDING_MS = 1200;
@@ -32,7 +33,7 @@ const ANSWERS: Partial<Record<PhaseName, Answer>> = {
 export async function probe(url: URL, options: ProbeOptions, onStep: (step: string) => void): Promise<ProbeOutcome> {
   const { ttl, cost, concurrency, origin_host, origin_port, phases: chosen } = options;
   const origin = await startCountingOrigin(origin_host, origin_port, ttl, cost);
-  const burst = (step: string, key: Key, callers = concurrency) => {
+  const burst = (step: string, key: ProbeKey, callers = concurrency) => {
     onStep(step);
     return runPhase(url, key, callers, cost);
   };
@@ -53,7 +54,8 @@ export async function probe(url: URL, options: ProbeOptions, onStep: (step: stri
       const isWarm = (await burst('warm', page, 1)).origin_computations === 0;
       isCaching = isWarm || mayHaveExpired;
       if (!isWarm && mayHaveExpired)
-        doubt = 'The answer was not seen to be cached, but it may have expired already. Raise --ttl.';
+        doubt =
+          'The probe could not confirm that the answer was cached, because the entry may have expired before it was checked. Raise --ttl.';
       if (chosen.includes('expired')) {
         onStep('waiting for the entry to expire');
         await delay(ttl + ROUNDING_MS);
@@ -65,8 +67,12 @@ export async function probe(url: URL, options: ProbeOptions, onStep: (step: stri
       if (answer) phases[name] = await burst(name, origin.freshKey(answer));
     }
 
-    const { findings, advice } = judge(phases, isCaching, cost);
-    const outcome = judged(findings, advice, `Fine in each phase that was tried: ${chosen.join(', ')}.`);
+    const { findings, advice } = judgePhases(phases, isCaching, cost);
+    const outcome = assessmentOf(
+      findings,
+      advice,
+      `The cache passed every phase that was tried: ${and.format(chosen)}.`,
+    );
     return { ...withDoubt(outcome, doubt ?? doubtAbout(phases, ttl)), phases };
   } finally {
     origin.close();
@@ -78,6 +84,6 @@ function doubtAbout(phases: Phases, ttlMs: number): string | undefined {
   const [name, phase] = Object.entries(phases).find(([, { origin_computations }]) => origin_computations === 0) ?? [];
   if (!phase) return undefined;
   return name === 'expired'
-    ? `The entry never expired: it was still cached ${formatMs(ttlMs + ROUNDING_MS)} later, so expiry was not tested. Set --ttl to the TTL that your cache uses.`
-    : `The ${name} burst tested nothing: it never reached the origin, and got ${statusList(phase)}. A breaker may have opened.`;
+    ? `The entry never expired: it was still cached ${formatDuration(ttlMs + ROUNDING_MS)} later, so expiry was not tested. Set --ttl to the TTL that your cache uses.`
+    : `The ${name} burst tested nothing: it never reached the origin, and got ${statusList(phase)}. A circuit breaker may have opened. Wait, and run this phase alone with --phases.`;
 }

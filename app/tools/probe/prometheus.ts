@@ -46,7 +46,7 @@ function selectorOf(metric: string) {
 }
 
 /** The sum of the samples that match a metric, such as loads_total{tier="db"}. */
-export function metricIn(text: string, metric: string): number {
+export function sumOfMetric(text: string, metric: string): number {
   const { name: wanted, matchers } = selectorOf(metric);
   const values: number[] = [];
   const otherNames = new Set<string>();
@@ -69,6 +69,6 @@ export function metricIn(text: string, metric: string): number {
   if (!isKnown)
     throw new InputError('metric', `${quote(wanted)} is not at that URL. ${suggest(wanted, [...otherNames])}`);
   const total = sum(values);
-  if (!Number.isFinite(total)) throw new InputError('metric', `${quote(metric)} is no finite number.`);
+  if (!Number.isFinite(total)) throw new InputError('metric', `${quote(metric)} does not have a finite value.`);
   return total;
 }

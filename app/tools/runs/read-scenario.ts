@@ -4,7 +4,7 @@ import type { RawParams } from '../../../shared/params/parse.ts';
 import { formatNumber } from '../../../shared/stats/format.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
 import { diagramOf } from '../briefing/diagram.ts';
-import { mainVariantOf, planScenario } from '../scenario-plan.ts';
+import { mainVariantOf, planScenario } from '../scenarios/plan-scenario.ts';
 import { describeCase } from './case-description.ts';
 
 /** The main thread checks a valid scenario again to report on it. Only many rates or changes can make that slow. */

@@ -1,15 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
-import type { Plan, Setting } from '../../../shared/engine/plan.ts';
+import type { ParameterSet, Plan } from '../../../shared/engine/plan.ts';
 import type { ClockKind, Report } from '../../../shared/engine/report.ts';
 import { type Job, type JobControls, runPlan } from '../../../shared/engine/run.ts';
 import { abortable } from '../../../shared/library/resilience/abortable.ts';
 import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
 import { sum } from '../../../shared/stats/numbers.ts';
-import type { Ceilings, Client } from '../../lab/shares.ts';
+import type { Client, QuotaLimits } from '../../lab/quotas.ts';
 import { caseOf } from './case-of.ts';
-import { Lane } from './lane.ts';
-import { type StartTask, supervise } from './supervise.ts';
+import { FairQueue } from './fair-queue.ts';
+import { type StartTask, superviseTask } from './supervise.ts';
 import { startInProcess } from './task-process.ts';
 import type { TaskInput, TaskOutput } from './tasks.ts';
 import { ThreadPool } from './thread-pool.ts';
@@ -27,7 +27,7 @@ const LANES = {
   live: { client: 8, address: 16, server: 20 },
   processes: { client: 1, address: 2, server: 3 },
   reading: { client: 1, address: 2, server: 3 },
-} satisfies Record<string, Ceilings>;
+} satisfies Record<string, QuotaLimits>;
 
 const THREADS: Record<ClockKind, number> = {
   virtual: LANES.quick.server + LANES.long.server + LANES.reading.server,
@@ -50,11 +50,11 @@ export type RunPlan = (plan: Plan, onProgress: (done: number) => void) => Promis
 
 export interface RunControls extends JobControls {
   client?: Client;
-  /** Told 1 when a job leaves its queue, and -1 when it has ended. */
+  /** Called with 1 when a job leaves its queue, and with -1 when it has ended. */
   onRunning?(change: number): void;
 }
 
-function laneOf({ clock }: Pick<Plan, 'clock'>, setting: Setting): keyof typeof LANES {
+function laneOf({ clock }: Pick<Plan, 'clock'>, setting: ParameterSet): keyof typeof LANES {
   if (clock === 'virtual') return setting.size.requests <= QUICK_REQUESTS ? 'quick' : 'long';
   return setting.startsProcesses ? 'processes' : 'live';
 }
@@ -81,11 +81,11 @@ export class Runner {
   readonly #pools: Partial<Record<ClockKind, ThreadPool>> = {};
   // Jobs wait here and not in a pool, so that one that is cancelled meanwhile never reaches a thread.
   readonly #lanes = {
-    quick: new Lane(LANES.quick),
-    long: new Lane(LANES.long),
-    live: new Lane(LANES.live),
-    processes: new Lane(LANES.processes),
-    reading: new Lane(LANES.reading),
+    quick: new FairQueue(LANES.quick),
+    long: new FairQueue(LANES.long),
+    live: new FairQueue(LANES.live),
+    processes: new FairQueue(LANES.processes),
+    reading: new FairQueue(LANES.reading),
   };
 
   /** With `lowPriority`, simulations run at a lower priority than the main thread, where the system allows that. */
@@ -94,12 +94,12 @@ export class Runner {
   /** Plans a scenario's text on a thread, which is stopped if that takes too long. */
   read(input: TaskInput<'readScenario'>, client: Client, signal: AbortSignal): Promise<TaskOutput<'readScenario'>> {
     return this.#lanes.reading.run(client, signal, () =>
-      supervise(this.#threads('virtual'), { name: 'readScenario', input }, { signal, timeLimit: READING_LIMIT }),
+      superviseTask(this.#threads('virtual'), { name: 'readScenario', input }, { signal, timeLimit: READING_LIMIT }),
     );
   }
 
   async run(plan: Plan, { signal, onProgress, client = ONLY_CLIENT, onRunning }: RunControls = {}): Promise<Report[]> {
-    const declared = caseOf(plan.caseId, plan.settings[0] as Setting);
+    const declared = caseOf(plan.caseId, plan.settings[0] as ParameterSet);
     // One job's failure stops the others, as the caller's signal does.
     const siblings = new AbortController();
     const stop = () => siblings.abort(signal?.reason);
@@ -121,7 +121,7 @@ export class Runner {
       const result = await this.#lanes[lane].run(client, siblings.signal, () => {
         onRunning?.(1);
         const start = job.startsProcesses ? startInProcess : this.#threads(job.clock);
-        return supervise(start, { name: 'simulate', input: job }, controls).finally(() => onRunning?.(-1));
+        return superviseTask(start, { name: 'simulate', input: job }, controls).finally(() => onRunning?.(-1));
       });
       controls.onProgress(1);
       return result;

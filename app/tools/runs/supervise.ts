@@ -2,12 +2,12 @@ import { CannotRunError } from '../../../shared/system/cannot-run.ts';
 import { deserializeError } from './serialized-error.ts';
 import type { Task, TaskName, TaskOutput, TaskResult } from './tasks.ts';
 
-/** A run's own limits keep what it holds well below this. With no bound, V8 would let gigabytes of garbage lie. */
+/** A run's own limits keep its live data well below this. Without a limit, V8 would leave gigabytes of garbage uncollected. */
 export const HEAP_MB = 700;
 /** For a cancelled task to stop itself and clean up. */
 const GRACE_MS = 5000;
 
-export interface RunningTask {
+interface RunningTask {
   /** Rejects if the thread or process itself fails. */
   result: Promise<TaskResult>;
   /** Asks the task to stop. */
@@ -16,7 +16,7 @@ export interface RunningTask {
   kill(): void;
 }
 
-/** A place for tasks, away from the main thread. The first progress tells that a task has begun. */
+/** Starts a task away from the main thread. Its first progress report means that it has begun. */
 export type StartTask = (task: Task, onProgress: (done: number) => void) => RunningTask;
 
 export interface Supervision {
@@ -26,8 +26,8 @@ export interface Supervision {
   timeLimit?: { ms: number; error: Error };
 }
 
-/** Sees one task to its end. Whatever becomes of its thread or process, only this promise hears of it. */
-export async function supervise<Name extends TaskName>(
+/** Runs one task to its end. Any failure of its thread or process only rejects this promise. */
+export async function superviseTask<Name extends TaskName>(
   start: StartTask,
   task: Task<Name>,
   { signal, onProgress, timeLimit }: Supervision,

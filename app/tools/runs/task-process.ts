@@ -1,5 +1,5 @@
 import { fork } from 'node:child_process';
-import { ownProcess, temporaryDirectory } from '../../../shared/system/leave-nothing.ts';
+import { ownProcess, temporaryDirectory } from '../../../shared/system/clean-up.ts';
 import { builtFile } from '../../../shared/system/package-file.ts';
 import { HEAP_MB, type StartTask } from './supervise.ts';
 import type { TaskResult } from './tasks.ts';

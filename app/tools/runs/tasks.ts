@@ -30,8 +30,8 @@ export interface Task<Name extends TaskName = TaskName> {
 
 export type TaskResult = { output: unknown } | { error: SerializedError };
 
-/** A task's line to whoever started it. Progress goes out, 0 first, and any message that comes in cancels it. */
-export interface TaskPort {
+/** A task's channel to its parent. It posts its progress, starting with 0, and any incoming message cancels it. */
+interface TaskPort {
   postMessage(done: number): void;
   once(event: 'message', listener: () => void): unknown;
 }

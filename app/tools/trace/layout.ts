@@ -99,7 +99,10 @@ export function findLayout(file: Buffer, column: string | undefined): Layout {
     ).find((row) => row.some(isWanted));
     if (!header) continue;
     if (header.filter(isWanted).length > 1)
-      throw new InputError('column', `${quote(wanted)} heads more than one column.`);
+      throw new InputError(
+        'column',
+        `${quote(wanted)} is the heading of more than one column. Give the number of the column instead.`,
+      );
     return { ...reading, column: { index: header.findIndex(isWanted), width: header.length, header } };
   }
   throw new InputError(

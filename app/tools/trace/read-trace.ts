@@ -5,7 +5,7 @@ import { CsvError, parse } from 'csv-parse/sync';
 import { RUN_LIMITS } from '../../../shared/engine/limits.ts';
 import { InputError, quote } from '../../../shared/params/input-error.ts';
 import { formatNumber } from '../../../shared/stats/format.ts';
-import { whyUnreadable } from '../files.ts';
+import { whyUnreadable } from '../io/files.ts';
 import { findLayout, type Layout, MAX_ROW_BYTES } from './layout.ts';
 
 const MAX_BYTES = 256 * 2 ** 20;

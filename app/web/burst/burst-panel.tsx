@@ -12,14 +12,14 @@ interface BurstPanelProps {
   summary: string | undefined;
   burst: BurstReply | undefined;
   rival: BurstReply | undefined;
-  /** Stands in place of the callers while there are none. */
+  /** Shown in place of the callers until there are some. */
   notice: Notice;
 }
 
 const metColdKey = (burst: BurstReply) => burst.cache_hits + burst.served_stale === 0;
 
 export function BurstPanel({ variant, summary, burst, rival, notice }: BurstPanelProps) {
-  // Each side's entry has a TTL of its own, so one may be warm while the other is not, which is nobody's merit.
+  // Each side's entry has its own TTL, so one side may be cached by chance while the other is not.
   const isContest = burst && rival && metColdKey(burst) && metColdKey(rival);
   const wins = isContest && burst.origin_computations < rival.origin_computations;
   return (
@@ -40,7 +40,7 @@ export function BurstPanel({ variant, summary, burst, rival, notice }: BurstPane
       )}
       <p class="note">
         {burst && burst.cache_hits === burst.concurrency
-          ? 'The key was warm, so nobody reached the origin. To see the stampede, press Reset or use a new key.'
+          ? 'The value was already cached, so no caller reached the origin. To see the stampede, press Reset or use a new key.'
           : burst?.note}
       </p>
     </section>

@@ -9,7 +9,7 @@ import { Field, inLabels, OtherError, useDraft } from '../controls/field.tsx';
 import { Reproduce } from '../controls/reproduce.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
 import { type Place, visit } from '../use-place.ts';
-import { type Task, useTask } from '../use-task.ts';
+import { type AsyncTask, useTask } from '../use-task.ts';
 import { BurstPanel, type Notice } from './burst-panel.tsx';
 import { commandsFor } from './commands.ts';
 import { Entries } from './entries.tsx';
@@ -65,7 +65,7 @@ export function BurstView({ place }: { place: Place }) {
   const [left, right] = runs;
   const running = runs.flatMap(({ progress }) => progress ?? []);
   const bursts = runs.flatMap(({ result }) => result ?? []);
-  // What only one side refuses is told on that side.
+  // An error that only one side has is shown on that side.
   const draft = useDraft(place.query, left.error?.error === right.error?.error ? left.error : undefined);
 
   function cancel(): void {
@@ -86,7 +86,7 @@ export function BurstView({ place }: { place: Place }) {
     visit('burst', query);
   }
 
-  function noticeOf({ error, progress, cancelled }: Task<unknown>): Notice {
+  function noticeOf({ error, progress, cancelled }: AsyncTask<unknown>): Notice {
     if (!error)
       return {
         text: cancelled ? 'Cancelled.' : progress === undefined ? 'Send the burst to see each caller.' : 'Running…',
@@ -130,7 +130,7 @@ export function BurstView({ place }: { place: Place }) {
             summary={summaries.get(chosen[side])}
             burst={runs[at]?.result}
             rival={runs[1 - at]?.result}
-            notice={noticeOf(runs[at] as Task<unknown>)}
+            notice={noticeOf(runs[at] as AsyncTask<unknown>)}
           />
         ))}
       </div>

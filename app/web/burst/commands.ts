@@ -1,5 +1,5 @@
 import type { BurstReply } from '../../lab/schemas.ts';
-import { shellWord } from '../../tools/command-line.ts';
+import { shellWord } from '../../tools/io/command-line.ts';
 import { MOST_CONNECTIONS } from '../../tools/load/limits.ts';
 import { apiUrl, type Query } from '../api.ts';
 import { curlLab as lab } from '../browser-id.ts';

@@ -62,7 +62,8 @@ export function Entries({ lab, side, refreshOn }: { lab: string; side: string; r
     };
   }, [lab, refreshOn]);
 
-  if (typeof seen !== 'object') return <p class="muted entries">{seen && 'Not known: the lab did not answer.'}</p>;
+  if (typeof seen !== 'object')
+    return <p class="muted entries">{seen && 'The lab did not answer, so the entries are not known.'}</p>;
   const { entries, entry_count, ttl_base_ms, jitter_pct } = seen.state;
   const longestMs = ttl_base_ms * (1 + jitter_pct / 100);
   const newest = Object.entries(entries)
@@ -74,7 +75,9 @@ export function Entries({ lab, side, refreshOn }: { lab: string; side: string; r
         <Entry key={name} name={name} entry={entry} ageMs={entry.age_ms + now - seen.at} longestMs={longestMs} />
       ))}
       <li class="muted">
-        {entry_count === 0 ? 'Empty: every key is cold.' : 'An entry is stale from its mark on.'}
+        {entry_count === 0
+          ? 'The cache is empty, so every key is cold.'
+          : 'An entry turns stale when its bar passes the mark.'}
         {entry_count > SHOWN && ` ${entry_count - SHOWN} older ones are not shown.`}
       </li>
     </ul>

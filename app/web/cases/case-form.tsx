@@ -4,7 +4,7 @@ import type { Query } from '../api.ts';
 import { type Draft, Field, OtherError, useDraft } from '../controls/field.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
 import { type Place, visit } from '../use-place.ts';
-import type { Task } from '../use-task.ts';
+import type { AsyncTask } from '../use-task.ts';
 
 function VariantPicker({ variants, draft }: { variants: Record<string, string>; draft: Draft }) {
   const all = Object.keys(variants);
@@ -36,7 +36,7 @@ interface CaseFormProps {
   description: CaseDescription;
   place: Place;
   metric: string | undefined;
-  run: Task<unknown>;
+  run: AsyncTask<unknown>;
 }
 
 /** Made from the case's declaration alone. */
@@ -50,7 +50,7 @@ export function CaseForm({ description, place, metric = '', run }: CaseFormProps
 
   const named = ['clock', ...(Object.keys(presets).length > 0 ? ['preset'] : []), ...Object.keys(fields)];
 
-  /** What a link has and the form cannot show is left behind. */
+  /** Drops the link's parameters that the form has no field for. */
   function start(values: Query): void {
     const shown = Object.entries(values).filter(([name]) => name === 'variant' || named.includes(name));
     visit(`cases/${id}`, { ...Object.fromEntries(shown), metric, ...(live_only && { clock: 'live' }) });
@@ -62,16 +62,16 @@ export function CaseForm({ description, place, metric = '', run }: CaseFormProps
     start({ ...Object.fromEntries(others), preset: name });
   }
 
-  /** Tells of the figures that are shown, whatever the fields say by now. */
+  /** Describes the results on the page, even if the fields have been edited since. */
   function status(): string | undefined {
     if (run.cancelled) return 'Cancelled.';
-    if (draft.isChanged) return 'Changed: press Run to see it.';
+    if (draft.isChanged) return 'You have changed a parameter. Press Run to see the effect.';
     const changes = Object.keys(params)
       .filter((name) => query[name])
       .map((name) => `${name.replaceAll('_', ' ')} ${query[name]}`);
-    if (!preset) return changes.length > 0 ? `With ${changes.join(', ')}.` : undefined;
+    if (!preset) return changes.length > 0 ? `This run has ${changes.join(', ')}.` : undefined;
     return changes.length > 0 || query.sweep
-      ? `The preset, but with ${changes.join(', ') || 'a sweep'}.`
+      ? `This run is the preset, but with ${changes.join(', ') || 'a sweep'}.`
       : preset.summary;
   }
 

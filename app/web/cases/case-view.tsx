@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Report } from '../../../shared/engine/report.ts';
 import type { Progress } from '../../http/progress.ts';
-import { flagOf, shellWord } from '../../tools/command-line.ts';
+import { flagOf, shellWord } from '../../tools/io/command-line.ts';
 import type { CaseDescription } from '../../tools/runs/case-description.ts';
 import { apiUrl, askWithProgress, type Query } from '../api.ts';
 import { curlLab } from '../browser-id.ts';
@@ -64,7 +64,7 @@ export function CaseView({ description, place }: { description: CaseDescription;
             <Sweep description={description} reports={drawn.result} sweep={curve} focus={focus} hasVerdicts={false} />
           )}
           {drawn.progress !== undefined && <progress value={drawn.progress} aria-label="Drawing the curve" />}
-          {drawn.error && <p class="muted">No curve for these parameters: {drawn.error.error}</p>}
+          {drawn.error && <p class="muted">The curve cannot be drawn for these parameters. {drawn.error.error}</p>}
         </Results>
       )}
       <section class="lesson">

@@ -31,7 +31,7 @@ function Scores({ description, report, focus = { metric: undefined } }: Props & 
   });
   if (chosen && !headline.some(([metric]) => metric === chosen)) headline.push([chosen, '']);
   function barPercent(metric: string, result: VariantResult): number {
-    // A time that did not come is at least as long as it was waited for.
+    // A recovery that never happened took at least as long as the run watched for it.
     const lengthOf = (each: VariantResult) => each.metrics[metric] ?? (isShare(metric) ? 0 : watchedMsOf(each, metric));
     const top = isShare(metric) ? 1 : Math.max(...variants.map(lengthOf));
     return (100 * lengthOf(result)) / (top || 1);

@@ -25,7 +25,7 @@ interface SweepProps {
   hasVerdicts?: boolean;
 }
 
-/** Every how-manyth value gets a label, so that none overprints. */
+/** Only every nth value gets a label, so that labels do not overlap. */
 function labelStride(settings: string[], widthPx: number): number {
   const labelPx = rems(0.6 * Math.max(...settings.map(({ length }) => length)) + 0.5);
   return Math.max(1, Math.ceil((settings.length * labelPx) / (widthPx - rems(5))));
@@ -116,7 +116,7 @@ export function Sweep({ description, reports, sweep, focus, hasVerdicts = true }
         ))}
       </ul>
       <Plot label={`${metricLabel(metric)} against ${parameter}`} rows={15} of={[reports, metric]} build={build} />
-      {gaps.length > 0 && <p class="muted">A line has no point where its figure is {gaps.join(', or ')}.</p>}
+      {gaps.length > 0 && <p class="muted">A line has a gap where the result is {gaps.join(', or ')}.</p>}
       <Scrolls label="The figures of the sweep" columns={settings.length}>
         <table class="numbers">
           <thead>
@@ -144,11 +144,13 @@ export function Sweep({ description, reports, sweep, focus, hasVerdicts = true }
           </tbody>
         </table>
       </Scrolls>
-      <small>✓ marks the best variant at that value, by all of its results. {sweepLengthOf(reports)}</small>
+      <small>
+        ✓ marks the best variant at that value, judged by all metrics and not only this one. {sweepLengthOf(reports)}
+      </small>
       <SweepNotes parameter={parameter} reports={reports} sentencesOf={warningsOf} isWarning />
       {hasVerdicts && <SweepNotes parameter={parameter} reports={reports} sentencesOf={verdictsOf} />}
       {hasVerdicts && reports[0]?.assumptions && (
-        <p class="muted">At the first value: {reports[0].assumptions.join(' ')}</p>
+        <p class="muted">These assumptions apply to the first value of the sweep. {reports[0].assumptions.join(' ')}</p>
       )}
     </section>
   );

@@ -3,7 +3,7 @@ import { describeMarks, marksOf } from '../../../shared/engine/marks.ts';
 import { formatResult } from '../../../shared/engine/metrics.ts';
 import type { Report, VariantResult } from '../../../shared/engine/report.ts';
 import { placesWaitedIn, WAIT_PLACES, type WaitPlace } from '../../../shared/engine/wait-places.ts';
-import { formatDuration, formatMs } from '../../../shared/stats/format.ts';
+import { formatDuration, serializeDuration } from '../../../shared/stats/duration.ts';
 import { perSecond } from './per-second.ts';
 import { axis, compact, type Palette, Plot, type PlotSpec, rems } from './plot.tsx';
 import { VariantName } from './scoreboard.tsx';
@@ -73,11 +73,11 @@ const WAITING: Column = {
 function events(result: VariantResult): string {
   const told = describeMarks(marksOf(result.timeline).filter(({ label }) => label !== 'recovered'));
   const recovery = result.metrics.recovery_ms;
-  if (recovery === null) told.push(`no recovery within ${formatMs(result.watched_ms)}`);
+  if (recovery === null) told.push(`no recovery within ${formatDuration(result.watched_ms)}`);
   else if (recovery !== undefined)
-    told.push(recovery > 0 ? `recovery took ${formatMs(recovery)}` : 'no recovery needed');
+    told.push(recovery > 0 ? `recovery took ${formatDuration(recovery)}` : 'no recovery needed');
   const afterChange = result.metrics.recovery_after_change_ms;
-  if (afterChange && afterChange !== recovery) told.push(`${formatMs(afterChange)} from the change`);
+  if (afterChange && afterChange !== recovery) told.push(`${formatDuration(afterChange)} after the change`);
   return told.join(' · ');
 }
 
@@ -107,7 +107,7 @@ function spec(report: Report, result: VariantResult, column: Column, palette: Pa
           size: rems(1.4),
           gap: 2,
           space: rems(4),
-          values: (_plot, ticks) => ticks.map((ms) => (ms === 0 ? '0' : formatDuration(ms))),
+          values: (_plot, ticks) => ticks.map((ms) => (ms === 0 ? '0' : serializeDuration(ms))),
         }),
         axis(palette, {
           size: rems(3),
@@ -156,7 +156,7 @@ export function Timelines({ report, references = [] }: { report: Report; referen
       <h2 class="timelines-heading">
         Over time{' '}
         <small>
-          on the same axes; a rate is {stepMs > 1000 ? `the mean of ${formatMs(stepMs)}` : 'of the second before'}
+          All variants have the same axes. A rate is counted over the last {formatDuration(Math.max(stepMs, 1000))}.
         </small>
       </h2>
       {inOrder(report, references).map((result) => (

@@ -1,4 +1,4 @@
-import { formatMs } from '../../../shared/stats/format.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
 import { roundStep } from '../../../shared/stats/histogram.ts';
 import { sum, times } from '../../../shared/stats/numbers.ts';
 
@@ -86,7 +86,7 @@ export function Lanes({ lanes, to, label }: { lanes: Lane[]; to: number; label: 
       <figcaption class="axis">
         {times(Math.floor((0.9 * to) / step) + 1, (tick) => (
           <span key={tick} style={{ left: `${percent(tick * step)}%` }}>
-            {formatMs(tick * step)}
+            {formatDuration(tick * step)}
           </span>
         ))}
       </figcaption>

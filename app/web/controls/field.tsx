@@ -37,7 +37,7 @@ interface FieldProps {
   onChoose?(value: string): void;
 }
 
-/** The server names parameters as a URL does. What stands in quotes is the person's own, and stays. */
+/** Replaces the parameter's name in an error with the field's label, except inside quotes, which hold the user's text. */
 export function inLabels(message: string, name: string, label: string): string {
   const relabel = (word: string) => (word.startsWith('"') ? word : word === name ? label : word.replaceAll('_', ' '));
   return message.replace(/^\w+|"(\\.|[^"])*"|\b[a-z]+(_[a-z]+)+\b/g, relabel);
@@ -110,7 +110,7 @@ interface OtherErrorProps {
   place: Place;
 }
 
-/** An error that belongs to none of the form's fields. If a link's parameter caused it, only a button can mend it. */
+/** An error that belongs to none of the form's fields. If a link's parameter caused it, only a button can remove it. */
 export function OtherError({ error, fields, place }: OtherErrorProps) {
   const name = error?.parameter ?? '';
   if (!error || fields.includes(name)) return null;

@@ -1,7 +1,7 @@
-import type { Task } from '../use-task.ts';
+import type { AsyncTask } from '../use-task.ts';
 
 /** It stays at the bottom of the screen, wherever the page is scrolled to. */
-export function RunProgress({ run: { progress, queued, cancel } }: { run: Task<unknown> }) {
+export function RunProgress({ run: { progress, queued, cancel } }: { run: AsyncTask<unknown> }) {
   if (progress === undefined) return null;
   return (
     <div class="run-progress toolbar">

@@ -12,7 +12,7 @@ export interface Version {
   at: number;
 }
 
-export interface Work {
+export interface SavedWork {
   text: string;
   edit(text: string): void;
   /** Puts another text in its place, and keeps a copy of what was typed. `by` names the new text. */
@@ -28,7 +28,7 @@ export interface Work {
 }
 
 /** Text that someone works on. `isStock` tells one that the page can supply again, and that so needs no copy. */
-export function useWork(name: string, initial: string, isStock: (text: string) => boolean): Work {
+export function useWork(name: string, initial: string, isStock: (text: string) => boolean): SavedWork {
   const [text, setText, isTextKept] = useStored(name, initial);
   const [versions, setVersions, areVersionsKept] = useStored<Version[]>(`${name}-versions`, []);
   const [justSaved, setJustSaved] = useState<Version>();

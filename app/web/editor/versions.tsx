@@ -1,9 +1,9 @@
-import type { Version, Work } from './use-work.ts';
+import type { SavedWork, Version } from './use-work.ts';
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' }).format;
 
 /** The way back to whatever the editor's text has replaced. */
-export function Versions({ work, onRestore }: { work: Work; onRestore?(text: string): void }) {
+export function Versions({ work, onRestore }: { work: SavedWork; onRestore?(text: string): void }) {
   const { versions, justSaved, isKept } = work;
   const restore = ({ text }: Version) => (
     <button

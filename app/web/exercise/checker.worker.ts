@@ -1,10 +1,10 @@
-import { examine } from '../../tools/races/examine.ts';
-import { Fault, type Locate, realIo } from '../../tools/races/fault.ts';
-import { levels } from '../../tools/races/levels.ts';
-import type { Message } from '../../tools/races/supervise.ts';
-import { VirtualTime } from '../../tools/races/virtual-time.ts';
+import { levels } from '../../tools/check-file/levels.ts';
+import { runChecks } from '../../tools/check-file/run-checks.ts';
+import type { Message } from '../../tools/check-file/supervise.ts';
+import { type Locate, realIo, UncheckableError } from '../../tools/check-file/uncheckable-error.ts';
+import { VirtualTime } from '../../tools/check-file/virtual-time.ts';
 
-export interface Job {
+export interface CheckJob {
   code: string;
   seed: number;
 }
@@ -56,10 +56,10 @@ async function importCode(code: string): Promise<{ default?: unknown }> {
     return await import(/* @vite-ignore */ URL.createObjectURL(new Blob([code], { type: 'text/javascript' })));
   } catch (error) {
     if (error instanceof TypeError && /^\s*import\b/m.test(code))
-      throw new Fault('This page cannot import a library. Download the file, and run stampede check on it.');
+      throw new UncheckableError('This page cannot import a library. Download the file, and run stampede check on it.');
     if (!(error instanceof SyntaxError)) throw error;
     const line = lineOf(error);
-    throw new Fault(`A syntax error: ${error.message}.`, line ? { line } : undefined);
+    throw new UncheckableError(`A syntax error: ${error.message}.`, line ? { line } : undefined);
   }
 }
 
@@ -71,12 +71,12 @@ for (const name of ['fetch', 'XMLHttpRequest', 'WebSocket', 'EventSource']) {
   Object.assign(globalThis, { [name]: refuse });
 }
 
-addEventListener('message', async ({ data: { code, seed } }: MessageEvent<Job>) => {
+addEventListener('message', async ({ data: { code, seed } }: MessageEvent<CheckJob>) => {
   const time = new VirtualTime({ idle, showLife: () => post({}) });
   const listen = (event: keyof typeof listeners, listener: (error: unknown) => void) => {
     listeners[event] = listener;
   };
   const checks = levels.flatMap((level) => level.checks);
-  await examine({ time, locate, importCopy: () => importCode(code), listen, post }, seed, checks);
+  await runChecks({ time, locate, importCopy: () => importCode(code), listen, post }, seed, checks);
   post({ done: true });
 });

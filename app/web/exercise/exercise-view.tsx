@@ -1,6 +1,6 @@
 import { javascript } from '@codemirror/lang-javascript';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { levels, levelsPassed } from '../../tools/races/levels.ts';
+import { levels, levelsPassed } from '../../tools/check-file/levels.ts';
 import { download } from '../controls/reproduce.tsx';
 import { CodeEditor } from '../editor/code-editor.tsx';
 import { useWork } from '../editor/use-work.ts';
@@ -8,8 +8,8 @@ import { Versions } from '../editor/versions.tsx';
 import { tellLevel } from '../room/membership.ts';
 import { useStored } from '../stored.ts';
 import { useTask } from '../use-task.ts';
+import { type CheckRun, checkInWorker } from './check-in-worker.ts';
 import { LevelView } from './level-view.tsx';
-import { type Checked, runChecks } from './run-checks.ts';
 import { isStarterOrSolution, sourceOf } from './sources.ts';
 
 const FILE_NAME = 'my-cache.mjs';
@@ -20,9 +20,9 @@ export function ExerciseView() {
   const code = work.text;
   const [level, setLevel] = useStored('exercise-level', 1);
   const [submitted, submit] = useState({ code });
-  const run = useTask(submitted, (signal) => runChecks(submitted.code, signal));
+  const run = useTask(submitted, (signal) => checkInWorker(submitted.code, signal));
   // The last result stays while the next is on its way, so that the page does not jump. After Stop, no next one comes.
-  const last = useRef<Checked | undefined>(undefined);
+  const last = useRef<CheckRun | undefined>(undefined);
   last.current = run.cancelled ? undefined : (run.result ?? last.current);
   const checked = last.current;
   const passed = checked?.results ? levelsPassed(checked.results) : 0;
@@ -103,7 +103,7 @@ function Reference() {
       <li>
         <code>store</code> stands for Redis. Await <code>get(key)</code>, <code>set(key, value, ttlMs)</code>,{' '}
         <code>delete(key)</code>, or <code>add(key, value, ttlMs)</code>, which stores only if the key is absent and
-        answers whether it did.
+        returns whether it did.
       </li>
       <li>
         <code>console.log</code> writes into the timeline. Ctrl+Enter checks. Esc and then Tab leaves the editor.

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { button, openPage, sees, seesInEditor, submitCode, typeInto } from '../../../test/browser.ts';
 import { edited, exerciseCode, saved } from '../../../test/caches.ts';
-import { levels, obstacle } from '../../tools/races/levels.ts';
-import { checkFile } from '../../tools/races/node/check-file.ts';
+import { levels, obstacle } from '../../tools/check-file/levels.ts';
+import { checkFile } from '../../tools/check-file/node/check-file.ts';
 
 async function check(page, code) {
   await Promise.all([page.waitForEvent('worker'), submitCode(page, code)]);

@@ -1,5 +1,5 @@
-import type { Failure } from '../../tools/races/play.ts';
-import { formatMoment } from '../../tools/races/timeline.ts';
+import type { Failure } from '../../tools/check-file/play.ts';
+import { formatMoment } from '../../tools/check-file/timeline.ts';
 import { LaneLegend, Lanes } from '../charts/lanes.tsx';
 
 /** The smallest timeline that was found, drawn and in words. */

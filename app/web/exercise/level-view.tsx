@@ -1,12 +1,12 @@
-import { describePlace } from '../../tools/races/fault.ts';
-import { type Level, levels, obstacle } from '../../tools/races/levels.ts';
+import { type Level, levels, obstacle } from '../../tools/check-file/levels.ts';
+import { describePlace } from '../../tools/check-file/uncheckable-error.ts';
+import type { CheckRun } from './check-in-worker.ts';
 import { FailureView } from './failure-view.tsx';
-import type { Checked } from './run-checks.ts';
 import { sourceOf } from './sources.ts';
 
 interface LevelViewProps {
   number: number;
-  checked: Checked | undefined;
+  checked: CheckRun | undefined;
   /** The editor's code is no longer the one that was checked. */
   isOutdated: boolean;
   onGo(level: number): void;
@@ -52,7 +52,7 @@ function Result({
   number,
   checked: { results = [], fault },
   onGo,
-}: Pick<LevelViewProps, 'number' | 'onGo'> & { checked: Checked }) {
+}: Pick<LevelViewProps, 'number' | 'onGo'> & { checked: CheckRun }) {
   if (fault) {
     return (
       <p class="error">
@@ -67,7 +67,7 @@ function Result({
       <>
         <h2>✓ You have passed every level.</h2>
         <p>
-          Before you take it to production: no level has a store that fails, or one instance that invalidates while
+          Before you use it in production, note that no level tests a failing store, or one instance invalidating while
           another loads. The command below the editor tries those too.
         </p>
       </>

@@ -1,8 +1,8 @@
 import uPlot from 'uplot';
 import { formatNumber } from '../../../shared/stats/format.ts';
 import { seriesOf } from '../../tools/diagnose/incident/labels.ts';
-import type { Timeline } from '../../tools/diagnose/incident/timeline.ts';
-import { clockTime, lengthInWords } from '../../tools/diagnose/incident/times.ts';
+import type { LogTimeline } from '../../tools/diagnose/incident/timeline.ts';
+import { clockTime, formatLogDuration } from '../../tools/diagnose/incident/times.ts';
 import { axis, compact, type Palette, Plot, type PlotSpec, rems } from '../cases/plot.tsx';
 
 const COLOURS = { requests: 'other', to_origin: 'origin', slow: 'waiting', failed: 'mark' };
@@ -11,7 +11,7 @@ const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 72
   (seconds) => 1000 * seconds,
 );
 
-function spec({ from, step_ms }: Timeline, values: number[], colour: string, palette: Palette): PlotSpec {
+function spec({ from, step_ms }: LogTimeline, values: number[], colour: string, palette: Palette): PlotSpec {
   const start = Date.parse(from);
   return {
     data: [values.map((_, at) => start + at * step_ms), values],
@@ -51,12 +51,12 @@ function spec({ from, step_ms }: Timeline, values: number[], colour: string, pal
 }
 
 /** Side by side, or else one above the other on the same axis of time. */
-export function LogCharts({ timeline, isWide }: { timeline: Timeline; isWide?: boolean }) {
+export function LogCharts({ timeline, isWide }: { timeline: LogTimeline; isWide?: boolean }) {
   const series = seriesOf(timeline);
   return (
     <div class={isWide ? 'log-charts' : 'timeline'} style={{ '--charts': series.length }}>
       {series.map(({ name, label, values }) => {
-        const peak = `up to ${formatNumber(Math.max(...values))} in ${lengthInWords(timeline.step_ms)}`;
+        const peak = `up to ${formatNumber(Math.max(...values))} in ${formatLogDuration(timeline.step_ms)}`;
         return (
           <figure key={name}>
             <figcaption>

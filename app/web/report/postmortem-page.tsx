@@ -3,7 +3,7 @@ import { formatNumber, plural } from '../../../shared/stats/format.ts';
 import { headingOf } from '../../tools/diagnose/incident/labels.ts';
 import type { Postmortem } from '../../tools/diagnose/incident/postmortem.ts';
 import { clockTime, dateAndTime } from '../../tools/diagnose/incident/times.ts';
-import type { Finding } from '../../tools/verdict.ts';
+import type { Finding } from '../../tools/findings/assessment.ts';
 import { Table } from '../controls/table.tsx';
 import { LogCharts } from './log-charts.tsx';
 
@@ -14,7 +14,7 @@ function FindingPanel({ summary, evidence, to_be_sure, fix }: Finding) {
       <p>{evidence}</p>
       {to_be_sure && (
         <p>
-          <b>To be sure:</b> {to_be_sure}
+          <b>To confirm:</b> {to_be_sure}
         </p>
       )}
       <p>
@@ -68,7 +68,9 @@ export function PostmortemPage({
   return (
     <main class="postmortem">
       <h1>What happened</h1>
-      <p class="verdict">{impact ? impact.sentences.join(' ') : `The log shows no stretch of trouble. ${summary}`}</p>
+      <p class="verdict">
+        {impact ? impact.sentences.join(' ') : `The log shows no period of errors or slow requests. ${summary}`}
+      </p>
       {timeline && <LogCharts timeline={timeline} isWide />}
       {findings.length > 0 && <h2>The cause, and what to change</h2>}
       {findings.map((finding) => (
@@ -86,7 +88,7 @@ export function PostmortemPage({
       ))}
       {comparison && (
         <>
-          <h2>Played again in a simulation</h2>
+          <h2>The incident in a simulation</h2>
           <p>{comparison.sentence}</p>
           <Table
             label="The log beside the simulation"
@@ -100,9 +102,9 @@ export function PostmortemPage({
         <FindingPanel key={doubt.summary} {...doubt} />
       ))}
       <p class="muted">
-        Made by stampede diagnose, from {plural(records, 'request')} between {dateAndTime(span.from)} and{' '}
-        {dateAndTime(span.to)} UTC. {notes.join(' ')} A request is counted when it arrived. It failed if it got a 5xx or
-        its client left, and it was slow if it took far longer than its page does in calm times.
+        stampede diagnose made this report from {plural(records, 'request')} between {dateAndTime(span.from)} and{' '}
+        {dateAndTime(span.to)} UTC. {notes.join(' ')} Each request is counted at the time when it arrived. It counts as
+        failed if it got a 5xx or its client hung up, and as slow if it took far longer than is normal for its page.
       </p>
     </main>
   );

@@ -2,8 +2,8 @@ import { useState } from 'preact/hooks';
 import { plural } from '../../../shared/stats/format.ts';
 import { times } from '../../../shared/stats/numbers.ts';
 import type { HerdState, TapReply } from '../../lab/room/schemas.ts';
-import { HERD } from '../../lab/room/workshop.ts';
-import { shellWord } from '../../tools/command-line.ts';
+import { HERD_ROUND } from '../../lab/room/workshop.ts';
+import { shellWord } from '../../tools/io/command-line.ts';
 import { asErrorReply, post } from '../api.ts';
 import { browserId } from '../browser-id.ts';
 import { Callers } from '../charts/callers.tsx';
@@ -27,7 +27,7 @@ function useHerdTime({ herd, at }: HerdProps): number {
   return herd.now_ms + useNow(FRAME_MS) - at;
 }
 
-const isOver = (herd: HerdState, nowMs: number) => herd.is_over || nowMs > HERD.openMs;
+const isOver = (herd: HerdState, nowMs: number) => herd.is_over || nowMs > HERD_ROUND.openMs;
 
 export function describeHerd({ taps, origin_computations, cache_hits }: HerdState): string {
   const late = cache_hits > 0 ? ` ${cache_hits} came late, and found the report cached.` : '';
@@ -84,7 +84,7 @@ export function HerdChart(props: HerdProps) {
   const { origin_computations, coalesced_waiters, cache_hits } = props.herd;
   const counts = {
     origin: origin_computations,
-    queued: origin_computations > HERD.pool,
+    queued: origin_computations > HERD_ROUND.pool,
     waiting: coalesced_waiters,
     cached: cache_hits,
   };
@@ -96,7 +96,10 @@ export function HerdChart(props: HerdProps) {
   return (
     <section class="herd">
       <h2>{describeHerd(props.herd)}</h2>
-      <Callers callers={callers} spanMs={Math.ceil(Math.max(lastMs, HERD.costMs + 1) / HERD.costMs) * HERD.costMs} />
+      <Callers
+        callers={callers}
+        spanMs={Math.ceil(Math.max(lastMs, HERD_ROUND.costMs + 1) / HERD_ROUND.costMs) * HERD_ROUND.costMs}
+      />
       <LaneLegend states={states} />
     </section>
   );

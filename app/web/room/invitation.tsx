@@ -91,7 +91,11 @@ export function Invitation({
               <option key={host} value={host} />
             ))}
           </datalist>
-          {typed && !origin && <p class="error">That is no address that another machine can reach.</p>}
+          {typed && !origin && (
+            <p class="error">
+              Other machines cannot reach that address. Type this machine's address on the room's network.
+            </p>
+          )}
         </div>
       </div>
     </section>

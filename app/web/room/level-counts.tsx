@@ -1,5 +1,5 @@
 import type { RoomState } from '../../lab/room/schemas.ts';
-import { levels } from '../../tools/races/levels.ts';
+import { levels } from '../../tools/check-file/levels.ts';
 import { BarList } from './bar-list.tsx';
 
 export function LevelCounts({ state }: { state: RoomState }) {

@@ -78,7 +78,7 @@ export function Projection({ state, at, opened, address, place, onRepeat }: Proj
             <p class="answer">{conclusion.answer}</p>
           </div>
         )}
-        {isExercise && !wantsEditor && <p class="story">Join this room on a laptop, and mend the cache there.</p>}
+        {isExercise && !wantsEditor && <p class="story">Join this room on a laptop, and fix the cache there.</p>}
         {hasRun && !(isExercise && wantsEditor) && <div class="picture">{picture()}</div>}
         {conclusion && <p class="lesson-told">{conclusion.lesson}</p>}
         {activity.kind === 'herd' && !conclusion && (

@@ -11,7 +11,9 @@ export function RoomView({ place }: { place: Place }) {
   const [opened, setOpened] = useStored<OpenedRoom | undefined>('presented-room', undefined);
   const [notice, setNotice] = useState('');
   function onEnd(): void {
-    setNotice(`Room ${opened?.room} is over: you ended it, it stood idle, or the server restarted.`);
+    setNotice(
+      `Room ${opened?.room} has ended. Either you ended it, it was idle for too long, or the server restarted.`,
+    );
     setOpened(undefined);
   }
   const { code = opened ? undefined : joinedRoom() } = place.query;

@@ -2,13 +2,13 @@ import { formatMetric } from '../../../shared/engine/metrics.ts';
 import type { Report } from '../../../shared/engine/report.ts';
 import type { Progress } from '../../http/progress.ts';
 import type { Starter } from '../../http/scenario-routes.ts';
-import type { AdviceActivity, CaseActivity, Step } from '../../lab/room/steps/step.ts';
-import type { Advice, Outcome } from '../../tools/advise/advice.ts';
+import type { AdviceActivity, CaseActivity, WorkshopStep } from '../../lab/room/steps/step.ts';
+import type { Advice, TrialOutcome } from '../../tools/advise/advice.ts';
 import { ask, askWithProgress } from '../api.ts';
 import { ErrorNote } from '../controls/error-note.tsx';
 import { read, write } from '../stored.ts';
 import { linkTo } from '../use-place.ts';
-import { type Task, useTask } from '../use-task.ts';
+import { type AsyncTask, useTask } from '../use-task.ts';
 import { type Bar, BarList } from './bar-list.tsx';
 import { TimelineRows, type TimelineRowsProps, timelineRowsOf } from './timeline-rows.tsx';
 
@@ -30,13 +30,13 @@ async function barsOf(
     onProgress,
     text,
   );
-  const barOf = (label: string, { meets, metrics }: Outcome) => ({
+  const barOf = (label: string, { meets, metrics }: TrialOutcome) => ({
     label,
     figure: formatMetric('success_rate', metrics.success_rate),
     length: metrics.success_rate ?? 0,
     isMarked: meets === true,
   });
-  const defenceNamed = (name: string) => advice.defences.find(({ names }) => names.join() === name) as Outcome;
+  const defenceNamed = (name: string) => advice.defences.find(({ names }) => names.join() === name) as TrialOutcome;
   return [
     barOf('No change', advice),
     ...Object.entries(labels).map(([name, label]) => barOf(label, defenceNamed(name))),
@@ -44,7 +44,7 @@ async function barsOf(
 }
 
 /** Runs a step's simulation while the room still votes. The presenter's browser keeps the result as long as the room. */
-export function useSimulation(room: string, { id, activity }: Step): Task<Simulated> {
+export function useSimulation(room: string, { id, activity }: WorkshopStep): AsyncTask<Simulated> {
   function kept(): Record<string, Simulated> {
     const stored = read(STORED, { room, results: {} });
     return stored.room === room ? stored.results : {};
@@ -70,7 +70,7 @@ export function useSimulation(room: string, { id, activity }: Step): Task<Simula
   return { ...run, result: known };
 }
 
-export function Simulation({ run: { result, progress, error } }: { run: Task<Simulated> }) {
+export function Simulation({ run: { result, progress, error } }: { run: AsyncTask<Simulated> }) {
   if (Array.isArray(result)) return <BarList title="Requests that were served" bars={result} />;
   if (result) return <TimelineRows {...result} />;
   if (error) return <ErrorNote error={error} />;

@@ -1,6 +1,7 @@
 import { marksOf } from '../../../shared/engine/marks.ts';
 import type { Report, VariantResult } from '../../../shared/engine/report.ts';
-import { formatMs, formatNumber } from '../../../shared/stats/format.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import { formatNumber } from '../../../shared/stats/format.ts';
 import type { CaseActivity } from '../../lab/room/steps/step.ts';
 import { perSecond } from '../cases/per-second.ts';
 
@@ -39,7 +40,7 @@ export function TimelineRows({ rows, durationMs, moment }: TimelineRowsProps) {
   return (
     <section class="timeline-rows">
       <h2>
-        Errors each second, over {formatMs(durationMs)}. The highest is {formatNumber(Math.round(top))}.
+        Errors each second, over {formatDuration(durationMs)}. The highest is {formatNumber(Math.round(top))}.
       </h2>
       {rows.map(({ label, figure, isWell, errorsPerSecond }) => (
         <div key={label} class={isWell ? 'row well' : 'row'}>

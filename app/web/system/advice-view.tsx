@@ -10,7 +10,7 @@ import {
 } from '../../tools/advise/advice-text.ts';
 import { Table } from '../controls/table.tsx';
 
-export function Answers({ answers }: { answers: Partial<AnswerTexts> }) {
+export function AnswerList({ answers }: { answers: Partial<AnswerTexts> }) {
   return (
     <section class="answers" role="status">
       {questionsAndAnswers(answers).map(([question, answer]) => (
@@ -77,7 +77,7 @@ function DefenceTable({
 }
 
 /** The best few, with the rest folded away. */
-export function Defences({ advice, onApply }: DefencesProps) {
+export function DefenceSection({ advice, onApply }: DefencesProps) {
   const [best, listed] = [bestDefenceOf(advice), listedDefences(advice, false)];
   if (advice.defences.length === 0) return null;
   return (
@@ -107,7 +107,7 @@ export function Defences({ advice, onApply }: DefencesProps) {
             <h3>
               {defence.label} {onApply && <ApplyButton defence={defence} onApply={onApply} />}
             </h3>
-            {defence.cost && <p>It costs {defence.cost}.</p>}
+            {defence.cost && <p>In return, you must accept {defence.cost}.</p>}
             <HowToBuild defence={defence} />
           </div>
         ))}

@@ -5,7 +5,7 @@ import { Results } from '../cases/results.tsx';
 import { AllMetrics, Notes } from '../cases/scoreboard.tsx';
 import { Sweep } from '../cases/sweep.tsx';
 import { Timelines } from '../cases/timelines.tsx';
-import { Answers, Basis, Defences, type OnApply } from './advice-view.tsx';
+import { AnswerList, Basis, DefenceSection, type OnApply } from './advice-view.tsx';
 import { SafeRegionView } from './safe-region-view.tsx';
 import { SystemDiagram } from './system-diagram.tsx';
 
@@ -43,9 +43,9 @@ export function Findings({ briefing, onApply, children }: FindingsProps) {
   }
   return (
     <>
-      <Answers answers={result.answers} />
+      <AnswerList answers={result.answers} />
       {pictures(result.report)}
-      <Defences advice={result} onApply={onApply} />
+      <DefenceSection advice={result} onApply={onApply} />
       <Basis advice={result} />
       <Timelines report={result.report} />
       <Notes report={result.report} />

@@ -2,7 +2,7 @@ import { isGroup, type Path } from '../../../shared/model/scenario/patch.ts';
 import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
 import { ScenarioText } from '../../../shared/model/scenario/scenario-text.ts';
 import type { Edit } from '../../../shared/model/scenario/write-scenario.ts';
-import { formatNumber, parseDuration } from '../../../shared/stats/format.ts';
+import { integerType, numberType, readDuration, readNumber } from '../../../shared/params/value-types.ts';
 
 // The short form is a view of the scenario's text. Each field shows one key of it, and changes only that key.
 
@@ -71,13 +71,13 @@ function numberFields(traffic: Path, cache: Path | undefined): NumberField[] {
   const fields: (NumberField | false | undefined)[] = [
     {
       label: 'Requests a second',
-      hint: 'From your load balancer, in the busiest minute, without retries.',
+      hint: 'Take the busiest minute from your load balancer, and leave out retries.',
       path: [...traffic, 'rps'],
       range: [0.01, MILLION],
     },
     {
       label: 'Time of one query (ms)',
-      hint: 'At a quiet hour, from your tracing or pg_stat_statements.',
+      hint: 'Measure it at a quiet hour, with tracing or pg_stat_statements.',
       path: [...traffic, 'cost'],
       range: [0.01, 3_600_000],
       unit: 'ms',
@@ -90,14 +90,14 @@ function numberFields(traffic: Path, cache: Path | undefined): NumberField[] {
     },
     cache && {
       label: 'Time to live (s)',
-      hint: "From your cache's settings, or the Cache-Control header.",
+      hint: "Look in your cache's settings, or the Cache-Control header.",
       path: [...cache, 'ttl'],
       range: [0.01, 31_536_000],
       unit: 's',
     },
     cache?.[0] === 'edge_cache' && {
       label: 'CDN locations',
-      hint: 'Those that get most of your traffic. For one proxy, or a shield, use 1.',
+      hint: 'Count the locations that get most of your traffic. For one proxy, or an origin shield, use 1.',
       path: [...cache, 'locations'],
       ...counting(1000),
     },
@@ -109,20 +109,20 @@ function numberFields(traffic: Path, cache: Path | undefined): NumberField[] {
     },
     {
       label: 'Pool of each replica',
-      hint: 'The most connections that it opens to the database.',
+      hint: 'The most connections that one replica opens to the database.',
       path: ['app', 'pool'],
       ...counting(MILLION),
     },
     {
       label: 'Workers of each replica',
-      hint: 'Threads under Puma, gunicorn, PHP-FPM or Tomcat. Empty for Node.js or Go.',
+      hint: 'Count the threads of Puma, gunicorn, PHP-FPM or Tomcat. Leave it empty for Node.js or Go.',
       path: ['app', 'workers'],
       ...counting(MILLION),
       isOptional: true,
     },
     {
       label: 'Database cores',
-      hint: "Your database's vCPUs, less what other work takes.",
+      hint: "Count your database's vCPUs, minus those that other work uses.",
       path: ['origin', 'cores'],
       range: [1, MILLION],
     },
@@ -199,13 +199,10 @@ export function formOf(text: string): Form | undefined {
 
 /** Empty if the key is missing, or holds more than one number. */
 export function shownIn({ content }: Form, { path, unit }: NumberField): string {
-  const written = String(valueAt(content, path)).replaceAll(/[_, ]/g, '');
-  const number = unit ? parseDuration(written) / (unit === 's' ? 1000 : 1) : Number(written);
-  return Number.isFinite(number) ? String(number) : '';
+  const written = valueAt(content, path);
+  const number = unit ? readDuration(written) : readNumber(written);
+  return number === undefined ? '' : String(unit === 's' ? number / 1000 : number);
 }
-
-/** A comma counts only between thousands, since 0,5 could mean a half. */
-const NUMBER = /^([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d+)?$/;
 
 /** The edit that writes what was typed, or a sentence that says what to type. */
 export function editFor(
@@ -213,9 +210,8 @@ export function editFor(
   typed: string,
 ): Edit | string {
   if (isOptional && typed.trim() === '') return [path, undefined];
-  const number = NUMBER.test(typed.trim()) ? Number.parseFloat(typed.replaceAll(',', '')) : Number.NaN;
-  if (number >= least && number <= most && (!isWhole || Number.isInteger(number)))
-    return [path, unit ? `${number}${unit}` : number];
-  const range = `from ${formatNumber(least)} to ${formatNumber(most)}`;
-  return isWhole ? `Enter a whole number ${range}.` : `Enter a number ${range} with no unit, such as 250 or 2.5.`;
+  const { accepts, read } = (isWhole ? integerType : numberType)(least, most);
+  const number = read(typed.trim());
+  if (number !== undefined) return [path, unit ? `${number}${unit}` : number];
+  return isWhole ? `Enter ${accepts}.` : `Enter ${accepts} with no unit, such as 250 or 2.5.`;
 }

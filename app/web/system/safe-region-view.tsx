@@ -1,10 +1,11 @@
-import { formatMs, formatNumber } from '../../../shared/stats/format.ts';
+import { formatDuration } from '../../../shared/stats/duration.ts';
+import { formatNumber } from '../../../shared/stats/format.ts';
 import type { RegionPoint, SafeRegion } from '../../tools/advise/safe-region.ts';
 
 const LOOKS = {
   meets: { name: 'safe', sign: '✓', meaning: 'It meets its targets' },
-  misses: { name: 'unsafe', sign: '✗', meaning: 'It misses them' },
-  'cannot tell': { name: 'unsure', sign: '?', meaning: 'The runs cannot tell' },
+  misses: { name: 'unsafe', sign: '✗', meaning: 'It misses its targets' },
+  'cannot tell': { name: 'unsure', sign: '?', meaning: 'The simulation cannot tell' },
   'too big': { name: 'unsure', sign: '–', meaning: 'Too big to simulate' },
 };
 
@@ -24,7 +25,9 @@ export function SafeRegionView({ region: { variant, rps, cost_ms, points, unknow
     return (
       <section class="region">
         {heading}
-        <p class="error">There is no map, since the lab cannot judge today's point. {unknown}</p>
+        <p class="error">
+          There is no map, because the lab cannot tell whether the system is safe as it is today. {unknown}
+        </p>
       </section>
     );
   }
@@ -38,7 +41,7 @@ export function SafeRegionView({ region: { variant, rps, cost_ms, points, unknow
         <tbody>
           {multiples.toReversed().map((cost) => (
             <tr key={cost}>
-              <th scope="row">{cost_ms ? formatMs(cost * cost_ms) : times(cost)}</th>
+              <th scope="row">{cost_ms ? formatDuration(cost * cost_ms) : times(cost)}</th>
               {points.flatMap((point) => (point.cost === cost ? <Cell key={point.traffic} point={point} /> : []))}
             </tr>
           ))}
@@ -64,7 +67,9 @@ export function SafeRegionView({ region: { variant, rps, cost_ms, points, unknow
             ),
         )}
       </ul>
-      <p class="muted">Each cell was simulated at one seed. Near a border chance decides, so leave a margin.</p>
+      <p class="muted">
+        Each cell was simulated once. Cells near the border can go either way by chance, so leave a margin.
+      </p>
     </section>
   );
 }

@@ -1,7 +1,7 @@
 import type { Report } from '../../../shared/engine/report.ts';
 import type { Diagram } from '../../tools/briefing/diagram.ts';
 
-/** With the result of a run, it shows the stage that ran out. */
+/** With the result of a run, it shows the bottleneck. */
 export function SystemDiagram({ diagram: { variant, stages }, report }: { diagram: Diagram; report?: Report }) {
   const { trouble, bottleneck = '' } = report?.variants.find((result) => result.variant === variant) ?? {};
   return (
@@ -15,7 +15,7 @@ export function SystemDiagram({ diagram: { variant, stages }, report }: { diagra
             {boxes.map(({ title, facts, events, parts }) => (
               <div key={title} class={parts.includes(bottleneck) ? 'panel ran-out' : 'panel'}>
                 <b>{title}</b>
-                {parts.includes(bottleneck) && <span class="error">It ran out here</span>}
+                {parts.includes(bottleneck) && <span class="error">This was the bottleneck</span>}
                 {facts.map((fact) => (
                   <small key={fact}>{fact}</small>
                 ))}
@@ -27,7 +27,7 @@ export function SystemDiagram({ diagram: { variant, stages }, report }: { diagra
           </li>
         ))}
       </ol>
-      {trouble && <p>Requests went unserved because {trouble}.</p>}
+      {trouble && <p>Some requests did not succeed, because {trouble}.</p>}
     </section>
   );
 }

@@ -1,10 +1,10 @@
 import { useId, useMemo, useRef, useState } from 'preact/hooks';
 import { valueAt } from '../../../shared/model/scenario/scenario-error.ts';
 import { withEdits } from '../../../shared/model/scenario/write-scenario.ts';
-import type { Work } from '../editor/use-work.ts';
+import type { SavedWork } from '../editor/use-work.ts';
 import { type Choice, editFor, FIRST_TEXT, type Form, formOf, type NumberField, shownIn } from './form-fields.ts';
 
-function ChoiceInput({ choice, work }: { choice: Choice; work: Work }) {
+function ChoiceInput({ choice, work }: { choice: Choice; work: SavedWork }) {
   const id = useId();
   const choose = (value: string) =>
     work.replace(withEdits(work.text, choice.editsFor(value)), 'your choice in the form');
@@ -23,7 +23,17 @@ function ChoiceInput({ choice, work }: { choice: Choice; work: Work }) {
   );
 }
 
-function NumberInput({ field, form, work, variant }: { field: NumberField; form: Form; work: Work; variant: string }) {
+function NumberInput({
+  field,
+  form,
+  work,
+  variant,
+}: {
+  field: NumberField;
+  form: Form;
+  work: SavedWork;
+  variant: string;
+}) {
   const id = useId();
   const shown = shownIn(form, field);
   // What is being typed, such as "1," or "2.50", stands until the text changes by some other way.
@@ -66,7 +76,7 @@ function NumberInput({ field, form, work, variant }: { field: NumberField; form:
   );
 }
 
-export function SystemForm({ work, variant }: { work: Work; variant: string }) {
+export function SystemForm({ work, variant }: { work: SavedWork; variant: string }) {
   const current = useMemo(() => formOf(work.text), [work.text]);
   // The fields stay while a line is half typed, so that the page does not jump.
   const last = useRef(current);

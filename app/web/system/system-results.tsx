@@ -1,19 +1,19 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { SafeRegion } from '../../tools/advise/safe-region.ts';
 import { type Briefing, briefingPage, PAGE_PARTS } from '../../tools/briefing/briefing.ts';
-import { shellWord } from '../../tools/command-line.ts';
+import { shellWord } from '../../tools/io/command-line.ts';
 import { apiUrl, asErrorReply, askForText, askWithProgress, type Query } from '../api.ts';
 import { ErrorNote } from '../controls/error-note.tsx';
 import { download, Reproduce } from '../controls/reproduce.tsx';
 import { RunProgress } from '../controls/run-progress.tsx';
-import { type Task, useTask } from '../use-task.ts';
-import { Answers, type OnApply } from './advice-view.tsx';
+import { type AsyncTask, useTask } from '../use-task.ts';
+import { AnswerList, type OnApply } from './advice-view.tsx';
 import { Findings } from './findings.tsx';
 
 export const FILE_NAME = 'scenario.yaml';
 
 interface SystemResultsProps {
-  run: Task<Briefing>;
+  run: AsyncTask<Briefing>;
   /** What the server was asked. */
   query: Query;
   /** It changes with each run. */
@@ -41,7 +41,7 @@ export function SystemResults({ run, query, trigger, isOutdated, onApply }: Syst
           (query.do === 'advise' ? 'Each answer appears here as soon as it is known.' : 'The simulation is running.')}
         {briefing && isOutdated && 'The scenario or the variant above has changed since this was run. Run it again.'}
       </p>
-      {answers && <Answers answers={answers} />}
+      {answers && <AnswerList answers={answers} />}
       {briefing && <Finished briefing={briefing} query={query} onApply={onApply} />}
     </section>
   );
@@ -82,7 +82,10 @@ function Finished({ briefing, query, onApply }: { briefing: Briefing; query: Que
             Download report
           </button>
           {!map.result && (
-            <small>The map varies the traffic and the time of a query, and then goes into the report too.</small>
+            <small>
+              The map shows the result for different request rates and query times. Once drawn, it is included in the
+              report.
+            </small>
           )}
         </div>
         <RunProgress run={map} />

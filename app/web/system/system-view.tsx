@@ -4,7 +4,7 @@ import { withVariant } from '../../../shared/model/scenario/write-scenario.ts';
 import type { Starter } from '../../http/scenario-routes.ts';
 import type { Advice, AdvisedDefence } from '../../tools/advise/advice.ts';
 import type { Briefing } from '../../tools/briefing/briefing.ts';
-import { shellWord } from '../../tools/command-line.ts';
+import { shellWord } from '../../tools/io/command-line.ts';
 import { ask, askWithProgress } from '../api.ts';
 import { ErrorNote } from '../controls/error-note.tsx';
 import { download } from '../controls/reproduce.tsx';
@@ -16,7 +16,7 @@ import { ScenarioEditor } from './scenario-editor.tsx';
 import { SystemDiagram } from './system-diagram.tsx';
 import { SystemForm } from './system-form.tsx';
 import { FILE_NAME, SystemResults } from './system-results.tsx';
-import { check, useChecked } from './use-checked.ts';
+import { checkScenario, useChecked } from './use-checked.ts';
 import { useScenarioText } from './use-scenario-text.ts';
 
 export function SystemView({ place }: { place: Place }) {
@@ -42,7 +42,7 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
     place,
     action && linked
       ? async (signal, onProgress) => ({
-          ...(await check(linked, linkedVariant, signal)),
+          ...(await checkScenario(linked, linkedVariant, signal)),
           result: await askWithProgress<Report | Advice>('scenarios', query, signal, onProgress, linked),
           scenario: linked,
           command: `npx --no stampede ${action} ${FILE_NAME}${query.variant && ` --variant ${shellWord(query.variant)}`}`,
@@ -106,14 +106,14 @@ function Workbench({ starters, place }: { starters: Starter[]; place: Place }) {
             Advise
           </button>
           <small>
-            It tries many changes, and says whether the system survives, how much it can take and what to fix first.
+            Advise tries many changes, and says whether the system survives, how much it can take and what to fix first.
           </small>
         </div>
         <div>
           <button type="button" onClick={() => start('run')}>
             Run
           </button>
-          <small>It simulates the scenario once as it is written, and draws what happens. This is quicker.</small>
+          <small>Run simulates the scenario once as it is written, and draws what happens. This is quicker.</small>
         </div>
         {checked.variants.length > 1 && (
           <label class="field">

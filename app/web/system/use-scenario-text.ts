@@ -1,6 +1,6 @@
 import { useLayoutEffect } from 'preact/hooks';
 import type { Starter } from '../../http/scenario-routes.ts';
-import { useWork, type Work } from '../editor/use-work.ts';
+import { type SavedWork, useWork } from '../editor/use-work.ts';
 import { read, write } from '../stored.ts';
 import { FIRST_TEXT } from './form-fields.ts';
 
@@ -14,7 +14,7 @@ type Visited = { linked: string; leftAs?: string }[];
  * The editor's text, which is stored as it is typed. It follows the scenario in the page's address. A reload, or going
  * back to an address, brings back the edits that were made there.
  */
-export function useScenarioText(starters: Starter[], linked: string | undefined): Work {
+export function useScenarioText(starters: Starter[], linked: string | undefined): SavedWork {
   const work = useWork(
     'scenario',
     FIRST_TEXT,

@@ -8,7 +8,7 @@ interface Ticket {
   heapIndex: number;
 }
 
-/** Least frequently used. A count is forgotten on eviction; of equal counts, the one that has stood longest goes. */
+/** Least frequently used. A count is forgotten on eviction, and a tie evicts the least recently used. */
 export function lfu(): EvictionPolicy<Ticket> {
   const byUses = new Heap<Ticket>((a, b) => (a.uses - b.uses || a.lastUse - b.lastUse) < 0);
   let ticks = 0;

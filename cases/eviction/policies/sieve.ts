@@ -1,7 +1,7 @@
-import { type Link, Queue } from '../../../shared/library/collections/queue.ts';
+import { Queue, type QueueNode } from '../../../shared/library/collections/queue.ts';
 import type { EvictionPolicy } from '../../../shared/library/stores/eviction-policy.ts';
 
-type Ticket = Link<{ key: string; visited: boolean }>;
+type Ticket = QueueNode<{ key: string; visited: boolean }>;
 
 /**
  * SIEVE (Zhang and others, NSDI 2024). A read only sets a mark. A hand sweeps from old keys to new, clearing marks,

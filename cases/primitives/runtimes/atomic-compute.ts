@@ -8,7 +8,7 @@ export const atomicCompute: ThreadPrimitive = {
     const isPresent = cell();
     const future = new Event(cell());
 
-    /** Answers whether this caller's function ran. */
+    /** Returns whether this caller's function ran. */
     const computeIfAbsent = (make: () => void) =>
       bin.hold(() => {
         if (isPresent.get()) return false;

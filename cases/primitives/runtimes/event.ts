@@ -2,7 +2,7 @@ import type { ThreadPrimitive } from '../primitive.ts';
 import { Event, Mutex } from '../sync.ts';
 
 /** Python: a dict of flights under a `threading.Lock`, with a `threading.Event` for each. */
-export const event: ThreadPrimitive = {
+export const threadingEvent: ThreadPrimitive = {
   mistakeSkipsBarrier: true,
   build({ cell, cache, compute, waitedForGil }) {
     const lock = new Mutex(cell());

@@ -3,27 +3,27 @@ import type { VariantResult } from '../report.ts';
 
 /** Results this close are a tie: the difference is more likely the seed than the defence. */
 const TIE = 0.005;
-/** A variant that serves less than this share of its requests has failed, however the others did. */
+/** A variant with a success rate below this has failed, however badly the others did. */
 const LEAST_THAT_WORKS = 0.2;
 
-/** A difference in waiting that no user notices. */
+/** A difference in latency that no user notices. */
 export const UNNOTICED_MS = 25;
 const SEVERAL_TIMES = 2;
-/** So few calls are no load, whatever their ratio. */
+/** Up to this many calls are negligible, whatever their ratio. */
 const FEW_CALLS = 10;
 
 const requestsOf = ({ metrics }: VariantResult) => metrics.requests ?? 0;
 
 /**
- * Refused and degraded requests count too: they did not get what they came for. It goes by the rate, since over
- * several seeds two counts are the medians of different runs.
+ * The requests that did not succeed, including rejected and degraded ones. It is derived from the success rate,
+ * because over several seeds the counts are medians of different runs.
  */
 export const unservedOf = (result: VariantResult) =>
   Math.round(requestsOf(result) * (1 - (result.metrics.success_rate ?? 0)));
 
 const unservedShareOf = (result: VariantResult) => unservedOf(result) / (requestsOf(result) || 1);
 
-/** The best and the worst that a metric was over the seeds, as scores of which lower is better. A null is the worst. */
+/** A metric's median, best and worst over the seeds, as scores where lower is better. null is the worst score. */
 function scoresOf({ metrics, ranges }: VariantResult, metric: string, better: Headline[string]) {
   const score = (figure: number | null | undefined) =>
     typeof figure === 'number' ? (better === 'lower' ? figure : -figure) : Infinity;
@@ -31,8 +31,8 @@ function scoresOf({ metrics, ranges }: VariantResult, metric: string, better: He
   return { middle: score(metrics[metric]), best: Math.min(...ends), worst: Math.max(...ends) };
 }
 
-/** By more than chance explains, or by more than a tie in any case. Over several seeds, at every one. */
-export function servesClearlyFewer(result: VariantResult, other: VariantResult): boolean {
+/** Whether its success rate is lower by more than chance or a tie explains. With several seeds, that must hold at each. */
+function servesClearlyFewer(result: VariantResult, other: VariantResult): boolean {
   const [mine, theirs] = [result, other].map((each) => scoresOf(each, 'success_rate', 'higher'));
   if (result.ranges && mine && theirs && mine.best < theirs.worst) return false;
   const requests = Math.min(requestsOf(result), requestsOf(other));
@@ -45,7 +45,7 @@ export function servingMost(results: VariantResult[]): VariantResult {
   return results.reduce((most, result) => (unservedShareOf(result) < unservedShareOf(most) ? result : most));
 }
 
-/** Traffic that this variant all but shut out, although another did not. */
+/** The kinds of traffic that this variant starved, although another variant did not. */
 export function starvedBy(result: VariantResult, all: VariantResult[]): string[] {
   return (result.starved ?? []).filter((traffic) => all.some((other) => !other.starved?.includes(traffic)));
 }
@@ -58,8 +58,8 @@ export function works(result: VariantResult): boolean {
 export const hasCollapsed = ({ collapsed_at_ms }: VariantResult) => collapsed_at_ms !== undefined;
 
 /**
- * Those that may win: they ran to the end, work, shut nobody out, and serve about as many as any other. A variant that
- * has collapsed owes its figures to the length of the run, so it neither wins nor keeps another from winning.
+ * The variants that may win: they ran to the end, work, starve no traffic, and serve about as many requests as any other.
+ * The figures of a collapsed variant depend on the length of the run, so it neither wins nor keeps another from winning.
  */
 export function contenders(results: VariantResult[]): VariantResult[] {
   const standing = results.filter((result) => !hasCollapsed(result));
@@ -72,7 +72,7 @@ export function contenders(results: VariantResult[]): VariantResult[] {
   );
 }
 
-/** The other loads the origin far less, and is no worse in anything that decides, but for a wait that nobody notices. */
+/** Whether `other` makes far fewer calls to the origin, and is as good in the headline metrics apart from unnoticeable latency. */
 export function isWasteful(result: VariantResult, other: VariantResult, headline: Headline): boolean {
   const callsOf = ({ metrics }: VariantResult) => metrics.origin_computations ?? 0;
   const isAsGood = Object.entries(headline).every(([metric, better]) => {
@@ -94,7 +94,7 @@ export function leadersBy(headline: Headline, results: VariantResult[]): Variant
   }, results);
 }
 
-/** The winners, once a few milliseconds can no longer outweigh several times the origin's load. */
+/** The winners. A few milliseconds of latency never outweigh several times the load on the origin. */
 export function leaders(results: VariantResult[], headline: Headline): VariantResult[] {
   return leadersBy(
     headline,

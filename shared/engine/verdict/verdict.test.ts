@@ -12,7 +12,10 @@ test("a few milliseconds do not outweigh several times the origin's load", async
   });
   const [asIs, leases] = variants.map(({ metrics }) => metrics);
   expect(asIs.p99_wait_ms).toBeLessThan(leases.p99_wait_ms);
-  expect(verdict).toEqual({ best: ['leases'], sentence: expect.stringContaining('calls to the origin, against') });
+  expect(verdict).toEqual({
+    best: ['leases'],
+    sentence: expect.stringContaining('calls to the origin, where as-is made'),
+  });
 });
 
 test('a variant that has collapsed is not best, though a short run lets it serve the most', async () => {

@@ -1,4 +1,5 @@
-import { and, formatMs, formatNumber } from '../../stats/format.ts';
+import { formatDuration } from '../../stats/duration.ts';
+import { and, capitalize, formatNumber } from '../../stats/format.ts';
 import type { Case } from '../case.ts';
 import type { Expectation, Report, VariantResult } from '../report.ts';
 import {
@@ -12,7 +13,7 @@ import {
   unservedOf,
   works,
 } from './ranking.ts';
-import { costsOf, deedsOf, served } from './wording.ts';
+import { costsOf, describeResult, describeStarved, describeSuccesses } from './wording.ts';
 
 type Verdict = Report['verdict'];
 
@@ -27,11 +28,11 @@ export function verdict(
   all: VariantResult[],
   expectations: Expectation[] = [],
 ): Verdict {
-  const awaited = declared.awaited?.(params);
-  if (awaited && awaited.at >= Number(params.duration)) {
-    const times = `it is due at ${formatMs(awaited.at)}, and the run ends at ${formatMs(Number(params.duration))}`;
+  const keyEvent = declared.keyEvent?.(params);
+  if (keyEvent && keyEvent.at >= Number(params.duration)) {
+    const times = `it is due at ${formatDuration(keyEvent.at)}, and the run ends at ${formatDuration(Number(params.duration))}`;
     return inconclusive(
-      `${awaited.what} never happened: ${times}. Leave the duration out, and the run is long enough.`,
+      `${keyEvent.what} never happened, because ${times}. Use a longer duration, or give none, and the run will be made long enough.`,
     );
   }
   if (declared.conclude) return nobody(declared.conclude(all));
@@ -43,39 +44,43 @@ export function verdict(
   const fit = contenders(results);
   if (fit.length === 0) return nobody(failure(results));
 
-  // What the user asked for comes before the headline.
+  // The user's own targets take precedence over the headline metrics.
   const meeting = results.filter(({ variant }) => expectations.every((each) => each.variant !== variant || each.met));
   const wanted = meeting.length > 0 ? fit.filter((result) => meeting.includes(result)) : fit;
   if (wanted.length === 0) return nobody(dilemma(servingMost(fit), servingMost(meeting)));
 
   const winners = leaders(wanted, declared.headline);
   const winner = winners[0] as VariantResult;
-  // The first that did not win. In a case's own order, that is the undefended one.
+  // The first variant that did not win. In a case's own order, that is the undefended one.
   const baseline = results.find((result) => !winners.includes(result));
   const hasUnserved = [winner, baseline].some((result) => result && unservedOf(result) > 0);
-  const deeds = (result: VariantResult) => deedsOf(result, declared, hasUnserved);
-  if (results.length === 1) return nobody(`${winner.variant} ${deeds(winner)}.`);
+  const describe = (result: VariantResult) => describeResult(result, declared, hasUnserved);
+  if (results.length === 1) return nobody(`${capitalize(describe(winner))}.`);
   if (!baseline)
-    return nobody(`No variant does clearly better than another. ${winner.variant}, for one, ${deeds(winner)}.`);
+    return nobody(
+      `No variant is clearly better than another. For example, with ${winner.variant}, ${describe(winner)}.`,
+    );
 
   const best = namesOf(winners);
   const won =
-    best.length === 1 ? `${best[0]} does best: it` : `${and.format(best)} do best, and tie: ${winner.variant}`;
+    best.length === 1
+      ? `The best variant is ${best[0]}:`
+      : `The best variants are ${and.format(best)}, which tie. With ${winner.variant},`;
   const sentences = [
-    `${baseline.variant} ${deeds(baseline)}.`,
-    `${won} ${deeds(winner)}.`,
+    `With ${baseline.variant}, ${describe(baseline)}.`,
+    `${won} ${describe(winner)}.`,
     savings(winner, baseline, declared),
     price(declared, winners, baseline),
   ];
   return { best, sentence: [...sentences, ...unjudged(results)].filter(Boolean).join(' ') };
 }
 
-/** Where the headline does not show why the winner won. */
+/** Explains a win that the headline metrics do not show. */
 function savings(winner: VariantResult, baseline: VariantResult, { headline }: Case): string | undefined {
   if (!leadersBy(headline, [winner, baseline]).includes(baseline) || !isWasteful(baseline, winner, headline))
     return undefined;
   const [fewer, more] = [winner, baseline].map(({ metrics }) => formatNumber(metrics.origin_computations ?? 0));
-  return `It made ${fewer} calls to the origin, against ${more}.`;
+  return `It made ${fewer} calls to the origin, where ${baseline.variant} made ${more}.`;
 }
 
 function price(declared: Case, winners: VariantResult[], baseline: VariantResult): string {
@@ -85,31 +90,33 @@ function price(declared: Case, winners: VariantResult[], baseline: VariantResult
   }));
   const paid = costs
     .filter(({ cost }) => cost)
-    .map(({ name, cost }) => `${winners.length === 1 ? 'That' : name} cost ${cost}.`);
-  return paid.join(' ') || 'No cost shows in this run.';
+    .map(({ name, cost }) => `The cost${winners.length === 1 ? '' : ` of ${name}`} is ${cost}.`);
+  return paid.join(' ') || 'This run shows no drawback.';
 }
 
 /** A variant that was stopped early may have been better than its figures. */
 function unjudged(results: VariantResult[]): string[] {
   const stopped = namesOf(results.filter(({ stopped_at_ms }) => stopped_at_ms !== undefined));
-  return stopped.length > 0 ? [`${and.format(stopped)} had to be stopped early, and could not compete.`] : [];
+  return stopped.length > 0 ? [`The comparison leaves out ${and.format(stopped)}, which had to be stopped early.`] : [];
 }
 
 function dilemma(serving: VariantResult, meeting: VariantResult): string {
-  return `None is best. ${serving.variant} ${served(serving)}, but misses what is expected. ${meeting.variant} meets it, but ${served(meeting)}.`;
+  return `No variant is best. With ${serving.variant}, ${describeSuccesses(serving)}, but a target was missed. With ${meeting.variant}, the targets were met, but ${describeSuccesses(meeting)}.`;
 }
 
 function failure(results: VariantResult[]): string {
   const leader = servingMost(results);
-  const because = leader.trouble ? `, because ${leader.trouble}` : '';
+  const because = leader.trouble ? ` Requests did not succeed because ${leader.trouble}.` : '';
   if (leader.stopped_at_ms !== undefined && leader.collapsed_at_ms === undefined) {
-    return `There is no telling: ${leader.variant} had more under way at once than a run can follow, and was stopped early.`;
+    return `The result is unknown: ${leader.variant} had more requests in progress than the simulator can hold, so it was stopped early. Try it with less traffic.`;
   }
-  if (!leader.metrics.succeeded) return `Nothing works here. No request was served${because}.`;
+  const opening = results.length > 1 ? 'No variant copes with this load.' : 'The system does not cope with this load.';
+  if (!leader.metrics.succeeded)
+    return `${opening} No request succeeded${leader.trouble ? `, because ${leader.trouble}` : ''}.`;
   const starved = starvedBy(leader, results);
-  const did = starved.length > 0 ? `all but shut out ${and.format(starved)}` : served(leader);
-  const who = results.length > 1 ? `${leader.variant} comes closest, and it` : leader.variant;
-  const stopped = leader.stopped_at_ms === undefined ? '' : ' before it had to be stopped';
-  const collapsed = hasCollapsed(leader) && works(leader) && !stopped ? ' and did not recover' : '';
-  return `Nothing works here. ${who} ${did}${stopped}${collapsed}${because}.`;
+  const outcome = starved.length > 0 ? describeStarved(starved) : describeSuccesses(leader);
+  const closest = results.length > 1 ? `The closest is ${leader.variant}: ${outcome}` : capitalize(outcome);
+  const stopped = leader.stopped_at_ms === undefined ? '' : ', and the run had to be stopped early';
+  const collapsed = hasCollapsed(leader) && works(leader) && !stopped ? ', and the system did not recover' : '';
+  return `${opening} ${closest}${stopped}${collapsed}.${because}`;
 }

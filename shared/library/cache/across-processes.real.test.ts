@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { closedAfterTest, scratchDirectory, start } from '../../../test/processes.ts';
 import { testRedis } from '../../../test/redis.ts';
 import { times } from '../../stats/numbers.ts';
-import { ownProcess } from '../../system/leave-nothing.ts';
+import { ownProcess } from '../../system/clean-up.ts';
 import { packageFile } from '../../system/package-file.ts';
 import { liveClock, sleep } from '../index.ts';
 

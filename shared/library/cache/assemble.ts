@@ -1,49 +1,39 @@
 import type { CacheContext } from './context.ts';
-import { type DistributedLockOptions, distributedLock } from './distributed-lock.ts';
 import { fallBack } from './fall-back.ts';
-import { loadAndStore } from './load-and-store.ts';
+import { lookUp } from './look-up.ts';
 import type { Reader } from './reader.ts';
-import { inFlights, type SingleFlight, singleFlight } from './single-flight.ts';
+import type { SingleFlight } from './single-flight.ts';
 import { type SoftTtlOptions, softTtl } from './soft-ttl.ts';
 
-export interface Defences<V> extends SoftTtlOptions {
-  /**
-   * How callers that miss share a load: in flights within this process; in flights and under a lease in the store,
-   * which makes one load among all who share it, and which an invalidation voids; or as a reader of your own has it.
-   */
-  sharing: 'flights' | DistributedLockOptions | Reader<V>;
-  /** Whether to look for an expired entry, and tell a refusal apart, when a load fails. */
+/** Loads a key that the cache could not answer. One that shares loads among callers also has `forget`. */
+export type MissHandler<V> = Reader<V> & Partial<SingleFlight<V>>;
+
+export interface StaleOptions extends SoftTtlOptions {
+  /** Whether a load that fails or is refused falls back on the expired entry. */
   fallsBack?: boolean;
 }
 
 export interface Assembly<V> {
   read: Reader<V>;
-  /** Lets the key's next caller start a new flight. */
+  /** Lets the key's next caller start a new load, instead of joining the one in progress. */
   forget(key: string): void;
   invalidate(key: string): Promise<void>;
 }
 
-/** What a miss meets: the flights, the lock and the load. */
-export function sharedLoads<V>(
-  cache: CacheContext<V>,
-  sharing: Defences<V>['sharing'],
-): Reader<V> & Partial<SingleFlight<V>> {
-  if (typeof sharing === 'function') return sharing;
-  return sharing === 'flights' ? singleFlight(cache, loadAndStore(cache)) : inFlights(distributedLock(cache, sharing));
-}
-
-/** The parts in the order in which a read meets them: soft TTL, the fall-back, single-flight, the lock, the load. */
-export function assemble<V>(
-  cache: CacheContext<V>,
-  { sharing, fallsBack, onError, retryAfterMs }: Defences<V>,
-): Assembly<V> {
-  const loads = sharedLoads(cache, sharing);
-  const onMiss = fallsBack ? fallBack(cache, loads, onError) : loads;
+/**
+ * Puts a cache together, in the order in which a read meets its parts: the look-up, the fall-back, and `onMiss`.
+ * Without `stale`, an entry past its soft TTL is a miss. With it, that entry is served while it is refreshed.
+ */
+export function assemble<V>(cache: CacheContext<V>, onMiss: MissHandler<V>, stale?: StaleOptions): Assembly<V> {
+  const load = stale?.fallsBack ? fallBack(cache, onMiss, stale.onError) : onMiss;
+  const forget = (key: string) => onMiss.forget?.(key);
   return {
-    read: softTtl(cache, onMiss, { onError, retryAfterMs }),
-    forget: (key) => loads.forget?.(key),
+    read: stale
+      ? softTtl(cache, load, { onError: stale.onError, retryAfterMs: stale.retryAfterMs })
+      : lookUp(cache, load),
+    forget,
     async invalidate(key) {
-      loads.forget?.(key);
+      forget(key);
       await cache.store.delete(key);
     },
   };

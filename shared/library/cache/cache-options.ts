@@ -1,4 +1,4 @@
-import { check, checkOptions, is, numberRule, optional, type Rule } from '../options.ts';
+import { checkOption, checkOptions, is, numberRule, optional, type Rule } from '../options.ts';
 import { aStore, type Store } from '../stores/store.ts';
 import type { Clock } from '../time/clock.ts';
 import type { Random } from '../time/random.ts';
@@ -7,25 +7,25 @@ import type { Shortcut } from './reader.ts';
 export interface CacheOptions<V = unknown> {
   /** How long a value is served after it was stored, unless its call gave another time. */
   ttlMs: number;
-  /** After this age a read still answers at once, and refreshes in the background. Default: never. */
+  /** After this age a read still answers at once, and refreshes in the background. By default there is no soft TTL. */
   softTtlMs?: number;
-  /** For this long past the TTL, the old value is served when its load fails or is refused. Default 0. */
+  /** For this long past the TTL, the old value is served when its load fails or is refused. The default is 0. */
   staleIfErrorMs?: number;
-  /** Shortens each entry's TTLs by up to this share, so that entries do not expire together. Default 0.1. */
+  /** Shortens each entry's TTLs by up to this share, so that entries do not expire together. The default is 0.1. */
   jitter?: number;
-  /** The size of the default store, which drops the least recently used entry. Default 10,000. */
+  /** The size of the default store, which drops the least recently used entry. The default is 10,000. */
   maxEntries?: number;
-  /** The most loads at once, counting those that are past their deadline and still running. Default: no limit. */
+  /** The most loads at once, counting those that are past their deadline and still running. By default there is no limit. */
   maxLoads?: number;
-  /** A load that takes longer fails with a TimeoutError, and its answer is not stored. Default 30,000. */
+  /** A load that takes longer fails with a TimeoutError, and its answer is not stored. The default is 30,000. */
   loadTimeoutMs?: number;
-  /** The pause after a failed background refresh. Default 1,000. */
+  /** The pause after a failed background refresh. The default is 1,000. */
   refreshRetryMs?: number;
-  /** A store to share with other caches or processes. Default: this cache's own memory. */
+  /** A store to share with other caches or processes. By default the cache uses its own memory. */
   store?: Store<V>;
-  /** With a `store`: how long a process that dies while loading keeps the others waiting. Default 5,000. */
+  /** With a `store`: how long a process that dies while loading keeps the others waiting. The default is 5,000. */
   leaseMs?: number;
-  /** Told of errors that no caller sees, such as a failed refresh or a failing store. Default: a process warning. */
+  /** Receives errors that no caller sees, such as a failed refresh. By default they become process warnings. */
   onError?(error: unknown, key: string): void;
   clock?: Clock;
   random?: Random;
@@ -42,7 +42,7 @@ export type Outcome = Shortcut | 'miss';
 export interface GetOptions<V> extends SetOptions<V> {
   /** Ends this caller's wait, and nobody else's. */
   signal?: AbortSignal;
-  /** Told once how the call went, just before it settles. */
+  /** Called once with the call's outcome, just before the call settles. */
   onOutcome?(outcome: Outcome): void;
 }
 
@@ -74,8 +74,11 @@ const CACHE_RULES = {
 
 export function checkCacheOptions<V>(options: CacheOptions<V>): void {
   const { ttlMs, softTtlMs = ttlMs, store, maxEntries } = checkOptions('createCache', options, CACHE_RULES);
-  check('createCache', 'softTtlMs', softTtlMs, { wants: `at most ttlMs (${ttlMs})`, holds: () => softTtlMs <= ttlMs });
-  check('createCache', 'maxEntries', maxEntries, {
+  checkOption('createCache', 'softTtlMs', softTtlMs, {
+    wants: `at most ttlMs (${ttlMs})`,
+    holds: () => softTtlMs <= ttlMs,
+  });
+  checkOption('createCache', 'maxEntries', maxEntries, {
     wants: 'left out, because a store has its own limit',
     holds: () => !store || maxEntries === undefined,
   });

@@ -5,7 +5,7 @@ import type { SingleFlight } from './single-flight.ts';
 
 interface Flight<V> {
   readonly result: Promise<V>;
-  /** Unset until the flight asks for its value. Whoever joins before then cannot get one that is too old. */
+  /** Unset until the flight reads its value. A caller who joins before then cannot get an outdated one. */
   validate: Validate | undefined;
 }
 

@@ -16,7 +16,7 @@ export interface CacheContext<V> {
   readonly keepExpiredMs: number;
   /** The deadline of a load. A value that is loaded under a lease is dated no later than that. */
   readonly loadTimeoutMs: number;
-  /** Whether another cache may be waiting for an entry that this one stores. */
+  /** True if another cache may be waiting for an entry that this one stores. */
   readonly isShared: boolean;
   /** May be served, with no refresh. */
   readonly isFresh: EntryRule;

@@ -1,4 +1,4 @@
-import { check, checkOptions } from '../options.ts';
+import { checkOption, checkOptions } from '../options.ts';
 import { abortable } from '../resilience/abortable.ts';
 import { failOpen } from '../stores/fail-open.ts';
 import { MemoryStore } from '../stores/memory-store.ts';
@@ -29,13 +29,13 @@ export interface CacheStats {
   hits: number;
   /** Calls answered with an old entry: past its soft TTL, or in place of a load that failed or was refused. */
   stale: number;
-  /** Calls that shared another's load, in this process or another. */
+  /** Calls that waited for another caller's load, in this process or another. */
   coalesced: number;
   /** Loads begun, background refreshes included. */
   loads: number;
-  /** Those of them that threw, or passed their deadline. */
+  /** Loads that threw, or passed their deadline. */
   loadErrors: number;
-  /** Calls that `maxLoads` turned away. */
+  /** Calls that `maxLoads` rejected. */
   refused: number;
 }
 
@@ -56,7 +56,7 @@ interface Call<V> extends Read<V> {
   readonly source: Load<V>;
 }
 
-/** The defences in one safe assembly. */
+/** A cache that combines the library's defences, with safe defaults. */
 export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
   checkCacheOptions(options);
   const { ttlMs, softTtlMs = ttlMs, staleIfErrorMs = 0, jitter = 0.1, maxEntries, maxLoads } = options;
@@ -78,18 +78,18 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
     isShared: !memory,
     ...(options.store && noOlderThan(softTtlMs, ttlMs)),
   });
-  const sharing = checkedFlights(cache, distributedLock(cache, { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs }));
+  const onMiss = checkedFlights(cache, distributedLock(cache, { leaseMs, maxWaitMs: loadTimeoutMs + leaseMs }));
   const fallsBack = staleIfErrorMs > 0 || maxLoads !== undefined;
-  const { read, forget, invalidate } = assemble(cache, { sharing, fallsBack, retryAfterMs: refreshRetryMs, onError });
+  const { read, forget, invalidate } = assemble(cache, onMiss, { fallsBack, retryAfterMs: refreshRetryMs, onError });
   // Where no old entry can be served, a call that has missed in memory need not look there again.
-  const readOn = memory && softTtlMs === ttlMs && !fallsBack ? sharing : read;
+  const readOn = memory && softTtlMs === ttlMs && !fallsBack ? onMiss : read;
 
   const stats: CacheStats = { hits: 0, stale: 0, coalesced: 0, loads: 0, loadErrors: 0, refused: 0 };
   const runLoad = loadRunner({ clock, timeoutMs: loadTimeoutMs, maxLoads, counts: stats });
 
   const loadFor = (call: Read<V>) => runLoad(call.key, (call as Call<V>).source);
 
-  // The one that comes in herds is spelt out, which is faster than looking a name up.
+  // The most frequent outcome is written out, which is faster than a computed property name.
   function count(shortcut: Shortcut): void {
     if (shortcut === 'coalesced') stats.coalesced++;
     else stats[shortcut === 'hit' ? 'hits' : shortcut]++;
@@ -98,7 +98,7 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
   function ttlOf({ ttlMs: own }: SetOptions<V>): Ttl<V> | undefined {
     if (own === undefined) return undefined;
     return (value) => {
-      const ms = typeof own === 'function' ? check('ttlMs', 'its result', own(value), aTtl) : own;
+      const ms = typeof own === 'function' ? checkOption('ttlMs', 'its result', own(value), aTtl) : own;
       return jitterBelow(ms, jitter, random)(value);
     };
   }
@@ -117,7 +117,7 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
     return signal ? abortable(signal, ask) : ask();
   }
 
-  /** A fault in someone's logging must not cost them their value. */
+  /** An error in the user's callback must not make their call fail. */
   function tell(listener: () => unknown, key: string): void {
     new Promise((resolve) => resolve(listener())).catch((error) => onError(error, key));
   }
@@ -125,7 +125,8 @@ export function createCache<V = unknown>(options: CacheOptions<V>): Cache<V> {
   return {
     get<T extends V>(key: string, load: Load<T>, getOptions?: GetOptions<T>) {
       if (typeof key !== 'string') return Promise.reject(notAKey(key));
-      if (typeof load !== 'function') return Promise.reject(new TypeError('cache.get needs a function that loads'));
+      if (typeof load !== 'function')
+        return Promise.reject(new TypeError('cache.get needs a load function as its second argument'));
       if (getOptions !== undefined) return getWith(key, load, getOptions as GetOptions<V>) as Promise<T>;
       const hit = memory?.hit(key);
       if (hit === undefined)

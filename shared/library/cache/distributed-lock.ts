@@ -18,11 +18,11 @@ export interface DistributedLockOptions {
 
 const RULES = { leaseMs: is.interval, maxWaitMs: is.span, pollMs: optional(is.duration) };
 
-/** The first failure may be its process's own, such as a broken connection pool. The second is believed. */
+/** One failure may be local to its process, such as a broken connection pool. After two, waiters fail too. */
 const LOADS_TO_WAIT_FOR = 2;
-/** Two can be a write and its delayed second delete. After more, the key changes faster than it can be shared. */
+/** Two invalidations can be a write and its delayed second delete. More mean that waiting may never end. */
 const LOST_LEASES_TO_WAIT_FOR = 3;
-/** Of what a waiter may be late by, this is kept for its round trips. */
+/** The part of a waiter's allowed delay that is reserved for its round trips to the store. */
 const ROUND_TRIPS_MS = 5;
 const UNKNOWN: LeaseStatus = { holder: undefined, notes: 0, lastNote: '' };
 
@@ -41,7 +41,7 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
   const { clock, store } = cache;
   const statusOf = async (key: string) => (await store.leaseStatus?.(key)) ?? UNKNOWN;
 
-  /** `answer` is the entry if it will do. One stored since the read began always does, however short its TTL. */
+  /** `answer` is the entry if it can be served. One that was stored after the read began always can. */
   async function readEntry(read: Read<V>, since: number) {
     const entry = await store.get(read.key);
     const isNews = entry && entry.storedAt > since && isWorthStoring(entry);
@@ -66,13 +66,13 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
     return answer.value;
   }
 
-  /** Taking turns at a value that cannot be shared would only queue everyone up. With no lease, nothing validates it. */
+  /** Loads without a lease. If the value cannot be shared, taking the lock in turn would only form a queue. */
   function loadAlone(read: Read<V>): MaybePromise<V> {
     read.onFetch?.(async () => 'unknown');
     return read.load(read);
   }
 
-  /** Sleeps, and answers by how much it overslept if the process was frozen meanwhile. That is no time spent waiting. */
+  /** Sleeps, and returns how long the process was frozen meanwhile. That time does not count as waiting. */
   async function timeFrozenDuring(pauseMs: number): Promise<number> {
     const wakeAt = clock.now() + pauseMs;
     await sleepUntil(clock, wakeAt);

@@ -2,7 +2,7 @@ import { type Entry, isPending } from '../stores/store.ts';
 import { type CacheContext, entryFor, isWorthStoring } from './context.ts';
 import type { Reader } from './reader.ts';
 
-/** Stores an entry, and answers false if it could not. */
+/** Stores an entry, and returns false if it could not. */
 type Save<V> = (key: string, entry: Entry<V>) => unknown;
 
 /** The end of every chain of readers: asks the origin and keeps the answer. A failure is never stored. */

@@ -13,7 +13,9 @@ export class TooManyLoadsError extends OverloadedError {
  */
 export function loadLimit(maxLoads: () => number): Guard {
   // One error serves every refusal: collecting a stack trace costs more than the rest of refusing.
-  const refusal = new TooManyLoadsError(`Refused: the limit of ${maxLoads()} loads at once is reached`);
+  const refusal = new TooManyLoadsError(
+    `The load was rejected, because the limit of ${maxLoads()} loads at once has been reached`,
+  );
   let running = 0;
   return async (load) => {
     if (running >= maxLoads()) throw refusal;

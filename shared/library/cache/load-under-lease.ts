@@ -56,7 +56,7 @@ export async function loadUnderLease<V>(
   try {
     return await fill(read);
   } catch (error) {
-    // That this process is full says nothing of how another's load would go.
+    // Hitting this process's load limit does not mean that another process's load would fail.
     note = error instanceof TooManyLoadsError ? undefined : String(error).slice(0, LONGEST_NOTE) || 'Error';
     throw error;
   } finally {

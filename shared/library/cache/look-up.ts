@@ -41,7 +41,7 @@ export function lookUp<V>(cache: CacheContext<V>, onMiss: Reader<V>, shortcut: S
 }
 
 /**
- * The read that a caller makes once it has won the right to load. Its first read is old news by then: another
+ * The read that a caller makes once it has won the right to load. Its first read may be out of date by then: another
  * caller may have loaded, stored and left in between.
  */
 export function secondRead<V>(cache: CacheContext<V>, onMiss: Reader<V>): Reader<V> {

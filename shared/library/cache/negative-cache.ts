@@ -1,4 +1,4 @@
-import { check, is } from '../options.ts';
+import { checkOption, is } from '../options.ts';
 import type { Ttl } from './ttl.ts';
 
 /**
@@ -6,6 +6,6 @@ import type { Ttl } from './ttl.ts';
  * With 0, absence is never stored, and every request for a missing key reaches the origin.
  */
 export function negativeCache<V>(negativeTtlMs: number, ttl: Ttl<V>): Ttl<V | null> {
-  check('negativeCache', 'negativeTtlMs', negativeTtlMs, is.span);
+  checkOption('negativeCache', 'negativeTtlMs', negativeTtlMs, is.span);
   return (value) => (value === null ? negativeTtlMs : ttl(value));
 }

@@ -10,7 +10,7 @@ export interface RefreshAheadOptions {
   /** Less than the TTL by at least the time that a load takes, or the key goes cold between refreshes. */
   everyMs: number;
   onError(error: unknown, key: string): void;
-  /** A refresh that takes longer has failed, and makes way for the next. Default 30,000. */
+  /** A refresh that takes longer has failed, and makes way for the next. The default is 30,000. */
   timeoutMs?: number;
 }
 

@@ -5,7 +5,7 @@ import type { EntryRule } from './context.ts';
 export interface XFetchOptions {
   /** How long a recomputation takes. */
   costMs: number;
-  /** Above 1, readers volunteer earlier. Default 1. */
+  /** Above 1, readers volunteer earlier. The default is 1. */
   beta?: number;
   random?: Random;
 }

@@ -1,16 +1,16 @@
-export interface Link<T> {
+export interface QueueNode<T> {
   readonly value: T;
-  older: Link<T> | undefined;
-  newer: Link<T> | undefined;
+  older: QueueNode<T> | undefined;
+  newer: QueueNode<T> | undefined;
 }
 
 /** First in, first out, as a linked list: whoever holds a link can remove or requeue it in O(1). */
 export class Queue<T> {
-  oldest: Link<T> | undefined;
-  #newest: Link<T> | undefined;
+  oldest: QueueNode<T> | undefined;
+  #newest: QueueNode<T> | undefined;
   size = 0;
 
-  push(value: T): Link<T> {
+  push(value: T): QueueNode<T> {
     const link = { value, older: undefined, newer: undefined };
     this.#append(link);
     return link;
@@ -23,11 +23,11 @@ export class Queue<T> {
   }
 
   /** Whether a link that this queue gave out is still in it. */
-  has(link: Link<T>): boolean {
+  has(link: QueueNode<T>): boolean {
     return link.older !== undefined || link === this.oldest;
   }
 
-  remove(link: Link<T>): void {
+  remove(link: QueueNode<T>): void {
     if (link.older) link.older.newer = link.newer;
     else this.oldest = link.newer;
     if (link.newer) link.newer.older = link.older;
@@ -36,7 +36,7 @@ export class Queue<T> {
     this.size--;
   }
 
-  moveToBack(link: Link<T>): void {
+  moveToBack(link: QueueNode<T>): void {
     if (link === this.#newest) return;
     this.remove(link);
     this.#append(link);
@@ -46,7 +46,7 @@ export class Queue<T> {
     for (let link = this.oldest; link; link = link.newer) yield link.value;
   }
 
-  #append(link: Link<T>): void {
+  #append(link: QueueNode<T>): void {
     link.older = this.#newest;
     if (this.#newest) this.#newest.newer = link;
     else this.oldest = link;

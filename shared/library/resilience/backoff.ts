@@ -8,7 +8,7 @@ export type Backoff = (failures: number, previousMs: number, error?: unknown) =>
 
 export interface BackoffOptions {
   baseMs: number;
-  /** The longest wait, before `exponentialJitter` adds its share. Default: none. */
+  /** The longest wait, before `exponentialJitter` adds its share. By default there is no cap. */
   capMs?: number;
   random?: Random;
 }

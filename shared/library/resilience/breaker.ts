@@ -13,7 +13,7 @@ export interface BreakerOptions {
   trials?: number;
   /** A trial that has not ended by then has failed, so a hung call cannot keep it half-open for ever. */
   trialTimeoutMs?: number;
-  /** By default every error is. Leave out those that say nothing of the other side's health, such as "not found". */
+  /** Which errors count as failures; by default, all. Leave out those such as "not found", which a healthy service gives. */
   isFailure?(error: unknown): boolean;
   /** A call that its caller gave up is neither a failure nor a success. By default, an AbortError. */
   isCancellation?(error: unknown): boolean;
@@ -47,7 +47,7 @@ export type Guard = <T>(call: () => Promise<T>) => Promise<T>;
 /**
  * Refuses calls at once while the other side keeps failing. Put the call's deadline inside, so that slow counts too.
  *
- * Invariant: a result counts only in the spell in which its call began. Stragglers from before it opened can neither
+ * Invariant: a result counts only if the state is unchanged since its call began. Calls from before it opened can neither
  * close it nor put off the trial.
  */
 export function breaker(options: BreakerOptions = {}): Guard {
@@ -55,40 +55,40 @@ export function breaker(options: BreakerOptions = {}): Guard {
   const { clock = liveClock, failures = 5, openMs = 1000, trials = 1, trialTimeoutMs = 30_000, onChange } = options;
   const { isFailure = () => true, isCancellation = isAbort } = options;
   const refusal = new BreakerOpenError('The breaker is open', openMs);
-  const newSpell = (state: BreakerState) => ({ state, since: clock.now(), calls: 0, successes: 0, failuresInARow: 0 });
-  let spell = newSpell('closed');
+  const newPeriod = (state: BreakerState) => ({ state, since: clock.now(), calls: 0, successes: 0, failuresInARow: 0 });
+  let period = newPeriod('closed');
   let lastCallAt = 0;
 
   function enter(state: BreakerState): void {
-    spell = newSpell(state);
+    period = newPeriod(state);
     onChange?.(state);
   }
 
   function record(succeeded: boolean): void {
-    spell.failuresInARow = succeeded ? 0 : spell.failuresInARow + 1;
-    if (spell.failuresInARow >= (spell.state === 'closed' ? failures : 1)) enter('open');
-    else if (spell.state === 'half-open' && ++spell.successes >= trials) enter('closed');
+    period.failuresInARow = succeeded ? 0 : period.failuresInARow + 1;
+    if (period.failuresInARow >= (period.state === 'closed' ? failures : 1)) enter('open');
+    else if (period.state === 'half-open' && ++period.successes >= trials) enter('closed');
   }
 
-  const awaitsTrials = () => spell.state === 'half-open' && spell.calls >= trials;
+  const awaitsTrials = () => period.state === 'half-open' && period.calls >= trials;
 
   return async (call) => {
     const now = clock.now();
-    if (spell.state === 'open' && now - spell.since >= openMs) enter('half-open');
+    if (period.state === 'open' && now - period.since >= openMs) enter('half-open');
     else if (awaitsTrials() && now - lastCallAt >= trialTimeoutMs) enter('open');
-    if (spell.state === 'open' || awaitsTrials()) throw refusal;
+    if (period.state === 'open' || awaitsTrials()) throw refusal;
 
-    const began = spell;
+    const began = period;
     began.calls++;
     lastCallAt = now;
     try {
       const answer = await call();
-      if (began === spell) record(true);
+      if (began === period) record(true);
       return answer;
     } catch (error) {
       // A cancelled trial leaves its place to the next call.
       if (isCancellation(error)) began.calls--;
-      else if (began === spell) record(!isFailure(error));
+      else if (began === period) record(!isFailure(error));
       throw error;
     }
   };

@@ -1,4 +1,4 @@
-import { check, is } from '../options.ts';
+import { checkOption, is } from '../options.ts';
 import { after, type Clock } from '../time/clock.ts';
 
 export class TimeoutError extends Error {
@@ -15,7 +15,7 @@ export function withDeadline<T>(
   work: Promise<T>,
   onTimeout: () => Error = () => new TimeoutError(`No answer within ${ms} ms`),
 ): Promise<T> {
-  check('withDeadline', 'ms', ms, is.span);
+  checkOption('withDeadline', 'ms', ms, is.span);
   if (ms === Infinity) return work;
   return new Promise((resolve, reject) => {
     const timer = after(clock, ms, () => reject(onTimeout()));

@@ -1,8 +1,8 @@
-import { check, is } from '../options.ts';
+import { checkOption, is } from '../options.ts';
 
 /**
  * A token bucket that only successes refill, shared by all the calls to one service. When nothing succeeds, retries
- * stop altogether; an allowance of 10% of requests would keep 10% more load on a service that is already drowning.
+ * stop altogether; an allowance of 10% of requests would keep 10% more load on a service that is already overloaded.
  */
 export class RetryBudget {
   #tokens: number;
@@ -11,8 +11,8 @@ export class RetryBudget {
     private readonly capacity = 10,
     private readonly tokensPerSuccess = 0.1,
   ) {
-    check('RetryBudget', 'tokensPerSuccess', tokensPerSuccess, is.amount);
-    this.#tokens = check('RetryBudget', 'capacity', capacity, is.amount);
+    checkOption('RetryBudget', 'tokensPerSuccess', tokensPerSuccess, is.amount);
+    this.#tokens = checkOption('RetryBudget', 'capacity', capacity, is.amount);
   }
 
   recordSuccess(): void {
@@ -21,7 +21,7 @@ export class RetryBudget {
 
   /** Pays for one retry, if it can. */
   trySpend(): boolean {
-    // Ten tenths add up to a shade under 1.
+    // In floating point, ten times 0.1 is slightly less than 1.
     if (this.#tokens < 1 - 1e-9) return false;
     this.#tokens--;
     return true;

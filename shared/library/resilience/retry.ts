@@ -1,4 +1,4 @@
-import { check, checkOptions, is, objectWith, optional } from '../options.ts';
+import { checkOption, checkOptions, is, objectWith, optional } from '../options.ts';
 import { after, type Clock, sleep, type Timer } from '../time/clock.ts';
 import { liveClock } from '../time/live-clock.ts';
 import { abortable } from './abortable.ts';
@@ -8,7 +8,7 @@ import { OverloadedError } from './shedding.ts';
 
 export interface RetryOptions {
   backoff: Backoff;
-  /** Tries after the first. Default 3. */
+  /** Tries after the first. The default is 3. */
   retries?: number;
   budget?: Pick<RetryBudget, 'recordSuccess' | 'trySpend'>;
   /** By default, everything but a refusal: retrying that is what the refusal was meant to prevent. */
@@ -43,7 +43,7 @@ export async function retry<T>(options: RetryOptions, attempt: (failures: number
       signal?.throwIfAborted();
       const mayRetry = ++failures <= retries && isRetryable(error) && (budget?.trySpend() ?? true);
       if (!mayRetry) throw error;
-      waitMs = check('retry', "the backoff's wait", backoff(failures, waitMs, error), is.span);
+      waitMs = checkOption('retry', "the backoff's wait", backoff(failures, waitMs, error), is.span);
     }
     await (signal ? sleepUnlessAborted(clock, waitMs, signal) : sleep(clock, waitMs));
   }

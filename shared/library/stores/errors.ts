@@ -6,5 +6,5 @@ export class StoreUnavailableError extends Error {
 /** One node of a store has failed a call. The keys on the others are as good as ever. */
 export class NodeUnavailableError extends StoreUnavailableError {}
 
-/** What should say where a store is cannot be understood. The message never repeats it: it may hold a password. */
+/** The store's URL, path or client is not valid. The message never repeats it, because it may hold a password. */
 export class StoreAddressError extends TypeError {}

@@ -91,7 +91,7 @@ export function failOpen<V>(store: Store<V>, options: FailOpenOptions): FailOpen
 
     async function set(entry: Entry<V>, old: Entry<V> | undefined): Promise<boolean> {
       if (await lease.set(entry)) return true;
-      // A lease that was voided is the lock at work. One that ran out is worth hearing of.
+      // A lease that an invalidation voided is normal. One that expired is worth reporting.
       if (clock.now() - renewedAt < leaseMs) return false;
       if (old && (await setIfUnchanged(entry, old))) return true;
       if (held.get(key) === lease) held.delete(key);

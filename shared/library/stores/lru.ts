@@ -1,8 +1,8 @@
-import { type Link, Queue } from '../collections/queue.ts';
+import { Queue, type QueueNode } from '../collections/queue.ts';
 import type { EvictionPolicy } from './eviction-policy.ts';
 
 /** Least recently used: drops the key that has gone unread for longest. */
-export function lru(): EvictionPolicy<Link<string>> {
+export function lru(): EvictionPolicy<QueueNode<string>> {
   const byLastUse = new Queue<string>();
   return {
     add: (key) => byLastUse.push(key),

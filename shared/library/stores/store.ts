@@ -16,7 +16,7 @@ export interface Entry<V> {
   readonly staleAt: number;
   /** The end of the hard TTL. */
   readonly expiresAt: number;
-  /** A store that drops old entries keeps this one until then. Default: `expiresAt`. */
+  /** A store that drops old entries keeps this one until then. The default is `expiresAt`. */
   readonly keepUntil?: number;
   /** Its TTL came from one call, so a cache with a shorter TTL of its own still serves it. */
   readonly hasOwnTtl?: boolean;
@@ -26,10 +26,10 @@ export interface Entry<V> {
 
 /** The right to fill one key. It is lost when its time runs out or the key is set or deleted, and a lost lease does nothing. */
 export interface Lease<V> {
-  /** Starts the lease's time again. Answers whether it was still held, or undefined if that cannot be found out. */
+  /** Starts the lease's time again. Returns whether it was still held, or undefined if that cannot be found out. */
   renew(): MaybePromise<boolean | undefined>;
   /**
-   * Checks the lease and stores the entry in one atomic step. Answers whether it stored. `old` is the entry that the
+   * Checks the lease and stores the entry in one atomic step. Returns whether it stored. `old` is the entry that the
    * holder found before it loaded. A store may ignore it, and `failOpen` uses it.
    */
   set(entry: Entry<V>, old?: Entry<V>): MaybePromise<boolean>;
@@ -61,7 +61,7 @@ export interface Store<V> {
   set(key: string, entry: Entry<V>): MaybePromise<void>;
   /** Removes the entry and voids the key's lease, so that a load under way cannot store what it read earlier. */
   delete(key: string): MaybePromise<void>;
-  /** Takes the key's lease, or answers undefined while someone else holds it. */
+  /** Takes the key's lease, or returns undefined while someone else holds it. */
   lease(key: string, leaseMs: number): MaybePromise<Lease<V> | undefined>;
   /** Without it, waiters ask for the entry and the lease at each look, and each tries a failing load in turn. */
   leaseStatus?(key: string): MaybePromise<LeaseStatus | undefined>;

@@ -12,12 +12,12 @@ const agree = (pattern: string[], path: Path) =>
 /** Whether a change may set this key, and so everything under it. */
 export const isChangeable = (path: Path) => CHANGEABLE.some((key) => key.length <= path.length && agree(key, path));
 
-/** The names directly under a group of keys that lead to something changeable. */
+/** The keys directly under `group` that are changeable, or have a changeable key under them. */
 export const changeableIn = (group: Path) => [
   ...new Set(CHANGEABLE.filter((key) => agree(key, group)).flatMap((key) => key[group.length] ?? [])),
 ];
 
-/** Refuses by name the first key that differs and cannot change during a run. */
+/** Throws for the first key that differs but cannot change during a run. */
 export function checkOnlyChangeable(before: unknown, after: unknown, path: Path = []): void {
   if (isChangeable(path) || isDeepStrictEqual(before, after)) return;
   if (changeableIn(path).length === 0) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { valueSchema } from '../../params/value-schema.ts';
 import { metricUnitsOf } from '../system/metrics.ts';
 import { type Bound, readBound } from './expectations.ts';
 import { parsed } from './parse.ts';
@@ -7,33 +8,41 @@ import { withPhases } from './phases.ts';
 import { checkedScenario } from './rules.ts';
 import { ScenarioError } from './scenario-error.ts';
 import { type Scenario, scenarioSchema, systemKeys } from './schema.ts';
-import { group, named, value } from './values.ts';
+import { group, named } from './values.ts';
 
 export const FORMAT_VERSION = 1;
 
-const version = value(
-  `${FORMAT_VERSION}, the newest format that this release knows`,
-  { const: FORMAT_VERSION },
-  (written) => (written === FORMAT_VERSION ? written : undefined),
-);
-const title = value('text of up to 200 characters', { type: 'string', maxLength: 200 }, (written) =>
-  typeof written !== 'object' && String(written).length <= 200 ? String(written) : undefined,
-);
-// A name with nothing after it is a variant that changes nothing.
-const patch = value('the keys that it changes', { type: ['object', 'null'] }, (written) =>
-  written === null ? {} : isGroup(written) ? written : undefined,
-);
+const version = valueSchema({
+  accepts: `${FORMAT_VERSION}, the newest format that this release knows`,
+  forms: [{ const: FORMAT_VERSION }],
+  read: (written) => (written === FORMAT_VERSION ? written : undefined),
+});
+const title = valueSchema({
+  accepts: 'text of up to 200 characters',
+  forms: [{ type: 'string', maxLength: 200 }],
+  read: (written) => (typeof written !== 'object' && String(written).length <= 200 ? String(written) : undefined),
+});
+const patch = valueSchema({
+  accepts: 'the keys that it changes',
+  forms: [{ type: ['object', 'null'] }],
+  // A variant's name with no keys under it changes nothing.
+  read: (written) => (written === null ? {} : isGroup(written) ? written : undefined),
+});
 
 /** All that a scenario file holds. */
 export const documentSchema = group({
-  version: version.optional().describe("The format's version. Default 1."),
+  version: version.optional().describe('The version of the file format. The default is 1.'),
   title: title.optional().describe('A name for the scenario, which its reports show.'),
   ...systemKeys,
-  variants: named(patch, 20).optional().describe('Changes to try, each merged over the rest. null removes a key.'),
+  variants: named(patch, 20)
+    .optional()
+    .describe(
+      'Alternatives to compare. The keys of each are merged over the rest of the file, and null removes a key.',
+    ),
   expect: z
     .record(z.string(), z.unknown().meta({ type: 'string', pattern: '^\\s*(>=|<=|==|>|<)' }), 'needs metrics under it.')
     .optional()
-    .describe("What each variant must achieve, as in success_rate: '>= 99%'."),
+    .describe("The targets that each variant must meet, as in success_rate: '>= 99%'."),
 });
 
 export interface ScenarioDocument {
@@ -57,7 +66,7 @@ export function readDocument(written: unknown): ScenarioDocument {
 }
 
 function parseDocument(written: object): ScenarioDocument {
-  // A later format may have keys that this one lacks, so its version explains more than they would.
+  // A newer format may have unknown keys, and an error about the version is the more useful one.
   parsed(z.object({ version: version.optional() }), written);
   const {
     title,

@@ -1,39 +1,50 @@
 import type { z } from 'zod';
-import { formatDuration } from '../../stats/format.ts';
+import { valueSchema } from '../../params/value-schema.ts';
+import { formatDuration } from '../../stats/duration.ts';
 import type { TrafficSettings } from '../stages/clients/keys.ts';
 import { isGroup, type Path } from './patch.ts';
-import { demand } from './scenario-error.ts';
-import { decimal, group, oneOf, share, time, value, whole } from './values.ts';
+import { ensure } from './scenario-error.ts';
+import { decimalNumber, fraction, group, oneOf, time, wholeNumber } from './values.ts';
 
-const changedKeys = value('the keys that it changes', { $ref: '#/definitions/change' }, (written) =>
-  isGroup(written) ? written : undefined,
-) as unknown as z.ZodType<Record<string, unknown>, object>;
+const changedKeys = valueSchema({
+  accepts: 'the keys that it changes',
+  forms: [{ $ref: '#/definitions/change' }],
+  read: (written) => (isGroup(written) ? written : undefined),
+}) as unknown as z.ZodType<Record<string, unknown>, object>;
 
-export const event = group({
+export const eventSchema = group({
   at: time(0).describe('When it happens.'),
   do: oneOf('flush', 'crash', 'stall', 'slow', 'deploy', 'change').describe('What happens.'),
   target: oneOf('shared_cache', 'local_cache', 'edge_cache', 'origin', 'replica')
     .optional()
-    .describe('What it happens to.'),
-  share: share(0.0001)
+    .describe('The part of the system that it affects.'),
+  share: fraction(0.0001)
     .optional()
-    .describe("The part of its target that is hit: a fixed set of a cache's keys, or so many of the replicas."),
+    .describe("How much of the target is affected: this share of a cache's keys, or of the replicas."),
   for: time(0)
     .optional()
-    .describe('How long a crash, a stall or a slow spell lasts, or each batch of a deploy is out of service.'),
-  factor: decimal(1, 10_000).optional().describe('How many times longer each call takes.'),
-  batch: whole(1, 1000).optional().describe('How many replicas a deploy restarts at a time. Default: all.'),
-  every: time(0).optional().describe('The time from the start of one batch to that of the next. Default: for.'),
-  set: changedKeys.optional().describe('What a change sets from then on, written as a variant is.'),
+    .describe(
+      'How long a crash, a stall or a slowdown lasts. For a deploy, it is how long each batch is out of service.',
+    ),
+  factor: decimalNumber(1, 10_000).optional().describe('How many times longer each call takes.'),
+  batch: wholeNumber(1, 1000)
+    .optional()
+    .describe('How many replicas a deploy restarts at a time. By default, all restart together.'),
+  every: time(0)
+    .optional()
+    .describe('The time from the start of one batch to the start of the next. By default it equals `for`.'),
+  set: changedKeys
+    .optional()
+    .describe('The keys that a change sets from then on, written in the same way as a variant.'),
 });
 
-/** Once it has been checked, only a change has no target. */
-export type ScenarioEvent = z.output<typeof event>;
+/** After checking, every event but a change has a target. */
+export type ScenarioEvent = z.output<typeof eventSchema>;
 
 const DETAILS = ['share', 'for', 'factor', 'batch', 'every', 'set'] as const;
 type Detail = (typeof DETAILS)[number];
 
-/** Each kind's target if it names none, and what else it is told. A stage says which kinds it accepts. */
+/** The default target of each kind of event, and its required and optional keys. Each stage declares the kinds that it accepts. */
 const KINDS: Record<
   ScenarioEvent['do'],
   { target?: ScenarioEvent['target'] | 'last cache'; needs: Detail[]; takes?: Detail[] }
@@ -51,7 +62,7 @@ export function withTarget(written: ScenarioEvent, lastCache: ScenarioEvent['tar
   return { ...written, target: written.target ?? (usual === 'last cache' ? lastCache : usual) };
 }
 
-/** As a sentence names it. */
+/** The event's name in a sentence. */
 export const nounOf = (event: ScenarioEvent) => (event.do === 'slow' ? 'slowdown' : event.do);
 
 /** The settings that hold at a time. */
@@ -83,8 +94,8 @@ function measurableEvents({ events, traffic }: Eventful): ScenarioEvent[] {
 /** The event from whose end recovery is measured. */
 export const triggerOf = (scenario: Eventful): ScenarioEvent | undefined => measurableEvents(scenario)[0];
 
-/** The change from which recovery is also measured: the first that follows the trigger, or else the trigger itself. */
-export function remedyOf(scenario: Eventful): ScenarioEvent | undefined {
+/** The change from which a second recovery time is measured: the first after the trigger, or else the trigger itself. */
+export function mitigationOf(scenario: Eventful): ScenarioEvent | undefined {
   const [trigger, ...later] = measurableEvents(scenario);
   return [...later, trigger].find((event) => event?.do === 'change');
 }
@@ -94,8 +105,12 @@ const HINTS: Record<string, string> = { 'change for': ' To undo a change, add a 
 /** `targets` are the stages that accept this kind of event. */
 export function checkEvent(event: ScenarioEvent, path: Path, duration: number, targets: string[]): void {
   const { needs, takes = [] } = KINDS[event.do];
-  demand(event.at < duration, [...path, 'at'], `is not before the end of the run, at ${formatDuration(duration)}.`);
-  demand(
+  ensure(
+    event.at < duration,
+    [...path, 'at'],
+    `must be before the run ends at ${formatDuration(duration)}. Move the event earlier, or raise the duration.`,
+  );
+  ensure(
     !event.target || targets.includes(event.target),
     [...path, 'target'],
     targets.length > 0
@@ -104,28 +119,32 @@ export function checkEvent(event: ScenarioEvent, path: Path, duration: number, t
   );
   for (const detail of DETAILS) {
     if (event[detail] === undefined)
-      demand(!needs.includes(detail), [...path, detail], `is required for a ${event.do}.`);
+      ensure(!needs.includes(detail), [...path, detail], `is required for a ${event.do}.`);
     else
-      demand(
+      ensure(
         [...needs, ...takes].includes(detail),
         [...path, detail],
         `does not apply to do: ${event.do}.${HINTS[`${event.do} ${detail}`] ?? ''}`,
       );
   }
-  demand(
+  ensure(
     !event.set || Object.keys(event.set).length > 0,
     [...path, 'set'],
     'is empty. Name the keys that change, as in set: { app: { pool: 20 } }.',
   );
-  demand(
+  ensure(
     !event.share || event.target !== 'origin',
     [...path, 'share'],
-    'means nothing for the origin, which has no parts. To take some of its cores away, use a change that sets origin.cores.',
+    'does not apply to the origin, which is always affected as a whole. To take some of its cores away, use a change that sets origin.cores.',
   );
-  demand(
+  ensure(
     !event.batch || (event.every ?? event.for) !== undefined,
     [...path, 'every'],
-    'is required for a deploy in batches, unless it has for.',
+    'is required for a deploy in batches. Give the time between batches, as in every: 10s, or their downtime, as in for: 10s.',
   );
-  demand(!event.every || event.batch, [...path, 'batch'], 'is required for a deploy in batches.');
+  ensure(
+    !event.every || event.batch,
+    [...path, 'batch'],
+    'is required when the deploy has `every`. Give the number of replicas in each batch, as in batch: 2.',
+  );
 }

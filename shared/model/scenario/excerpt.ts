@@ -1,8 +1,8 @@
-import type { Shortcuts } from '../../engine/givens.ts';
-import { spliced } from '../stages/clients/rates.ts';
+import type { Shortcuts } from '../../engine/run-inputs.ts';
+import { joinRates } from '../stages/clients/rates.ts';
 import type { Scenario } from './schema.ts';
 
-/** A stretch of a scenario as a scenario of its own. No event and no crowd may begin before it. */
+/** A time slice of a scenario, as a scenario of its own. No event or crowd may begin before the slice. */
 export function excerptOf(whole: Scenario, excerpt: Shortcuts['excerpt']): Scenario {
   if (!excerpt) return whole;
   const { from, until } = excerpt;
@@ -14,7 +14,7 @@ export function excerptOf(whole: Scenario, excerpt: Shortcuts['excerpt']): Scena
       name,
       {
         ...others,
-        rps: rps && spliced([{ since: from, rps }]).map(earlier),
+        rps: rps && joinRates([{ since: from, rps }]).map(earlier),
         crowd: crowd && crowd.at < until ? earlier(crowd) : undefined,
       },
     ]);

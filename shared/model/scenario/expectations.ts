@@ -1,9 +1,9 @@
 import { isByMinute } from '../../engine/metric-name.ts';
-import type { Unit } from '../../engine/metrics.ts';
+import type { MetricUnit } from '../../engine/metrics.ts';
 import type { Expectation, VariantResult } from '../../engine/report.ts';
 import { quote, suggest } from '../../params/input-error.ts';
+import { readDuration, readNumber, readPercent } from '../../params/value-types.ts';
 import { ScenarioError } from './scenario-error.ts';
-import { readNumber, readPercent, readTime } from './values.ts';
 
 const COMPARISONS = {
   '>=': (figure, bound) => figure >= bound,
@@ -21,13 +21,13 @@ export interface Bound {
   holds(figure: number): boolean;
 }
 
-const UNITS: Record<Unit, { read(written: unknown): number | undefined; most: number; example: string }> = {
+const UNITS: Record<MetricUnit, { read(written: unknown): number | undefined; most: number; example: string }> = {
   count: { read: readNumber, most: Infinity, example: "'<= 500'" },
   share: { read: readPercent, most: 1, example: "'>= 99%'" },
-  ms: { read: readTime, most: Infinity, example: "'<= 500ms'" },
+  ms: { read: readDuration, most: Infinity, example: "'<= 500ms'" },
 };
 
-export function readBound(metric: string, written: unknown, knownMetrics: Map<string, Unit>): Bound {
+export function readBound(metric: string, written: unknown, knownMetrics: Map<string, MetricUnit>): Bound {
   const path = ['expect', metric];
   const unit = knownMetrics.get(metric);
   if (!unit) {
@@ -54,15 +54,15 @@ export function readBound(metric: string, written: unknown, knownMetrics: Map<st
 }
 
 /**
- * A variant that lacks a metric, such as the hit rate of a cache that it removed, is not judged on it. Nor is a
- * traffic that sent nothing judged on its worst minute.
+ * A variant is not judged on a metric that it lacks, such as the hit rate of a cache that it removed. A kind of
+ * traffic that sent no requests is not judged on its worst minute.
  */
-export function judge(bounds: Bound[], results: VariantResult[]): Expectation[] {
+export function checkExpectations(bounds: Bound[], results: VariantResult[]): Expectation[] {
   return results.flatMap(({ variant, metrics, ranges, stopped_at_ms }) =>
     bounds.flatMap(({ metric, written, holds }) => {
       const hasNoRequests = metrics[metric] === null && isByMinute(metric);
       if (metrics[metric] === undefined || hasNoRequests) return [];
-      // It must hold at every seed, and the figure that is shown is one at which it does not.
+      // The bound must hold at every seed. If it does not, the figure of a seed that missed is reported.
       const figures = [metrics[metric], ...(ranges?.[metric] ?? [])];
       const miss = figures.find((figure) => (figure === null ? !isByMinute(metric) : !holds(figure)));
       // The figures of a run that was stopped early can promise nothing.

@@ -5,13 +5,13 @@ import { untestedExpiry } from '../stages/cache/assumptions.ts';
 import { stageMetrics, trafficMetrics } from '../system/metrics.ts';
 import { assumptionsOf } from './assumptions.ts';
 import { readDocument } from './document.ts';
-import { judge } from './expectations.ts';
+import { checkExpectations } from './expectations.ts';
 import { runVariant, sizeOfAll } from './scenario-case.ts';
 import type { Scenario } from './schema.ts';
 
 export const FILE_CASE_ID = 'scenario';
 
-/** A user's scenario as a case. Its parameters are the whole of what the file holds, so that a sweep can vary any key. */
+/** A user's scenario as a case. The whole file is its parameters, so that a sweep can vary any key. */
 export function fileCase(written: object): Case {
   const { title = 'Your system', variants } = readDocument(written);
   return defineCase({
@@ -34,7 +34,7 @@ export function fileCase(written: object): Case {
           ...assumptionsOf(variants, results),
           ...new Set(results.flatMap(({ variant }) => untestedExpiry(variants.get(variant) as Scenario) ?? [])),
         ],
-        ...(bounds.length > 0 && { expectations: judge(bounds, results) }),
+        ...(bounds.length > 0 && { expectations: checkExpectations(bounds, results) }),
       };
     },
     async run(experiment, params, { name }) {

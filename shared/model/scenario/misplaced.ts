@@ -11,22 +11,22 @@ interface KnownKey {
 }
 
 const DATABASE_CONNECTIONS =
-  "For a limit at which calls queue for the database, such as a pooler's, use origin.pool. For each replica's own pool, use app.pool.";
+  "For the database's total connections, such as a PgBouncer limit, use origin.pool. For each replica's own pool, use app.pool.";
 const THREADS = "For a replica's threads or processes, use app.workers.";
 const CORES = "For the database's CPU, use origin.cores.";
 const COST = "For how long a query takes, use the traffic's cost.";
 
-/** What people write under origin, under app or at the top, for something that has another name here. */
+/** Hints for keys that people often write under origin, under app or at the top, and that have another name here. */
 const OTHER_NAMES = new Map([
   ...['connections', 'max_connections', 'pool_size'].map((name) => [name, DATABASE_CONNECTIONS] as const),
   ...['threads', 'processes', 'concurrency', 'max_children'].map((name) => [name, THREADS] as const),
   ...['cpu', 'cpus', 'vcpus'].map((name) => [name, CORES] as const),
   ...['cost', 'latency'].map((name) => [`origin.${name}`, COST] as const),
   ['app.cores', `The application's own CPU is not modelled. ${CORES}`],
-  ['app.max_rps', 'A throttle belongs under traffic.NAME.'],
+  ['app.max_rps', 'A rate limit belongs to one kind of traffic, so use traffic.NAME.max_rps.'],
   [
     'edge_cache.stale_while_revalidate',
-    'Use soft_ttl, after which an entry is served while it is refreshed, until its ttl.',
+    'Use soft_ttl. Between soft_ttl and ttl, the old entry is served while it is refreshed.',
   ],
   ['statement_timeout', 'For a statement timeout, use origin.timeout.'],
 ]);
@@ -45,13 +45,13 @@ const isOnOneBranch = (known: string[], written: Path) =>
   known.every((step, at) => at >= written.length || step === 'NAME' || step === written[at]);
 
 /**
- * For a key that is not known where it stands: where it belongs. Keys of one name often differ in meaning, so it never
- * points to another part of the system, and it always says what the key means there.
+ * Says where an unknown key belongs. Keys with the same name often differ in meaning, so the hint never points to
+ * another part of the system, and always says what the key would mean there.
  */
 export function whereItBelongs(path: Path): string | undefined {
   const [name, group] = [String(path.at(-1)), path.slice(0, -1)];
   if (name.includes('.'))
-    return `In a file, put each part under the one before, as in ${name.replace('.', ': { ')}: … }.`;
+    return `In a file, nest the keys instead of joining them with dots, as in ${name.replace('.', ': { ')}: … }.`;
   const otherName =
     OTHER_NAMES.get(path.join('.')) ?? (['', 'app', 'origin'].includes(group.join('.')) && OTHER_NAMES.get(name));
   if (otherName) return otherName;

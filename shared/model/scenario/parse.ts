@@ -15,14 +15,20 @@ function errorFor(issues: z.core.$ZodIssue[], root: unknown, above: Path): Scena
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
   const path = [...above, ...(issue.path as Path)];
   if (issue.code === 'unrecognized_keys') {
-    const stranger = [...path, issue.keys[0] as string];
-    return new ScenarioError(stranger, `is not a key here. ${whereItBelongs(stranger) ?? issue.message}`);
+    const unknownKey = [...path, issue.keys[0] as string];
+    return new ScenarioError(
+      unknownKey,
+      `is not a valid key in this place. ${whereItBelongs(unknownKey) ?? issue.message}`,
+    );
   }
   // Each union is of a short form and a long one.
   if (issue.code === 'invalid_union')
     return errorFor(issue.errors[isGroup(valueAt(root, path)) ? 1 : 0] ?? [], root, path);
-  // Such as traffic.rps, where the traffic's name was left out.
+  // For example traffic.rps, where the name of the traffic was left out.
   const isNameless =
     path.length === 2 && path[0] === 'traffic' && issue.code === 'invalid_type' && whereItBelongs(path);
-  return new ScenarioError(path, isNameless ? `is not the name of a traffic. ${isNameless}` : issue.message);
+  return new ScenarioError(
+    path,
+    isNameless ? `needs the name of a kind of traffic above it. ${isNameless}` : issue.message,
+  );
 }

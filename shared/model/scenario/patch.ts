@@ -1,6 +1,6 @@
 export type Path = (string | number)[];
 
-/** Any part of a T, with null for what is to go. */
+/** A deep partial of T, where null removes a key. */
 export type Patch<T> = T extends readonly unknown[]
   ? T
   : T extends object
@@ -21,7 +21,7 @@ export function patched(base: unknown, patch: unknown): unknown {
   return Object.fromEntries(merged);
 }
 
-/** Two patches as one. Unlike `patched` it keeps each null, which has yet to remove its key. */
+/** Combines two patches into one. Unlike `patched`, it keeps each null, since the result is still a patch. */
 export function combined(first: object, second: object): Record<string, unknown> {
   const merged = new Map(Object.entries(first));
   for (const [key, change] of Object.entries(second)) {

@@ -1,21 +1,21 @@
 import { suggest } from '../../params/input-error.ts';
 import type { TrafficSettings } from '../stages/clients/keys.ts';
-import { crowdEndOf, spliced } from '../stages/clients/rates.ts';
+import { crowdEndOf, joinRates } from '../stages/clients/rates.ts';
 import { stagesIn } from '../stages/index.ts';
 import { varies } from '../stages/settings.ts';
 import { checkOnlyChangeable, isChangeable } from './changeable.ts';
 import { parsed } from './parse.ts';
 import { isGroup, type Path, patched } from './patch.ts';
-import { demand, ScenarioError, valueAt } from './scenario-error.ts';
+import { ensure, ScenarioError, valueAt } from './scenario-error.ts';
 import { type Scenario, scenarioSchema } from './schema.ts';
 
-// A `change` event begins a phase. Each phase is a whole scenario, which is read and checked as a variant is.
+// A `change` event begins a phase. Each phase is a whole scenario, which is parsed and checked in the same way as a variant.
 
 type Change = { index: number; set: Record<string, unknown> };
 
 /**
- * The scenario's first phase, which has the list of them all. `written` is its system in the file's own words, and
- * `variant` the patch that went into that.
+ * Returns the scenario's first phase, which lists all phases. `written` is the system as the file has it, after the
+ * patch `variant` has been applied.
  */
 export function withPhases(unchanged: Scenario, written: unknown, variant: object = {}): Scenario {
   if (!unchanged.events.some(({ set }) => set)) return unchanged;
@@ -28,7 +28,7 @@ export function withPhases(unchanged: Scenario, written: unknown, variant: objec
   const all = times.has(0) ? [] : [unchanged];
   for (const since of times) {
     const changes = events.flatMap(({ at, set }, index) => (set && at === since ? { index, set } : []));
-    phase = blaming(changes, () => {
+    phase = locatingErrors(changes, () => {
       content = changes.reduce((sofar, { set }) => patched(sofar, keepingTraffics(set, phase, since)), content);
       return phaseAfter(phase, content, since);
     });
@@ -39,33 +39,34 @@ export function withPhases(unchanged: Scenario, written: unknown, variant: objec
   return phases[0] as Scenario;
 }
 
-/** A variant may take a cache or a traffic away, and leave the changes that speak of it. */
+/** A variant may remove a cache or a kind of traffic that a change mentions. That part of the change is then dropped. */
 function withoutRemoved(set: Change['set'], variant: object, path: Path = []): Change['set'] {
   const kept = Object.entries(set).flatMap(([name, member]) => {
     const key = [...path, name];
     if (isChangeable(key) || !isGroup(member) || path.length > 2) return [[name, member]];
-    // Without its keys, app is still there.
+    // Removing app only resets it to its defaults.
     return valueAt(variant, key) === null && name !== 'app' ? [] : [[name, withoutRemoved(member, variant, key)]];
   });
   return Object.fromEntries(kept);
 }
 
-/** A traffic that a change removes stops sending. It stays in the scenario for the sake of its requests so far. */
+/** Traffic that a change removes stops sending, but stays in the scenario so that its earlier requests are reported. */
 function keepingTraffics(set: Change['set'], { traffic: known }: Scenario, at: number): object {
   if (!isGroup(set.traffic)) return set;
   const traffic = Object.entries(set.traffic).map(([name, keys]) => {
     const path = ['traffic', name];
-    const advice = 'To start a traffic during a run, put it in the file with rps: 0.';
-    demand(
+    const advice =
+      'To start new traffic during a run, list it under traffic with rps: 0, and raise its rps in the change.';
+    ensure(
       Object.hasOwn(known, name),
       path,
-      `is not a traffic of this scenario. ${suggest(name, Object.keys(known))} ${advice}`,
+      `is not listed under traffic. ${suggest(name, Object.keys(known))} ${advice}`,
     );
     const crowd = known[name]?.crowd;
-    demand(
+    ensure(
       keys !== null || !crowd || crowdEndOf(crowd) < at,
       path,
-      'cannot be removed before its crowd has come. To block it, set its max_rps to 0.',
+      'cannot be removed before all of its crowd has arrived. To block it, set its max_rps to 0.',
     );
     return [name, keys ?? { rps: 0 }];
   });
@@ -81,8 +82,8 @@ function phaseAfter(before: Scenario, content: unknown, since: number): Scenario
   return phase;
 }
 
-/** Of changes that come together, the last that speaks of a faulty key is the one to mend. */
-function blaming<T>(changes: Change[], read: () => T): T {
+/** Points an error at the last of several simultaneous changes that sets the faulty key. */
+function locatingErrors<T>(changes: Change[], read: () => T): T {
   try {
     return read();
   } catch (error) {
@@ -92,11 +93,11 @@ function blaming<T>(changes: Change[], read: () => T): T {
   }
 }
 
-/** Arrivals and the size of a run are worked out in advance. So every phase gets each traffic's rate over the whole run. */
+/** Arrivals and the size of a run are worked out in advance, so every phase gets the rate curve of the whole run. */
 function withWholeRates(phases: Scenario[]): Scenario[] {
   const rates = Object.keys((phases[0] as Scenario).traffic).flatMap((name) => {
-    const spells = phases.map(({ since, traffic }) => ({ since, rps: traffic[name]?.rps }));
-    return varies(spells, ({ rps }) => rps) ? [[name, spliced(spells)] as const] : [];
+    const segments = phases.map(({ since, traffic }) => ({ since, rps: traffic[name]?.rps }));
+    return varies(segments, ({ rps }) => rps) ? [[name, joinRates(segments)] as const] : [];
   });
   return phases.map((phase) => {
     const changed = rates.map(([name, rps]) => [name, { ...(phase.traffic[name] as TrafficSettings), rps }]);

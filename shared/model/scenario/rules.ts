@@ -2,13 +2,13 @@ import { lastCacheOf } from '../stages/cache/config.ts';
 import { checkCacheDefaults } from '../stages/cache/rules.ts';
 import { STAGES, stagesIn } from '../stages/index.ts';
 import { checkEvent, withTarget } from './events.ts';
-import { demand } from './scenario-error.ts';
+import { ensure } from './scenario-error.ts';
 import type { ParsedScenario, Scenario } from './schema.ts';
 
 /**
- * Checks what one key cannot tell alone. A setting that could never do anything is refused, since its author believes
- * that it does. One that only waits for a variant, such as a traffic's priority, is not. And a variant may take a cache
- * away, and leave what speaks of it. `written` is the file, or the variant's own patch.
+ * Checks the rules that involve several keys. A setting that can never have an effect is an error, since its author
+ * expects one. A setting that only a variant would use, such as a priority, is allowed, and a variant may remove a cache
+ * that other keys still mention. `written` is the file, or the variant's own patch.
  */
 export function checkedScenario(
   parsed: ParsedScenario,
@@ -24,10 +24,10 @@ export function checkedScenario(
     const targets = STAGES.filter(({ events }) => events?.[event.do]).map(({ name }) => name);
     checkEvent(event, ['events', index], scenario.duration, targets.reverse());
     const isPresent = !event.target || stages.some(({ name }) => name === event.target);
-    demand(
+    ensure(
       isVariant || isPresent,
       ['events', index, 'target'],
-      `is ${event.target}, but the file has no ${event.target}.`,
+      `is ${event.target}, but the scenario has no ${event.target}. Add one, or remove the event.`,
     );
   }
   checkCacheDefaults(written, scenario, { isVariant });

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { type Case, defineCase, type Variant } from '../../engine/case.ts';
 import type { Experiment } from '../../engine/experiment.ts';
-import type { Shortcuts, Size } from '../../engine/givens.ts';
 import type { Metrics } from '../../engine/report.ts';
+import type { RunSize, Shortcuts } from '../../engine/run-inputs.ts';
 import { InputError } from '../../params/input-error.ts';
 import { CACHE_COSTS } from '../common-metrics.ts';
 import { READ_METRICS } from '../stages/cache/stage.ts';
@@ -20,7 +20,7 @@ import { ScenarioError } from './scenario-error.ts';
 import type { Scenario, WrittenScenario } from './schema.ts';
 import { largest, sizeOf } from './size.ts';
 
-export interface ScenarioVariant<Params> extends Variant {
+interface ScenarioVariant<Params> extends Variant {
   patch?: Patch<WrittenScenario> | ((params: Params) => Patch<WrittenScenario>);
 }
 
@@ -34,7 +34,7 @@ type Declared =
   | 'headline'
   | 'wording'
   | 'costs'
-  | 'awaited'
+  | 'keyEvent'
   | 'curve'
   | 'startsProcesses';
 
@@ -42,13 +42,13 @@ type Declared =
 export interface ScenarioCase<Schema extends z.ZodObject, Counts extends Observer, Params = z.output<Schema>>
   extends Pick<Case<Schema>, Declared> {
   variants: Record<string, ScenarioVariant<Params>>;
-  /** Also the place to refuse, with an InputError, parameters that do not fit together. */
+  /** May throw an InputError for parameters that conflict. */
   scenario(params: Params): WrittenScenario;
-  /** What the scenario cannot tell of its size, such as the parameter to lower when it is too big. */
-  sizing?(params: Params, live: boolean): Partial<Size>;
-  /** Moments for the timeline, beside the scenario's events. */
+  /** Overrides parts of the run's size, such as which parameter to lower when the run is too big. */
+  sizing?(params: Params, live: boolean): Partial<RunSize>;
+  /** Marks for the timeline, in addition to the scenario's events. */
   marks?(params: Params): Record<string, number>;
-  /** The metrics of the stages that it reports, beside the recorder's and those of reads. */
+  /** The stage metrics to report, in addition to those of the recorder and of cache reads. */
   reports?: string[];
   /** Keeps the counts that only this case needs, during one run. */
   observer?(experiment: Experiment): Counts;
@@ -56,7 +56,7 @@ export interface ScenarioCase<Schema extends z.ZodObject, Counts extends Observe
   measure?(system: System, params: Params, counts: Counts): Metrics;
 }
 
-export function sizeOfAll({ variants }: ScenarioDocument, live: boolean, { excerpt }: Shortcuts = {}): Size {
+export function sizeOfAll({ variants }: ScenarioDocument, live: boolean, { excerpt }: Shortcuts = {}): RunSize {
   return largest(
     Array.from(variants, ([name, scenario]) => inVariant(name, () => sizeOf(excerptOf(scenario, excerpt), live))),
   );

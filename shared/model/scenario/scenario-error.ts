@@ -6,7 +6,7 @@ export class ScenarioError extends InputError {
   constructor(
     readonly path: Path,
     problem: string,
-    /** The variant in which it is wrong, where the scenario without it is right. */
+    /** The variant that has the error, if the base scenario is valid. */
     readonly variant?: string,
   ) {
     super(path.join('.') || 'The scenario', problem);
@@ -17,6 +17,6 @@ export function valueAt(written: unknown, path: Path): unknown {
   return path.reduce<unknown>((inner, step) => (inner as Record<string, unknown> | undefined)?.[step], written);
 }
 
-export function demand(holds: unknown, path: Path, problem: string): void {
+export function ensure(holds: unknown, path: Path, problem: string): void {
   if (!holds) throw new ScenarioError(path, problem);
 }

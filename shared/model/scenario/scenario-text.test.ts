@@ -21,7 +21,7 @@ test.each([
   ['a: 1\n---\nb: 2', 2, 'A second YAML document'],
   ['a: &x { b: 1 }\nc:\n  <<: x', 3, 'needs an alias'],
   ['a: { <<: { { toString: 1 }: 2 } }', 1, 'A key must be a name'],
-  ['a: 1\na: 2', 2, 'stands twice'],
+  ['a: 1\na: 2', 2, 'appears twice'],
   ['a:\n  rps 900\n  cost: 1ms', 2, 'needs a colon and a space'],
   ['a:\n  cost: 1ms\n  rps:900\n', 3, 'needs a colon and a space'],
   ['a:\n  cost: 1ms\n   rps: 9', 2, 'the next line cannot be indented'],

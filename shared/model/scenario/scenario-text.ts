@@ -23,7 +23,7 @@ const GROUPED_NUMBER = /(?:^|:)[ \t]*[1-9]\d{0,2}(?:,\d{3})+(?=(?:\.\d+)? ?(?:ms
 /** `resolveTree` looks for repeated keys. */
 export const YAML_OPTIONS = { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
 
-/** Old line ends and the no-break spaces of a web page mean what they look like. */
+/** Normalises line endings, the no-break spaces that come with text copied from a web page, and thousands separators. */
 export const cleanedSource = (text: string) =>
   text
     .replace(/\r\n?/g, '\n')
@@ -44,7 +44,11 @@ export class ScenarioText {
     const [first = new Document(null), ...others] = this.#parse(source);
     this.#document = first;
     const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
-    if (second) refuse('A second YAML document begins here, and a scenario is one. Remove the "---".', second.range[0]);
+    if (second)
+      refuse(
+        'A second YAML document begins here, but a scenario must be a single document. Remove the "---".',
+        second.range[0],
+      );
     const [fault] = [...this.#document.errors, ...this.#document.warnings];
     if (fault?.code === 'RESOURCE_EXHAUSTION') refuse(TOO_DEEP, fault.pos[0]);
     if (fault)
@@ -81,7 +85,7 @@ export class ScenarioText {
     try {
       return parseAllDocuments(source, { ...YAML_OPTIONS, lineCounter: this.#lines });
     } catch (error) {
-      // The parser lists its other faults, but it may overflow the stack.
+      // The parser returns its other errors in a list, but throws when it overflows the stack.
       throw error instanceof RangeError ? new ScenarioTextError(TOO_DEEP, this.#lines.lineStarts.length) : error;
     }
   }

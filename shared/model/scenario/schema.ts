@@ -8,10 +8,10 @@ import { originKeys } from '../stages/origin/keys.ts';
 import { poolKeys } from '../stages/pool.ts';
 import { replicaKeys } from '../stages/replicas/stage.ts';
 import { workerKeys } from '../stages/workers.ts';
-import { event } from './events.ts';
+import { eventSchema } from './events.ts';
 import { group, named, time } from './values.ts';
 
-// Where each stage's keys stand in a file. Validation and the JSON Schema both derive from this.
+// The place of each stage's keys in a file. Validation and the JSON Schema both derive from this.
 
 const app = group({
   ...replicaKeys,
@@ -31,8 +31,8 @@ export const systemKeys = {
   ...sharedCacheKeys,
   ...originKeys,
   events: z
-    .array(event, 'needs a list under it, with a "-" before each event.')
-    .max(100, 'has over 100 events.')
+    .array(eventSchema, 'needs a list under it, with a "-" before each event.')
+    .max(100, 'has over 100 events, which is the limit.')
     .prefault([])
     .describe('What happens during the run, such as a flush or a crash.'),
   ...cacheDefaultKeys,

@@ -1,148 +1,66 @@
 import { z } from 'zod';
-import { quote, suggest } from '../../params/input-error.ts';
-import { formatDuration, formatNumber, parseDuration } from '../../stats/format.ts';
+import { suggest } from '../../params/input-error.ts';
+import { describeWritten, valueSchema } from '../../params/value-schema.ts';
+import {
+  DURATION_TEXT,
+  durationType,
+  integerType,
+  numberType,
+  orUnlimited,
+  PERCENT_TEXT,
+  readDuration,
+  readPercent,
+  shareType,
+} from '../../params/value-types.ts';
+import { DAY_MS } from '../../stats/duration.ts';
 
-// The kinds of value in a scenario. Each reads what people write, says what it accepts, and describes itself in JSON Schema.
+// The zod schemas from which the keys of a scenario are built.
 
-type Written = string | number | boolean;
+export const decimalNumber = (min: number, max: number) => valueSchema(numberType(min, max));
+export const wholeNumber = (min: number, max: number) => valueSchema(integerType(min, max));
+export const decimalOrUnlimited = (min: number, max: number) => valueSchema(orUnlimited(numberType(min, max)));
+export const wholeOrUnlimited = (min: number, max: number) => valueSchema(orUnlimited(integerType(min, max)));
+export const fraction = (min = 0, max = 1) => valueSchema(shareType(min, max));
+export const time = (minMs: number, maxMs = DAY_MS) => valueSchema(durationType(minMs, maxMs));
 
-function shown(written: unknown): string {
-  if (typeof written === 'string') return quote(written);
-  if (written === null) return 'nothing';
-  return Array.isArray(written) ? 'a list' : typeof written === 'object' ? 'a group of keys' : String(written);
-}
-
-/** `read` answers undefined to what it does not accept. */
-export function value<T>(accepts: string, jsonSchema: object, read: (written: unknown) => T | undefined) {
-  const schema = z.unknown().transform((written, context) => {
-    const result = read(written);
-    if (result !== undefined) return result;
-    const message =
-      written === undefined ? `is required. It accepts ${accepts}.` : `accepts ${accepts}, not ${shown(written)}.`;
-    context.addIssue({ code: 'custom', message });
-    return z.NEVER;
-  });
-  return schema.meta({ ...jsonSchema }) as unknown as z.ZodType<T, Written>;
-}
-
-const NUMBER = String.raw`(?:[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d+)?`;
-const pattern = (unit: string) => `^${NUMBER}${unit && ` ?(?:${unit})`}$`;
-const [PLAIN, SHARE, TIME] = ['', '%', 'ms|s|m|h|d'].map((suffix) => new RegExp(pattern(suffix))) as [
-  RegExp,
-  RegExp,
-  RegExp,
-];
-
-const digitsOf = (text: string) => text.replace(/[_,]/g, '');
-
-export function readNumber(written: unknown): number | undefined {
-  if (typeof written === 'number') return written;
-  return typeof written === 'string' && PLAIN.test(written) ? Number(digitsOf(written)) : undefined;
-}
-
-export function readPercent(written: unknown): number | undefined {
-  return typeof written === 'string' && SHARE.test(written) ? Number.parseFloat(digitsOf(written)) / 100 : undefined;
-}
-
-/** With a unit, because nobody can tell whether a bare 60 is seconds. In milliseconds. */
-export function readTime(written: unknown): number | undefined {
-  if (written === 0 || written === '0') return 0;
-  return typeof written === 'string' && TIME.test(written) ? parseDuration(digitsOf(written)) : undefined;
-}
-
-const within = (min: number, max: number, number: number | undefined) =>
-  number !== undefined && number >= min && number <= max ? number : undefined;
-const between = (min: number, max: number) => `from ${formatNumber(min)} to ${formatNumber(max)}`;
-const numeric = (type: string, minimum: number, maximum: number, suffix = '') => ({
-  anyOf: [
-    { type, minimum, maximum },
-    { type: 'string', pattern: pattern(suffix) },
-  ],
-});
-
-export function decimal(min: number, max: number) {
-  return value(`a number ${between(min, max)}`, numeric('number', min, max), (written) =>
-    within(min, max, readNumber(written)),
-  );
-}
-
-function readWhole(min: number, max: number, written: unknown): number | undefined {
-  return Number.isInteger(readNumber(written)) ? within(min, max, readNumber(written)) : undefined;
-}
-
-export function whole(min: number, max: number) {
-  return value(`a whole number ${between(min, max)}`, numeric('integer', min, max), (written) =>
-    readWhole(min, max, written),
-  );
-}
-
-/** A whole number, or "unlimited", which becomes Infinity. */
-export function limit(min: number, max: number) {
-  const jsonSchema = { anyOf: [...numeric('integer', min, max).anyOf, { const: 'unlimited' }] };
-  return value(`a whole number ${between(min, max)}, or unlimited`, jsonSchema, (written) =>
-    written === 'unlimited' ? Infinity : readWhole(min, max, written),
-  );
-}
-
-/** As `limit`, with fractions. */
-export function decimalLimit(min: number, max: number) {
-  const jsonSchema = { anyOf: [...numeric('number', min, max).anyOf, { const: 'unlimited' }] };
-  return value(`a number ${between(min, max)}, or unlimited`, jsonSchema, (written) =>
-    written === 'unlimited' ? Infinity : within(min, max, readNumber(written)),
-  );
-}
-
-export function share(min = 0, max = 1) {
-  const accepts = `a share from ${min} to ${max}, such as 0.05 or 5% (with the % sign)`;
-  return value(accepts, numeric('number', min, max, '%'), (written) =>
-    within(min, max, readPercent(written) ?? readNumber(written)),
-  );
-}
-
-export const TIME_JSON = { type: 'string', pattern: pattern('ms|s|m|h|d') };
-export const PERCENT_JSON = { type: 'string', pattern: pattern('%') };
-export const DAY_MS = 86_400_000;
-export const HOUR_MS = 3_600_000;
-
-export function time(minMs: number, maxMs = DAY_MS) {
-  const accepts = `a time with a unit (ms, s, m, h or d) from ${formatDuration(minMs)} to ${formatDuration(maxMs)}`;
-  return value(accepts, { anyOf: [TIME_JSON, ...(minMs === 0 ? [{ const: 0 }] : [])] }, (written) =>
-    within(minMs, maxMs, readTime(written)),
-  );
-}
-
-export const ttl = value(
-  'a time with a unit (ms, s, m, h or d), or unlimited',
-  { anyOf: [TIME_JSON, { const: 'unlimited' }] },
-  (written) => (written === 'unlimited' ? Infinity : readTime(written) || undefined),
+export const ttl = valueSchema(
+  orUnlimited({
+    accepts: 'a duration with a unit (ms, s, m, h or d)',
+    forms: [DURATION_TEXT],
+    read: (written) => readDuration(written) || undefined,
+  }),
 );
 
 export type Jitter = { share: number; addedMs?: undefined } | { share?: undefined; addedMs: number };
 
-export const jitter = value<Jitter>(
-  'a share of the TTL either way, up to 90%, or a time to add, such as 30s',
-  { anyOf: [{ type: 'number', minimum: 0, maximum: 0.9 }, PERCENT_JSON, TIME_JSON] },
-  (written) => {
-    const either = typeof written === 'number' ? written : readPercent(written);
-    if (either !== undefined) return either >= 0 && either <= 0.9 ? { share: either } : undefined;
-    const addedMs = readTime(written);
+export const jitterValue = valueSchema<Jitter>({
+  accepts: 'a percentage of the TTL to vary it by, up to 90%, or a duration to add, such as 30s',
+  forms: [{ type: 'number', minimum: 0, maximum: 0.9 }, PERCENT_TEXT, DURATION_TEXT],
+  read(written) {
+    const share = typeof written === 'number' ? written : readPercent(written);
+    if (share !== undefined) return share >= 0 && share <= 0.9 ? { share } : undefined;
+    const addedMs = readDuration(written);
     return addedMs === undefined ? undefined : { addedMs };
   },
-);
+});
 
 export function oneOf<const Choice extends string>(...choices: Choice[]) {
   return z.enum(choices, {
     error: ({ input }) =>
       input === undefined
         ? `is required. It is one of ${choices.join(', ')}.`
-        : `cannot be ${shown(input)}. ${suggest(typeof input === 'string' ? input : '', choices)}`,
+        : `cannot be ${describeWritten(input)}. ${suggest(typeof input === 'string' ? input : '', choices)}`,
   });
 }
 
 export const flag = () =>
-  value('true or false', { type: 'boolean' }, (written) => (typeof written === 'boolean' ? written : undefined));
+  valueSchema({
+    accepts: 'true or false',
+    forms: [{ type: 'boolean' }],
+    read: (written) => (typeof written === 'boolean' ? written : undefined),
+  });
 
-/** A fixed set of keys. The message for a stranger among them is the suggestion. */
+/** A fixed set of keys. For an unknown key, the error message is only the suggestion, which `parsed` completes. */
 export function group<Shape extends z.ZodRawShape>(shape: Shape) {
   const known = Object.keys(shape);
   return z.strictObject(shape, {
@@ -151,7 +69,7 @@ export function group<Shape extends z.ZodRawShape>(shape: Shape) {
       const keys = `keys such as ${known.slice(0, 3).join(', ')}`;
       return issue.input === undefined
         ? `is required, with ${keys}.`
-        : `needs ${keys} under it, not ${shown(issue.input)}.`;
+        : `needs ${keys} under it, not ${describeWritten(issue.input)}.`;
     },
   });
 }
@@ -161,8 +79,8 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_+-]{0,39}$/u;
 
 export function named<Member extends z.ZodType>(member: Member, most: number) {
   const error = ({ code, input }: { code: string; input?: unknown }) => {
-    if (code === 'invalid_key') return 'is not a name: use up to 40 letters, digits, "-", "+" and "_".';
-    return input === undefined ? 'is required.' : `needs names under it, not ${shown(input)}.`;
+    if (code === 'invalid_key') return 'is not a valid name. Use up to 40 letters, digits, "-", "+" and "_".';
+    return input === undefined ? 'is required.' : `needs names under it, not ${describeWritten(input)}.`;
   };
   return z
     .record(
@@ -170,7 +88,10 @@ export function named<Member extends z.ZodType>(member: Member, most: number) {
       member,
       { error },
     )
-    .refine((members) => within(1, most, Object.keys(members).length), `needs from 1 to ${most} names under it.`);
+    .refine(
+      (members) => Object.keys(members).length >= 1 && Object.keys(members).length <= most,
+      `needs from 1 to ${most} names under it.`,
+    );
 }
 
 /** What some keys hold once they have been read. */

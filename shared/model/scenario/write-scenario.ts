@@ -26,7 +26,7 @@ export const toYaml = (content: object) => compacted(new Document(content, NO_AL
 /** A value for one key. Undefined removes the key. */
 export type Edit = [path: Path, value: unknown];
 
-/** The text with some values changed, in its own format. It keeps its comments, unless an edit meets an alias. */
+/** Changes some values in a scenario's text. It stays YAML or JSON, and keeps its comments unless an edit goes through an alias. */
 export function withEdits(text: string, edits: Edit[]): string {
   const { content } = new ScenarioText(text);
   const wanted = edits.reduce((all, [path, value]) => withValue(all, path, value), content) as object;

@@ -1,6 +1,6 @@
 import type { YAMLError } from 'yaml';
 
-/** The parser's fault in words for someone who does not know YAML's grammar. `lines` is the text, and `line` counts from 1. */
+/** Explains a parser error to someone who does not know YAML's grammar. `lines` is the text, and `line` counts from 1. */
 export function explainYamlError({ code, message }: YAMLError, lines: string[], line: number): string {
   const text = lines[line - 1] ?? '';
   if (lines.length === 1 && !text.startsWith('{'))

@@ -50,7 +50,7 @@ export function resolveTree(document: Document, refuse: (problem: string, at: No
     const target = anchors.get(name);
     if (!target) refuse(`The alias ${quote(`*${name}`)} has no anchor above it. Add one, or quote the value.`, alias);
     if (target === 'open')
-      refuse(`The alias ${quote(`*${name}`)} is circular: it stands inside its own anchor.`, alias);
+      refuse(`The alias ${quote(`*${name}`)} is circular: it is inside its own anchor. Move it outside.`, alias);
     added += target.characters;
     if (added > MAX_EXPANDED_CHARACTERS) refuse(TOO_LONG, alias);
     return target;
@@ -74,7 +74,7 @@ export function resolveTree(document: Document, refuse: (problem: string, at: No
       if (isCollection(item.key))
         refuse('A key must be a name, and this is a list or a group. Check the brackets.', written);
       const name = isScalar(written) ? written.value : written;
-      if (keys.has(name)) refuse(`The key ${quote(String(name))} stands twice here. Keys must be unique.`, written);
+      if (keys.has(name)) refuse(`The key ${quote(String(name))} appears twice here. Remove one of them.`, written);
       keys.add(name);
       item.value = child(item.value);
       // The yaml package reads << as a symbol.
@@ -86,7 +86,7 @@ export function resolveTree(document: Document, refuse: (problem: string, at: No
     if (anchor) anchors.set(anchor, 'open');
     if (isCollection(node)) node.items = node.items.map((item) => (isPair(item) ? pair(item) : child(item)));
     const expanded = { node, characters: lengthOf(node) + added - addedBefore, levels };
-    // If a node inside it has taken the name, that one keeps it.
+    // If a node inside this one reused the anchor's name, the inner node keeps it.
     if (anchor && anchors.get(anchor) === 'open') anchors.set(anchor, expanded);
     return expanded;
   }

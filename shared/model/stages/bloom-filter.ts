@@ -1,20 +1,22 @@
 import { BloomFilter } from '../../library/cache/bloom-filter.ts';
-import { group, type Parsed, share } from '../scenario/values.ts';
+import { fraction, group, type Parsed } from '../scenario/values.ts';
 import { keysOf } from './clients/rates.ts';
 import { totalOf } from './flow.ts';
 import type { BaseScenario, Part, Stage } from './stage.ts';
 
 export const bloomFilterKeys = {
   bloom_filter: group({
-    false_positives: share(0.0001, 0.5).prefault(0.01).describe('The share of absent keys that get through.'),
+    false_positives: fraction(0.0001, 0.5)
+      .prefault(0.01)
+      .describe('The share of nonexistent keys that the filter lets through.'),
   })
     .optional()
-    .describe('A filter of all keys turns away those that cannot exist.'),
+    .describe('A Bloom filter of all keys, which answers "not found" without calling the origin.'),
 };
 
 type Scenario = BaseScenario & { app: Parsed<typeof bloomFilterKeys> };
 
-/** Every replica has a copy of the filter, and hears of a new key before anyone can ask for it. */
+/** Every replica has a copy of the filter, and a new key is added to it before anyone can ask for that key. */
 export const bloomFilter: Stage<Scenario, Part & { filter: BloomFilter }> = {
   name: 'bloom_filter',
   isIn: ({ app }) => app.bloom_filter !== undefined,

@@ -3,19 +3,19 @@ import type { Experiment } from '../../engine/experiment.ts';
 import { TooManyLoadsError } from '../../library/cache/load-limit.ts';
 import { type BreakerState, breaker as createBreaker, type Guard } from '../../library/resilience/breaker.ts';
 import type { Clock } from '../../library/time/clock.ts';
-import { flag, group, time, whole } from '../scenario/values.ts';
+import { flag, group, time, wholeNumber } from '../scenario/values.ts';
 
-export const breaker = z.union([
+export const breakerKeys = z.union([
   flag().transform((isOn) => (isOn ? { failures: 5, open_for: 1000 } : undefined)),
   group({
-    failures: whole(1, 1_000_000).prefault(5).describe('Failures in a row that open it.'),
-    open_for: time(1).prefault('1s').describe('How long it refuses calls before it lets a trial through.'),
+    failures: wholeNumber(1, 1_000_000).prefault(5).describe('How many failures in a row open the circuit breaker.'),
+    open_for: time(1).prefault('1s').describe('How long it rejects calls before it lets one through as a test.'),
   }),
 ]);
 
-type BreakerSettings = NonNullable<z.output<typeof breaker>>;
+type BreakerSettings = NonNullable<z.output<typeof breakerKeys>>;
 
-/** One owner's breaker. Only a breaker that has no others beside it marks the timeline. */
+/** The circuit breaker of one client or replica. It marks the timeline only if it is the only breaker. */
 export function breakerOf(
   { failures, open_for }: BreakerSettings,
   { clock, owners, ofReplica }: { clock: Clock; owners: number; ofReplica: boolean },
@@ -29,7 +29,7 @@ export function breakerOf(
     // A replica's own limit says nothing of the origin's health. To a client, a refusal is a failure like any other.
     isCancellation: (error) => ofReplica && error instanceof TooManyLoadsError,
     onChange(state) {
-      // A failed trial is no news.
+      // A trial call that fails leaves the breaker open, which needs no new mark.
       if (owners > 1 || state === 'half-open' || state === marked) return;
       marked = state;
       experiment.mark(`breaker ${state}`);

@@ -1,4 +1,4 @@
-import { Waits } from '../../engine/waits.ts';
+import { LatencyHistogram } from '../../engine/latency-histogram.ts';
 import type { Clock } from '../../library/time/clock.ts';
 import { sum } from '../../stats/numbers.ts';
 import { WriteHistory } from '../write-history.ts';
@@ -7,7 +7,7 @@ import type { Connect, Handler, Host } from './request.ts';
 import type { Part, Stage } from './stage.ts';
 
 class Consistency implements Part {
-  readonly waits = { reads: new Waits(), writes: new Waits() };
+  readonly waits = { reads: new LatencyHistogram(), writes: new LatencyHistogram() };
 
   constructor(
     readonly history: WriteHistory<string>,
@@ -28,7 +28,7 @@ class Consistency implements Part {
   }
 }
 
-/** The edge keeps a page under its first key, so it cannot be told how old the page's other keys are. */
+/** The edge caches a page under its first key, so the age of the page's other keys is unknown. */
 const canJudge = ({ traffic, edge_cache }: CacheScenario) =>
   !edge_cache ||
   !Object.values(traffic).some((each) => each.writes && each.reads > 1 && each.cacheable && !each.skip_edge);
@@ -39,7 +39,7 @@ export const consistency: Stage<CacheScenario, Consistency> = {
   isIn: ({ traffic }) => Object.values(traffic).some(({ writes }) => writes !== undefined),
   assumptions: (scenario) => [
     !canJudge(scenario) &&
-      'A write purges only its own page from the edge. Other pages that show its key stay as they are until their TTL, so stale reads are not counted.',
+      'A write purges only its own page from the edge. Other pages that show the same data stay cached until their TTL. The simulation cannot track that, so it does not count stale reads.',
   ],
   metrics: {
     stale_reads: {
@@ -54,10 +54,10 @@ export const consistency: Stage<CacheScenario, Consistency> = {
       isIn: canJudge,
       read: ({ history }) => history.metrics().max_staleness_ms,
     },
-    mean_read_wait_ms: { unit: 'ms', meaning: 'The mean wait of a read.', read: ({ waits }) => waits.reads.meanMs },
+    mean_read_wait_ms: { unit: 'ms', meaning: 'The mean latency of a read.', read: ({ waits }) => waits.reads.meanMs },
     mean_write_wait_ms: {
       unit: 'ms',
-      meaning: 'The mean wait of a write, until it is acknowledged.',
+      meaning: 'The mean latency of a write, until it is acknowledged.',
       read: ({ waits }) => waits.writes.meanMs,
     },
   },

@@ -4,10 +4,12 @@ import { flag, type Parsed } from '../scenario/values.ts';
 import type { BaseScenario, Stage } from './stage.ts';
 
 export const fallbackKeys = {
-  fallback: flag().prefault(false).describe('A refusal becomes a degraded page.'),
+  fallback: flag()
+    .prefault(false)
+    .describe('With true, a request that would be rejected gets a fallback page, and counts as degraded.'),
 };
 
-/** Turns a refusal into the fallback page. Only clients are in front of it, so no cache is given that as a value. */
+/** Turns a rejection into the fallback page. It is in front of every cache, so the fallback is never cached. */
 export const fallback: Stage<BaseScenario & { app: Parsed<typeof fallbackKeys> }> = {
   name: 'fallback',
   isIn: ({ app }) => app.fallback,

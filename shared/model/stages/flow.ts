@@ -1,4 +1,4 @@
-import { BySecond } from '../../engine/by-second.ts';
+import { CountsBySecond } from '../../engine/counts-by-second.ts';
 import type { Experiment } from '../../engine/experiment.ts';
 import { Tally } from '../../engine/tally.ts';
 import { below, exponential, normal, type Random } from '../../library/time/random.ts';
@@ -9,11 +9,11 @@ import type { TrafficSettings } from './clients/keys.ts';
 import { keysOf } from './clients/rates.ts';
 
 /** What the origin answers: the number of the call that read or wrote it, or null for a key that does not exist. */
-export type Value = number | null;
+export type SimulatedValue = number | null;
 
 export const MOST_COPIES = 64;
 
-// A run makes and reads millions of keys, and String and Number took a tenth of its time to do that.
+// A run formats and parses millions of keys. These two functions save the 10% of its time that String and Number would take.
 
 const LAST_DIGITS = times(1000, (digits) => String(digits).padStart(3, '0'));
 const ZERO = '0'.charCodeAt(0);
@@ -31,7 +31,7 @@ export function numberOfKey(key: string): number {
   return number;
 }
 
-/** Keys are whole numbers, and a key's nth copy in the shared cache is told by a fraction. */
+/** Keys are whole numbers. The nth copy of a key in the shared cache adds the fraction n / MOST_COPIES. */
 export const copyOf = (key: string, copy: number) => (copy === 0 ? key : String(Number(key) + copy / MOST_COPIES));
 
 /** The key that a copy is of, and which copy it is. */
@@ -39,19 +39,18 @@ export function originalOf(key: string): [key: string, copy: number] {
   return [String(Math.floor(Number(key))), (Number(key) % 1) * MOST_COPIES];
 }
 
-/** One kind of traffic: its keys and costs, and what became of it. */
+/** One kind of traffic during a run: its keys, its costs and its counts. */
 export class Flow {
   readonly tally = new Tally();
-  readonly successes = new BySecond();
-  /** Of its writes alone. */
-  readonly writeSuccesses = new BySecond();
-  /** Where it has no timeout, this counts only the successes that came within its assumed patience. */
-  readonly timelySuccesses = new BySecond();
+  readonly successes = new CountsBySecond();
+  readonly writeSuccesses = new CountsBySecond();
+  /** For traffic with no timeout, this counts only the successes within `assumedPatienceMs`. */
+  readonly timelySuccesses = new CountsBySecond();
   /** Its attempts that could use a cache, and how the caches answered them. */
   readonly cached = new ReadCounts();
   attempts = 0;
   computations = 0;
-  /** Where each request is for a new key, told of that key before it is asked for. */
+  /** With unlimited keys, called with each new key before it is requested. */
   onNewKey: ((key: string) => void) | undefined;
   readonly nextId: () => number;
   readonly #costs: Random;
@@ -59,7 +58,7 @@ export class Flow {
 
   constructor(
     readonly name: string,
-    /** Those of the current phase. */
+    /** The settings of the current phase. */
     public settings: TrafficSettings,
     /** The key with id 0. The keys of one flow follow those of the one before. */
     private readonly firstKey: number,
@@ -101,6 +100,6 @@ export function flowsOf(traffic: Record<string, TrafficSettings>, duration: numb
   });
 }
 
-export const unservedOf = ({ tally }: Flow) => tally.requests - tally.endings.succeeded;
+export const unservedIn = ({ tally }: Flow) => tally.requests - tally.endings.succeeded;
 
 export const totalOf = (flows: Flow[], count: (flow: Flow) => number) => sum(flows.map(count));

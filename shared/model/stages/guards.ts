@@ -4,21 +4,23 @@ import type { Guard } from '../../library/resilience/breaker.ts';
 import { withDeadline } from '../../library/resilience/deadline.ts';
 import type { Clock } from '../../library/time/clock.ts';
 import { plural } from '../../stats/format.ts';
-import { limit, type Parsed, time } from '../scenario/values.ts';
-import { breaker, breakerOf } from './breakers.ts';
-import type { Value } from './flow.ts';
-import { owned } from './ownership.ts';
+import { type Parsed, time, wholeOrUnlimited } from '../scenario/values.ts';
+import { breakerKeys, breakerOf } from './breakers.ts';
+import type { SimulatedValue } from './flow.ts';
+import { describeOwnership } from './ownership.ts';
 import type { Handler } from './request.ts';
 import type { BaseScenario, Stage } from './stage.ts';
 
 export const guardKeys = {
-  max_loads: limit(1, 1_000_000)
+  max_loads: wholeOrUnlimited(1, 1_000_000)
     .prefault('unlimited')
-    .describe('Each replica refuses calls to the origin beyond this many.'),
+    .describe('The most calls to the origin that each replica has in progress. It rejects further ones.'),
   timeout: time(1).optional().describe('How long a replica waits for the origin. A later answer is not stored.'),
-  breaker: breaker
+  breaker: breakerKeys
     .optional()
-    .describe('Each replica stops calling the origin for a while, after several calls have failed.'),
+    .describe(
+      'A circuit breaker in each replica, which stops calling the origin for a while after several calls have failed.',
+    ),
 };
 
 export type GuardSettings = Parsed<typeof guardKeys>;
@@ -34,14 +36,14 @@ const within =
     withDeadline(
       clock,
       timeoutMs,
-      next(request.onNever ? { ...request, onNever: undefined } : request),
+      next(request.onUnanswerable ? { ...request, onUnanswerable: undefined } : request),
       () => TIMED_OUT,
     );
 
-/** With no deadline a call never fails. So the breaker counts one that outlasts its client, and the call goes on. */
+/** Without app.timeout a call never fails. So the breaker counts a call that outlasts its client as a failure, and the call continues. */
 function countingSlowCalls(breaks: Guard, clock: Clock, next: Handler): Handler {
   return (request) => {
-    let answer: Promise<Value> | undefined;
+    let answer: Promise<SimulatedValue> | undefined;
     const watched = () => {
       answer = next(request);
       return withDeadline(clock, request.flow.settings.timeout ?? Infinity, answer, () => TIMED_OUT);
@@ -56,10 +58,13 @@ export const guards: Stage<BaseScenario & { app: GuardSettings }> = {
   isIn: ({ app }) => Boolean(app.breaker || app.timeout || app.max_loads < Infinity),
   changeable: ['app.max_loads', 'app.timeout', 'app.breaker'],
   assumptions: ({ app }) =>
-    owned(app.replicas, 'replica', { breaker: app.breaker, 'limit on loads': app.max_loads < Infinity }),
+    describeOwnership(app.replicas, 'replica', {
+      'circuit breaker': app.breaker,
+      'limit on concurrent loads': app.max_loads < Infinity,
+    }),
   facts: ({ app }) => [
     app.max_loads < Infinity && `at most ${plural(app.max_loads, 'load')} each`,
-    app.breaker && 'a breaker in each',
+    app.breaker && 'a circuit breaker in each',
   ],
   build: ({ phases }, { experiment, settings }) => ({
     connect(host, connectNext) {
@@ -74,7 +79,7 @@ export const guards: Stage<BaseScenario & { app: GuardSettings }> = {
           )
         : next;
       const owner = { clock, owners: settings.current.app.replicas, ofReplica: true };
-      // Apart, so that an open breaker stays open when only the timeout changes.
+      // Derived separately, so that an open breaker stays open when only the timeout changes.
       const breaks = settings.derive(
         ({ app }) => app.breaker,
         (keys) => keys && breakerOf(keys, owner, experiment),

@@ -36,8 +36,8 @@ export const STAGES: readonly AnyStage[] = [
   origin,
 ];
 
-/** Those of one phase. */
+/** The stages of one phase. */
 export const stagesIn = (phase: Scenario) => STAGES.filter((stage) => stage.isIn(phase));
 
-/** Those of a whole run. */
+/** The stages of a whole run, over all its phases. */
 export const stagesOf = ({ phases }: Scenario) => STAGES.filter((stage) => phases.some(stage.isIn));

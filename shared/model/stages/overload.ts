@@ -2,7 +2,7 @@ import type { Experiment } from '../../engine/experiment.ts';
 import { requestsOf } from './clients/rates.ts';
 import type { Flow } from './flow.ts';
 
-/** To be overloaded for this long at the end of a run is a collapse, and not a bad moment. */
+/** An overload that lasts this long and continues to the end of the run counts as a collapse. */
 export const COLLAPSE_LASTS_MS = 10_000;
 
 /** Follows a measure of overload, such as how long a queue makes its callers wait. */
@@ -20,7 +20,7 @@ export class Overload {
     return this.#level;
   }
 
-  /** It must fall to half the limit to count as over. Otherwise a queue that wobbles would seem to start anew. */
+  /** Hysteresis: an overload ends only at half the limit, so that a fluctuating queue counts as one overload. */
   update(now: number, level: number): void {
     if (now > this.duration) return;
     this.#level = level;

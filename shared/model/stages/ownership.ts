@@ -2,7 +2,7 @@ import { plural } from '../../stats/format.ts';
 import type { Fact } from './stage.ts';
 
 /** Says who has each of the things that are there. Results depend on whether a breaker, say, is shared. */
-export function owned(count: number, owner: string, things: Record<string, unknown>): Fact[] {
+export function describeOwnership(count: number, owner: string, things: Record<string, unknown>): Fact[] {
   return Object.keys(things)
     .filter((thing) => things[thing])
     .map((thing) =>

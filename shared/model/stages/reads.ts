@@ -3,7 +3,7 @@ import { sum } from '../../stats/numbers.ts';
 import { ReadCounts } from '../read-counts.ts';
 import { requestsOf } from './clients/rates.ts';
 import { consistency } from './consistency.ts';
-import type { Value } from './flow.ts';
+import type { SimulatedValue } from './flow.ts';
 import type { Handler } from './request.ts';
 import type { BaseScenario, Stage } from './stage.ts';
 
@@ -29,7 +29,7 @@ export const reads: Stage<BaseScenario> = {
     return [`A request reads several keys at once (${and.format(pages)}), and fails if any read does.`];
   },
   build(_scenario, { experiment, footprint, partOf }) {
-    const pile = footprint.holdsRequests ? experiment.pile('reads') : undefined;
+    const inProgress = footprint.holdsRequests ? experiment.boundedCounter('reads') : undefined;
     return {
       connect(host, connectNext) {
         const next = connectNext(host);
@@ -43,11 +43,11 @@ export const reads: Stage<BaseScenario> = {
           const readOf = (key: string) => ({ flow, key, isBackground, workerWaitMs, pageCounts });
           const others = otherKeys.map(readOf);
           const answers = [next(readOf(request.key)), ...others.map(isBackground ? next : judged)];
-          pile?.add(answers.length);
+          inProgress?.add(answers.length);
           return Promise.all(answers)
-            .then(([first]) => first as Value)
+            .then(([first]) => first as SimulatedValue)
             .finally(() => {
-              pile?.remove(answers.length);
+              inProgress?.remove(answers.length);
               countPage(pageCounts, answers.length, flow.cached);
             });
         };

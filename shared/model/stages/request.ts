@@ -1,14 +1,14 @@
 import type { WaitGauge } from '../../engine/wait-places.ts';
 import type { Clock } from '../../library/time/clock.ts';
 import type { ReadCounts } from '../read-counts.ts';
-import type { Flow, Value } from './flow.ts';
+import type { Flow, SimulatedValue } from './flow.ts';
 import type { Process } from './replicas/process.ts';
 
-/** One attempt of a client's, or one refresh of a cache's, on its way to the origin. */
+/** One attempt by a client, or one refresh by a cache, on its way to the origin. */
 export interface Request {
   readonly flow: Flow;
   readonly key: string;
-  /** What else it reads, once it has a worker. An edge cache keeps the whole page under the first key. */
+  /** The other keys that it reads once it has a worker. An edge cache stores the whole page under the first key. */
   readonly otherKeys?: string[];
   /** Where the caches count it, if it is one of a page's several reads. */
   readonly pageCounts?: ReadCounts;
@@ -18,25 +18,25 @@ export interface Request {
   readonly isBackground?: boolean;
   /** It comes from createCache, which has a deadline and a limit of its own. */
   readonly isGuarded?: boolean;
-  /** How much of its client's timeout went on waiting for a worker. */
+  /** How much of its client's timeout was spent waiting for a worker. */
   readonly workerWaitMs?: number;
-  /** Told if it will get no answer before the run ends, so that whoever holds on to it can let it go. */
-  readonly onNever?: () => void;
+  /** Called if it cannot be answered before the run ends, so that whatever holds it can free the memory. */
+  readonly onUnanswerable?: () => void;
   /** Set once it has queued for a connection. */
   readonly call?: { costMs: number; askedAt: number };
 }
 
 /** Answers a request, or passes it on. An OverloadedError is a refusal, and a TimeoutError a failure. */
-export type Handler = (request: Request) => Promise<Value>;
+export type Handler = (request: Request) => Promise<SimulatedValue>;
 
 export type Connect = (host: Host) => Handler;
 
-/** Where a handler runs: in a replica, or in front of them all. What a part makes in `connect` is that host's own. */
+/** Where a handler runs: in a replica, or in front of all replicas. State that a part creates in `connect` belongs to that host. */
 export interface Host {
   readonly clock: Clock;
-  /** Only where an event may freeze or kill it. It is then the clock too. */
+  /** Set only if an event may freeze or kill the host. The process is then also its clock. */
   readonly process?: Process;
-  /** Which of the replicas, or of the edge's locations, it is. One that restarts has the place of the one before. */
+  /** The number of the replica or edge location. A restarted replica keeps its number. */
   readonly place: number;
   /** It was started during the run, so its cache starts empty. */
   readonly isNew: boolean;

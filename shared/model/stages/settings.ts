@@ -7,14 +7,14 @@ export class Settings<Scenario extends { phases: unknown[] }> {
 
   constructor(public current: Scenario) {}
 
-  /** Listeners are told in the order in which they came, so a part hears after the parts behind it. */
+  /** Listeners are called in the order of registration, so a part is notified after the parts behind it. */
   enter(phase: Scenario): void {
     if (phase === this.current) return;
     this.current = phase;
     for (const listener of this.#listeners) listener();
   }
 
-  /** With a host, it listens until that stops, and hears nothing while that is frozen. */
+  /** With a host, the listener is removed when the host stops, and is delayed while the host is frozen. */
   onChange(listener: (scenario: Scenario) => void, host?: Host): void {
     if (this.current === this.current.phases.at(-1)) return;
     const tell = () => listener(this.current);
@@ -23,7 +23,7 @@ export class Settings<Scenario extends { phases: unknown[] }> {
     host?.onStop.push(() => this.#listeners.delete(own));
   }
 
-  /** Holds what `make` makes of the selected settings. It is made anew only by a change that alters those. */
+  /** A value derived from some of the settings. `make` runs again only when a change alters those settings. */
   derive<Selected, Made>(
     select: (scenario: Scenario) => Selected,
     make: (selected: Selected) => Made,

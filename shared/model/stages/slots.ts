@@ -1,7 +1,7 @@
 import type { Clock } from '../../library/time/clock.ts';
 import { type WorkLimits, WorkQueue, type WorkQueueOptions } from '../work-queue.ts';
 
-/** Lets only so many calls be under way at once, as a connection pool or a set of workers does. The rest queue. */
+/** A semaphore: limits how many calls are in progress, as a connection pool or a set of workers does. The rest queue. */
 export class Slots {
   readonly #queue: WorkQueue<{ workMs: number; since: number; start(): void }>;
   #pool: number;
@@ -21,12 +21,12 @@ export class Slots {
     return now - (this.#queue.oldest?.since ?? now);
   }
 
-  /** `workMs` is the least work that the call will need. `onNever` is told if its turn cannot come before the run ends. */
-  run<T>(workMs: number, call: () => Promise<T>, onNever?: () => void): Promise<T> {
+  /** `workMs` is the least work that the call will need. `onUnanswerable` is called if the call cannot start before the run ends. */
+  run<T>(workMs: number, call: () => Promise<T>, onUnanswerable?: () => void): Promise<T> {
     if (this.#busy >= this.#pool) {
       const since = this.clock.now();
       return new Promise((resolve) => {
-        if (!this.#queue.push({ workMs, since, start: () => resolve(this.#hold(call)) }, since)) onNever?.();
+        if (!this.#queue.push({ workMs, since, start: () => resolve(this.#hold(call)) }, since)) onUnanswerable?.();
       });
     }
     return this.#hold(call);

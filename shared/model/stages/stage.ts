@@ -9,10 +9,10 @@ import type { Observer } from './observer.ts';
 import type { Connect, Handler, Host } from './request.ts';
 import type { Settings } from './settings.ts';
 
-// A simulated system is a list of stages, which a request meets in order. A `Stage` is all that is known about one of
-// them before a run. For each run it builds a `Part`, which holds its state and passes requests on.
+// A simulated system is a list of stages, which a request meets in order. A `Stage` is the static definition of one.
+// For each run it builds a `Part`, which holds the state and passes requests on.
 
-/** What every stage may read of a scenario. Each adds the keys that it reads beside these. */
+/** The keys of a scenario that every stage may read. Each stage adds its own keys to these. */
 export interface BaseScenario {
   duration: number;
   traffic: Record<string, TrafficSettings>;
@@ -25,17 +25,17 @@ export interface BaseScenario {
 }
 
 export interface Stage<Scenario extends BaseScenario, P extends Part<Scenario> = Part<Scenario>> {
-  /** As an event's `target` names it. */
+  /** The name that an event's `target` uses. */
   name: string;
-  /** A stage that is in none of a scenario's phases is not built, and nothing below is asked of it. */
+  /** A stage that is in none of a scenario's phases is not built, and none of its other members is used. */
   isIn(scenario: Scenario): boolean;
   /** The keys that a `change` may set, with * for a traffic's name. Its part follows them through `run.settings`. */
   changeable?: string[];
-  /** Throws a ScenarioError for keys that do not fit together. It is asked of each phase. */
+  /** Throws a ScenarioError for keys that conflict. It is called for each phase. */
   check?(scenario: Scenario): void;
-  /** Also the place to refuse what is too big, or cannot run on this clock. */
+  /** May throw a ScenarioError if the stage is too big, or cannot run on this clock. */
   footprint?(scenario: Scenario, live: boolean): Footprint;
-  /** What its figures rest on, as sentences. */
+  /** The stage's assumptions, as sentences for the report. */
   assumptions?(scenario: Scenario): Fact[];
   /** Its own boxes in the diagram. */
   boxes?(scenario: Scenario): Box[];
@@ -44,27 +44,27 @@ export interface Stage<Scenario extends BaseScenario, P extends Part<Scenario> =
   /** What it does at each kind of event that it accepts. */
   events?: { [Kind in ScenarioEvent['do']]?: (part: P, event: ScenarioEvent, experiment: Experiment) => unknown };
   metrics?: Record<string, Metric<P, Scenario>>;
-  build(scenario: Scenario, run: Run<Scenario>): P | Promise<P>;
+  build(scenario: Scenario, run: RunContext<Scenario>): P | Promise<P>;
 }
 
 export interface Part<Scenario = BaseScenario> {
-  /** Makes its handler on one host. `next` makes that of the stage behind it. */
+  /** Creates the part's handler on one host. `next` creates the handler of the following stage. */
   connect(host: Host, next: Connect): Handler;
   /** Called when the last request has been sent. */
   trafficEnded?(): void;
   /** Tells the experiment what only the end of the run can show. */
   finish?(): void;
-  /** What ran out here, if anything did, as the end of a sentence that starts with "because". */
+  /** What ran out of capacity here, if anything, as a clause that follows "because". */
   bottleneck?(troubledPhase: Scenario): string | undefined;
 }
 
 /** What a part is built with. */
-export interface Run<Scenario extends BaseScenario = BaseScenario> {
+export interface RunContext<Scenario extends BaseScenario = BaseScenario> {
   experiment: Experiment;
   settings: Omit<Settings<Scenario>, 'enter'>;
   flows: Flow[];
   observer: Observer;
-  /** Of all the stages together. */
+  /** The combined footprint of all stages. */
   footprint: Required<Pick<Footprint, 'holdsRequests'>> & { mostQueuedCalls: number };
   /** Parts are built from the origin outwards, so a part can find those behind it. */
   partOf<P>(stage: { build(...given: never[]): P | Promise<P> }): P | undefined;
@@ -72,7 +72,7 @@ export interface Run<Scenario extends BaseScenario = BaseScenario> {
 
 /** A stage's share of the size of a run. */
 export interface Footprint {
-  /** Work beside the requests, in steps that are each about as much as a request. */
+  /** Work in addition to the requests, in steps that each cost about as much to simulate as a request. */
   steps?: { byRequests: number; byTimers: number };
   /** Cache entries, and the key to blame if there are too many. */
   entries?: { count: number; path: Path };
@@ -91,7 +91,7 @@ export interface Metric<P, Scenario = unknown> extends MetricInfo {
 /** A line of text, or something false where the line does not apply. */
 export type Fact = string | false | 0 | undefined;
 
-export interface Box {
+interface Box {
   title: string;
   /** The group of keys that it stands for, such as app.local_cache. */
   keys: string;

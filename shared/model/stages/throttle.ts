@@ -1,11 +1,11 @@
 import { OverloadedError } from '../../library/resilience/shedding.ts';
 import { formatNumber } from '../../stats/format.ts';
 import { edgeCache } from './cache/stage.ts';
-import { type Flow, totalOf, unservedOf } from './flow.ts';
+import { type Flow, totalOf, unservedIn } from './flow.ts';
 import type { BaseScenario, Stage } from './stage.ts';
 
-const THROTTLED = new OverloadedError('Refused by the throttle');
-/** A bucket saves up this long, so that random arrivals below the limit are rarely refused. */
+const THROTTLED = new OverloadedError('Rejected by the rate limit');
+/** A bucket holds this many seconds of tokens, so that random arrivals below the limit are rarely rejected. */
 const BURST_SECONDS = 1;
 
 class TokenBucket {
@@ -33,7 +33,7 @@ export const throttle: Stage<BaseScenario> = {
   assumptions: (scenario) =>
     limitsOf(scenario).map(
       ([name, { max_rps }]) =>
-        `The load balancer lets ${formatNumber(max_rps)} attempts of ${name} through each second, and refuses the rest.`,
+        `The load balancer lets ${formatNumber(max_rps)} attempts of ${name} through each second, and rejects the rest.`,
     ),
   build(_scenario, { flows, experiment: { clock }, partOf }) {
     const buckets = new Map<Flow, TokenBucket>(flows.map((flow) => [flow, new TokenBucket()]));
@@ -56,7 +56,7 @@ export const throttle: Stage<BaseScenario> = {
           refusals,
           totalOf(flows, ({ tally }) => tally.endings.rejected + tally.endings.degraded),
         );
-        return refusedRequests > totalOf(flows, unservedOf) / 2 ? 'the throttle refused them' : undefined;
+        return refusedRequests > totalOf(flows, unservedIn) / 2 ? 'the rate limit (max_rps) rejected them' : undefined;
       },
     };
   },

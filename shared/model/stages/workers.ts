@@ -1,7 +1,8 @@
 import { WAIT_PLACES, waitPlaces } from '../../engine/wait-places.ts';
-import { formatMs, plural } from '../../stats/format.ts';
+import { formatDuration } from '../../stats/duration.ts';
+import { plural } from '../../stats/format.ts';
 import { times } from '../../stats/numbers.ts';
-import { limit, type Parsed } from '../scenario/values.ts';
+import { type Parsed, wholeOrUnlimited } from '../scenario/values.ts';
 import type { Flow } from './flow.ts';
 import type { OriginScenario } from './origin/capacity.ts';
 import { origin } from './origin/stage.ts';
@@ -9,13 +10,13 @@ import { boundedPatienceMs, mainFlowOf, Overload } from './overload.ts';
 import { pool } from './pool.ts';
 import { type Connect, gaugeIn, type Handler, type Host } from './request.ts';
 import { Slots } from './slots.ts';
-import type { Part, Run, Stage } from './stage.ts';
+import type { Part, RunContext, Stage } from './stage.ts';
 
 export const workerKeys = {
-  workers: limit(1, 1_000_000)
+  workers: wholeOrUnlimited(1, 1_000_000)
     .prefault('unlimited')
     .describe(
-      'How many requests one replica handles at once: its threads or processes. The others queue, hits included.',
+      'How many requests one replica handles at once: its threads or processes. Further requests queue, even those that would be cache hits.',
     ),
 };
 
@@ -23,7 +24,7 @@ type Scenario = OriginScenario & { app: Parsed<typeof workerKeys> };
 
 const EVENT_VERBS: Record<string, string> = { stall: 'stalled', slow: 'slowed down', crash: 'crashed' };
 
-/** The queues of one of the fleet's places: its replica's, and those of predecessors that are still finishing theirs. */
+/** The worker queues at one replica index: that of the current replica, and those of replaced ones that are still draining. */
 class Place {
   readonly queues = new Set<Slots>();
   readonly overload: Overload;
@@ -44,22 +45,22 @@ class Place {
   }
 }
 
-/** A request keeps its worker for as long as it waits for anything behind, and also after its client has left. */
+/** A request holds its worker while it waits for any later stage, even after its client has left. */
 class Workers implements Part<Scenario> {
   readonly #places: Place[];
-  readonly #pile;
-  /** How long the main traffic waits, and the least that any does. */
+  readonly #queued;
+  /** The timeout of the main traffic, and the shortest timeout of any traffic. */
   readonly #patienceMs: { readonly current: { main: number; least: number } };
   /** Why they first ran out, as the end of a sentence. */
   #firstCause: string | undefined;
 
   constructor(
     { phases, duration }: Scenario,
-    private readonly run: Run<Scenario>,
+    private readonly run: RunContext<Scenario>,
   ) {
     const patienceOf = ({ settings }: Flow) => boundedPatienceMs(settings.timeout);
     const main = mainFlowOf(run.flows, duration);
-    this.#pile = run.experiment.pile('requests for a worker');
+    this.#queued = run.experiment.boundedCounter('requests for a worker');
     this.#patienceMs = run.settings.derive(
       () => run.flows.map(patienceOf),
       (all) => ({ main: patienceOf(main), least: Math.min(...all) }),
@@ -67,7 +68,7 @@ class Workers implements Part<Scenario> {
     this.#places = times(Math.max(...phases.map(({ app }) => app.replicas)), () => new Place(duration));
   }
 
-  /** A queue in which nothing moves tells nobody that it has grown older. */
+  /** Queues are updated only when they change, so one that is stuck needs a last update. */
   trafficEnded(): void {
     for (const place of this.#places) this.#update(place);
   }
@@ -82,7 +83,7 @@ class Workers implements Part<Scenario> {
       this.#update(place);
     };
     const { settings } = this.run;
-    const slots = new Slots(clock, { pool: settings.current.app.workers, pile: this.#pile, waiting });
+    const slots = new Slots(clock, { pool: settings.current.app.workers, queued: this.#queued, waiting });
     settings.onChange(({ app }) => slots.change({ pool: app.workers }), host);
     place.queues.add(slots);
     host.onStop.push(({ isKilled }) => {
@@ -103,12 +104,12 @@ class Workers implements Part<Scenario> {
     const places = this.#places.slice(0, settings.current.app.replicas);
     for (const place of places) this.#update(place);
     const starts = places.flatMap((place) => place.overload.collapsedAt(experiment) ?? []);
-    // It is the system's collapse from when it has reached most of the replicas.
+    // The system has collapsed once most of its replicas have.
     const at = starts.sort((a, b) => a - b)[Math.floor(places.length / 2)];
     if (at !== undefined)
       experiment.collapsed(
         at,
-        `requests waited over ${formatMs(this.#patienceMs.current.main)} for a worker, and still did at the end`,
+        `requests waited over ${formatDuration(this.#patienceMs.current.main)} for a worker, and were still waiting that long when the run ended`,
       );
   }
 
@@ -141,7 +142,7 @@ class Workers implements Part<Scenario> {
     );
     return heldBy
       ? `, which were waiting for ${WAIT_PLACES[heldBy]}`
-      : `: more requests came than ${plural(app.replicas * app.workers, 'worker')} can serve`;
+      : `: more requests arrived than ${plural(app.replicas * app.workers, 'worker')} can serve`;
   }
 }
 

@@ -1,4 +1,4 @@
-import { type BySecond, MINUTE_SECONDS } from '../../engine/by-second.ts';
+import { type CountsBySecond, MINUTE_SECONDS } from '../../engine/counts-by-second.ts';
 import { partsOf } from '../../engine/metric-name.ts';
 import type { Tally } from '../../engine/tally.ts';
 import { every } from '../../library/time/clock.ts';
@@ -14,21 +14,21 @@ import { origin } from '../stages/origin/stage.ts';
 import { mayRefuse } from '../stages/refusals.ts';
 import type { System } from './system.ts';
 
-// A bound allows so many bad requests, out of the most that the whole scenario could send. With more than that it is
-// missed, whatever happens later.
+// A bound allows a certain number of bad requests, out of the most that the whole scenario could send. Once there are
+// more, the bound is missed, whatever happens later.
 
-/** An excerpt starts from an estimate of the caches, so it must have this many times the allowance. */
+/** An excerpt starts with estimated cache contents, so it must exceed the allowance by this factor. */
 const EXCERPT_MARGIN = 1.5;
-/** Requests that arrived longer ago than this are taken to have been looked at. */
+/** Requests that arrived longer ago than this have been covered by earlier checks. */
 const LOOK_BACK_SECONDS = 180;
 
-/** Random arrivals are practically never more than this. */
+/** An upper bound, six standard deviations above the mean, on a number of random arrivals. */
 const atMost = (mean: number) => mean + 6 * Math.sqrt(mean) + 10;
 
 /** Says whether a bound is missed for certain. */
 type Check = () => boolean;
 
-function mostBadInMinute(counts: BySecond[], now: number): number {
+function mostBadInMinute(counts: CountsBySecond[], now: number): number {
   const last = Math.floor(now / 1000);
   const first = Math.max(0, last - LOOK_BACK_SECONDS);
   const badIn = (second: number) => (second < first ? 0 : sum(counts.map((each) => each.badIn(second))));
@@ -41,8 +41,8 @@ function mostBadInMinute(counts: BySecond[], now: number): number {
 }
 
 /**
- * Requests that are still to come, and will wait longer than this: those that no cache can answer, for as long as the
- * origin's queue lasts. Only half of that queue is counted, since some replicas' pools have less of it than others.
+ * Counts future requests that are certain to wait longer than `waitMs`: the uncacheable ones that arrive while the origin's
+ * queue lasts. Only half of that queue is counted, since some replicas' pools have a shorter queue than others.
  */
 function doomedOf(flow: Flow, waitMs: number, whole: Scenario, { experiment, partOf }: System): number {
   const now = experiment.clock.now() + (experiment.inputs.excerpt?.from ?? 0);

@@ -37,7 +37,7 @@ test('a throttle refuses what is over its rate, 0 blocks a traffic, and only cli
   const result = await one(api({ retry: { times: 2 } }), ...steps);
   expectWithin(perSecond(result, 'origin_arrivals', 12, 20), 30, 0.01);
   expect([total(result, 'origin_arrivals', 20_000), result.failed, result.attempts]).toEqual([0, 0, result.requests]);
-  expect(result.trouble).toBe('the throttle refused them');
+  expect(result.trouble).toBe('the rate limit (max_rps) rejected them');
   const retried = await one(api({ retry: { times: 2, refusals: true } }), ...steps);
   expect(retried.attempts).toBe(retried.requests + 2 * retried.rejected);
 });
@@ -147,7 +147,7 @@ test('a change is marked, recovery also counts from it, and the settings that fa
   expect(result.timeline[12].marks).toContain('change');
   expect(result.metrics).toMatchObject({ recovery_ms: 7000, recovery_after_change_ms: 0 });
   expect(result.trouble).toBe("the origin's 10 connections could not keep up");
-  expect(assumptions).toContain('A change sets origin.pool to 1000 at 12s.');
+  expect(assumptions).toContain('During the run, origin.pool changes to 1000 at 12 s.');
   const useless = await scenarioReport(
     scenario({ origin: { pool: 10 } }, events[0], change('12s', { app: { replicas: 2 } })),
   );
@@ -260,10 +260,10 @@ test.each([
   [{ duration: '1m' }, 'events.0.set.duration cannot change during a run.'],
   [{ events: [{ at: '1s', do: 'flush' }] }, 'events.0.set.events cannot change during a run.'],
   [{ shared_cache: null }, 'events.0.set.shared_cache cannot be added or removed during a run.'],
-  [{ traffic: { bots: { rps: 1, cost: '1ms' } } }, 'put it in the file with rps: 0'],
-  [{ traffic: { apii: { max_rps: 1 } } }, 'events.0.set.traffic.apii is not a traffic of this scenario. Did you mean'],
-  [{ app: { max_rps: 5 } }, 'A throttle belongs under traffic.NAME.'],
-  [{ app: { pol: 5 } }, 'events.0.set.app.pol is not a key here.'],
+  [{ traffic: { bots: { rps: 1, cost: '1ms' } } }, 'list it under traffic with rps: 0'],
+  [{ traffic: { apii: { max_rps: 1 } } }, 'events.0.set.traffic.apii is not listed under traffic. Did you mean'],
+  [{ app: { max_rps: 5 } }, 'so use traffic.NAME.max_rps.'],
+  [{ app: { pol: 5 } }, 'events.0.set.app.pol is not a valid key in this place.'],
   [{ app: { pool: 0 } }, 'events.0.set.app.pool accepts'],
   [api({ breaker: true }), 'events.0.set.traffic.api.breaker needs clients.'],
   [{}, 'events.0.set is empty.'],

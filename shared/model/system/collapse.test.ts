@@ -65,8 +65,8 @@ test.each([
 test('too few workers are named as such, and the demand on the origin is said to be held back', async () => {
   const scenario = [api({ cost: '100ms' }), { app: { workers: 4 }, origin: { cores: 16 } }].reduce(patched, BASE);
   const { variants, assumptions } = await scenarioReport(scenario);
-  expect(variants[0].trouble).toMatch(/more requests came than 8 workers can serve/);
-  expect(assumptions.join(' ')).toContain('leave out requests that were held up waiting for a worker');
+  expect(variants[0].trouble).toMatch(/more requests arrived than 8 workers can serve/);
+  expect(assumptions.join(' ')).toContain('do not include requests that were still waiting for a worker');
 });
 
 test("a killed replica's queue is not blamed", async () => {
@@ -81,14 +81,17 @@ test("a killed replica's queue is not blamed", async () => {
 test('cores that were never all in use are not blamed', async () => {
   const events = [{ at: '10s', do: 'slow', factor: 10, for: '5s' }];
   const { trouble } = await one({ origin: { cores: 64, timeout: '100ms' }, events });
-  expect(trouble).toMatch(/^[\d,]+ calls ran into the origin's timeout/);
+  expect(trouble).toMatch(/^[\d,]+ calls hit the origin's statement timeout/);
 });
 
 test('a few statement timeouts are not blamed for thousands of refusals', async () => {
   const result = await one(api({ rps: 500, cost: { p50: '10ms', p99: '100ms' } }), NO_WORKER_LIMIT, {
     origin: { pool: 4, queue: 10, timeout: '300ms' },
   });
-  expect([result.origin_timeouts > 0, result.trouble]).toEqual([true, 'they were refused, to spare the origin']);
+  expect([result.origin_timeouts > 0, result.trouble]).toEqual([
+    true,
+    'a limit or a circuit breaker rejected them to protect the origin',
+  ]);
 });
 
 test.each([100, 101])('a deadline sees that the origin is slow, with 100 cores and a pool of %i', async (pool) => {

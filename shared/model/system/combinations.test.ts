@@ -53,7 +53,7 @@ test("a run waits for a crowd's delay", async () => {
 test.each([
   [{ shared_cache: { ttl: '1s', create_cache: true, pause: '5s' } }, 'pause'],
   [{ shared_cache: { ttl: '1s', create_cache: true }, ...api({ jitter: '50%' }) }, 'jitter'],
-  [{ shared_cache: { soft_ttl: '60%' } }, 'is a share of a ttl'],
+  [{ shared_cache: { soft_ttl: '60%' } }, 'is a percentage of the ttl'],
 ])('a setting that would do nothing is refused: %j', (changes, message) =>
   expect(one(changes)).rejects.toThrow(message),
 );

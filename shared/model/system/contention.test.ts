@@ -134,22 +134,22 @@ test.each([
   [
     'shared cores',
     {},
-    /the origin fell 1,000 ms behind/,
+    /the backlog at the origin passed 1 s/,
     /2 cores could not keep up \(up to [\d,]+ calls ran at once\)/,
   ],
   [
     'a statement timeout',
     { origin: { timeout: '500ms' } },
-    /most ran into the origin's timeout/,
+    /most hit the origin's statement timeout/,
     /2 cores.*timeout of 500 ms/,
   ],
   [
     'workers',
     { app: { workers: 4 } },
-    /waited over 1,000 ms for a worker/,
+    /waited over 1 s for a worker/,
     /ran out of workers, which were waiting for the origin's CPU/,
   ],
-  ['too few connections', { app: { pool: 1 } }, /the origin fell/, /the replicas' 1 connection/],
+  ['too few connections', { app: { pool: 1 } }, /the backlog at the origin passed/, /the replicas' 1 connection/],
 ])('a collapse is found and explained, at any length of run: %s', async (_, changes, caveat, trouble) => {
   for (const duration of ['20s', '200s']) {
     const result = await one(changes, { duration });
@@ -179,9 +179,9 @@ test('the assumptions say whether calls slow each other down', async () => {
     /assumed never to slow each other down. If your queries use CPU, set origin.cores/,
   );
   expect(await assumed({ cores: 'unlimited' })).toMatch(/assumed never to slow each other down. The origin/);
-  expect(await assumed({ cores: 2 })).toMatch(/share the origin's 2 cores.*can take about 20 calls a second/);
+  expect(await assumed({ cores: 2 })).toMatch(/share the origin's 2 cores.*can serve about 20 calls a second/);
   const varying = [api({ cost: { mean: '10ms' } }), COLD].reduce(patched, BASE);
-  expect((await scenarioReport(varying)).assumptions.join(' ')).toContain('Each call draws its cost anew');
+  expect((await scenarioReport(varying)).assumptions.join(' ')).toContain('The cost of each call is random');
 });
 
 test.each([
@@ -191,17 +191,17 @@ test.each([
   [api({ cost: '0ms', cacheable: false, writes: 0.1 }), 'needs a cost above 0'],
   [
     { origin: { connections: 100 } },
-    /origin.connections is not a key here. For a limit at which calls queue for the database.*use origin.pool/,
+    /origin.connections is not a valid key in this place. For the database's total connections.*use origin.pool/,
   ],
   [{ connections: 100 }, /use origin.pool/],
   [{ app: { threads: 8 } }, /use app.workers/],
-  [{ origin: { workers: 8 } }, /origin.workers is not a key here. Known: cores/],
-  [{ origin: { replicas: 2 } }, /Known: cores/],
+  [{ origin: { workers: 8 } }, /origin.workers is not a valid key in this place. The choices are cores/],
+  [{ origin: { replicas: 2 } }, /The choices are cores/],
   [{ app: { cores: 2 } }, /own CPU is not modelled/],
-  [{ shared_cache: { pool: 2 } }, /Known: ttl/],
+  [{ shared_cache: { pool: 2 } }, /The choices are ttl/],
   [
     { workers: 8 },
-    /under traffic.NAME, if you mean this: "The senders hold.*Or it belongs under app, if you mean this: "How many requests one replica/,
+    /under traffic.NAME, if you mean this: "The most requests that its senders.*Or it belongs under app, if you mean this: "How many requests one replica/,
   ],
 ])('%j is refused, and leads to no other key of that name', (changes, message) =>
   expect(one(changes)).rejects.toThrow(message),

@@ -1,7 +1,7 @@
-import { RECORDED_METRICS, type Unit } from '../../engine/metrics.ts';
+import { type MetricUnit, RECORDED_METRICS } from '../../engine/metrics.ts';
 import type { Metrics } from '../../engine/report.ts';
 import { Tally } from '../../engine/tally.ts';
-import { remedyOf, triggerOf } from '../scenario/events.ts';
+import { mitigationOf, triggerOf } from '../scenario/events.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import type { Flow } from '../stages/flow.ts';
 import { stagesOf } from '../stages/index.ts';
@@ -44,11 +44,11 @@ export function trafficMetrics({ scenario, flows, partOf }: System): Metrics {
 }
 
 /** The metrics that a run of the scenario will report, known before it starts. */
-export function metricUnitsOf(scenario: Scenario): Map<string, Unit> {
+export function metricUnitsOf(scenario: Scenario): Map<string, MetricUnit> {
   const ofEachTraffic = recordedOf(new Tally(), 0);
   const recorded = Object.entries(RECORDED_METRICS)
     .filter(([name]) => name !== 'recovery_ms' || triggerOf(scenario))
-    .filter(([name]) => name !== 'recovery_after_change_ms' || remedyOf(scenario))
+    .filter(([name]) => name !== 'recovery_after_change_ms' || mitigationOf(scenario))
     .map(([name, { unit }]) => ({ name, unit, isPerTraffic: name in ofEachTraffic }));
   const all = [...recorded, ...declaredFor(scenario)];
   const perTraffic = all.filter(({ isPerTraffic }) => isPerTraffic);

@@ -125,7 +125,7 @@ test('writes that come faster than a refresh neither pile refreshes up nor keep 
 
 test.each([
   [api({ reads: 3 }), "traffic.api.reads is 3, which is more than the traffic's 1 key."],
-  [api({ retry: { times: 'unlimited', refusals: true } }), 'would retry without end in a single instant'],
+  [api({ retry: { times: 'unlimited', refusals: true } }), 'would cause an endless loop of retries'],
   [{ edge_cache: { coalesce: 'replica' } }, 'edge_cache.coalesce cannot be'],
   [{ shared_cache: { coalesce: 'location' } }, 'shared_cache.coalesce cannot be'],
   [{ edge_cache: {}, coalesce: 'replica' }, 'set edge_cache.coalesce to location'],

@@ -112,7 +112,7 @@ test('a deploy of all at once with for is an outage, and the report says why', a
 });
 
 test.each([
-  [{ do: 'stall', for: '1s', share: '50%' }, 'events.0.share means nothing for the origin'],
+  [{ do: 'stall', for: '1s', share: '50%' }, 'events.0.share does not apply to the origin'],
   [{ do: 'flush', share: 0 }, 'events.0.share accepts'],
   [{ do: 'flush', share: 33 }, 'events.0.share accepts'],
   [{ do: 'change', share: '5%', set: { app: { pool: 1 } } }, 'events.0.share does not apply to do: change.'],

@@ -1,7 +1,7 @@
 import type { Experiment } from '../../engine/experiment.ts';
 import { RUN_LIMITS } from '../../engine/limits.ts';
 import { sleepUntil } from '../../library/time/clock.ts';
-import { endOf, phaseAt, remedyOf, type ScenarioEvent, triggerOf } from '../scenario/events.ts';
+import { endOf, mitigationOf, phaseAt, type ScenarioEvent, triggerOf } from '../scenario/events.ts';
 import type { Scenario } from '../scenario/schema.ts';
 import { footprintsOf } from '../scenario/size.ts';
 import type { Clients } from '../stages/clients/clients.ts';
@@ -12,10 +12,10 @@ import { type AnyStage, stagesOf } from '../stages/index.ts';
 import type { Observer } from '../stages/observer.ts';
 import type { Connect } from '../stages/request.ts';
 import { Settings } from '../stages/settings.ts';
-import type { Part, Run } from '../stages/stage.ts';
+import type { Part, RunContext } from '../stages/stage.ts';
 
 /** A scenario's system, for metrics to be read from once it has run. */
-export interface System extends Run<Scenario> {
+export interface System extends RunContext<Scenario> {
   scenario: Scenario;
   settings: Settings<Scenario>;
   /** In the order in which a request meets them. */
@@ -48,11 +48,12 @@ export async function runSystem(
     footprint: {
       holdsRequests: footprints.some(({ holdsRequests }) => holdsRequests),
       // A queued call keeps its way back through the caches in memory, unless its replica has given it up.
-      mostQueuedCalls: hasCache && phases.some(({ app }) => !app.timeout) ? RUN_LIMITS.pile : RUN_LIMITS.lightPile,
+      mostQueuedCalls:
+        hasCache && phases.some(({ app }) => !app.timeout) ? RUN_LIMITS.inMemory : RUN_LIMITS.lightInMemory,
     },
     partOf: (stage) => parts.get(stage) as never,
   };
-  if (!hasCache) experiment.mostOpenRequests = RUN_LIMITS.lightPile;
+  if (!hasCache) experiment.mostOpenRequests = RUN_LIMITS.lightInMemory;
   // Before any part listens, since they read their flows' settings.
   settings.onChange((phase) => {
     for (const flow of system.flows) flow.settings = phase.traffic[flow.name] as TrafficSettings;
@@ -71,7 +72,10 @@ export async function runSystem(
 
   const trigger = triggerOf(scenario);
   if (trigger)
-    experiment.measureRecoveryFrom(endOf(trigger, phaseAt(scenario, trigger.at).app.replicas), remedyOf(scenario)?.at);
+    experiment.measureRecoveryFrom(
+      endOf(trigger, phaseAt(scenario, trigger.at).app.replicas),
+      mitigationOf(scenario)?.at,
+    );
   // The events first, so that one at the same moment as a request comes before it. They end when the traffic does.
   const happened = Promise.all(events.map((event) => deliver(event, system)));
   const played = (system.partOf(clients) as Clients).play(handler);

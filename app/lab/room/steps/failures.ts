@@ -1,6 +1,6 @@
-import type { CaseActivity, Step } from './step.ts';
+import type { CaseActivity, WorkshopStep } from './step.ts';
 
-function running(given: Omit<CaseActivity, 'kind'>, see: string): Pick<Step, 'activity' | 'terminal'> {
+function running(given: Omit<CaseActivity, 'kind'>, see: string): Pick<WorkshopStep, 'activity' | 'terminal'> {
   const params = { ...given.params, variant: Object.keys(given.labels).join() };
   const flags = Object.entries(params).map(([name, value]) => `--${name} ${value}`);
   const command = `npx --no stampede run ${given.id} ${flags.join(' ')} --all`;
@@ -18,7 +18,7 @@ const LEVERS = {
 };
 
 /** The same failure at the size of a real site, and then those that single-flight does not cure. */
-export const failureSteps: Step[] = [
+export const failureSteps: WorkshopStep[] = [
   {
     id: 'flash-sale',
     title: 'A flash sale',
@@ -35,7 +35,7 @@ export const failureSteps: Step[] = [
         'The hit rate stays above 99% all the while. Single-flight serves everyone. A soft TTL, which refreshes the page in the background before it expires, spares them even the wait, at the price of some slightly old pages.',
     },
     notes:
-      'Five thousand a second for 400 ms is two thousand misses. Ask whose dashboards would have shown this, given the hit rate.',
+      'Five thousand requests a second for 400 ms make two thousand misses. Ask whose dashboards would have shown this, since the hit rate stays high.',
     ...running(
       {
         id: 'hot-key',
@@ -59,9 +59,10 @@ export const failureSteps: Step[] = [
       right: [3],
       lesson: 'Each new rebuild slows down the one that would fill the cache, so none of them ever ends.',
       details:
-        'Rate times cost suggests a herd of eighty. But new queries come faster than the first can finish, and 10,013 are running when the run ends. With single-flight, the one query has a core to itself. A small pool also limits the harm, since it limits the sharing.',
+        'The request rate times the query time suggests a herd of only eighty. But new queries come faster than the first can finish, and 10,013 are running when the run ends. With single-flight, the one query has a core to itself. A small pool also limits the harm, since fewer queries then share the cores.',
     },
-    notes: 'Most people expect less harm from less traffic. Ask who has answered an incident with a bigger pool.',
+    notes:
+      'Most people expect less harm from less traffic. Ask who has responded to an incident by making the pool bigger.',
     ...running(
       {
         id: 'hot-key',
@@ -88,7 +89,7 @@ export const failureSteps: Step[] = [
       details:
         'Single-flight cuts the failures from 19,387 to 2,142, because the callers of each key share a load. It cannot join the loads of different keys. With jitter the keys expire at different times, and nobody fails.',
     },
-    notes: 'Each defence answers one failure. The exercise has both.',
+    notes: 'Each defence prevents one kind of failure. The exercise covers both single-flight and jitter.',
     ...running(
       {
         id: 'mass-expiry',
@@ -112,10 +113,10 @@ export const failureSteps: Step[] = [
       right: [2],
       lesson: 'Answers come too late to be stored, so the cache stays empty until some of the load is taken away.',
       details:
-        'With no defence the site is still down 86 s later. It has served 7.17% of all requests, most of them before the crash. A limit on loads refuses what the database cannot answer in time, and 96.22% are served.',
+        'With no defence the site is still down 86 s later. It has served 7.17% of all requests, most of them before the crash. A limit on concurrent loads rejects what the database cannot answer in time, and 96.22% are served.',
     },
     notes:
-      'The outage outlives its cause. Refusing work costs some users their answer, and saves the rest. A standby cache would cost them nothing: the next-to-last step has one.',
+      'The outage outlives its cause. With load shedding, some users get an error so that the rest can be served. A standby cache would cost them almost nothing, as the step "Your system" shows.',
     ...running(
       {
         id: 'cache-crash',

@@ -1,16 +1,16 @@
-import type { Step } from './step.ts';
+import type { WorkshopStep } from './step.ts';
 
 const HOW_OFTEN = ['Once', 'Two or three times', 'Once for each tap'];
 
 /** The room joins, and causes a stampede itself. */
-export const herdSteps: Step[] = [
+export const herdSteps: WorkshopStep[] = [
   {
     id: 'join',
     title: 'Join',
     minutes: 4,
     activity: { kind: 'join' },
     story:
-      'A cache keeps answers so that the slow system behind it, the origin, need not compute them again. This hour is about the moment when an answer is missing. Bring a laptop for the exercise; a phone does for the rest.',
+      'A cache keeps answers so that the slow system behind it, the origin, need not compute them again. This hour is about the moment when an answer is missing. Bring a laptop for the exercise; a phone is enough for the rest.',
     notes:
       'Wait until the count of people matches the room. Ask who has seen a database fall over although its cache was fine.',
     terminal: { command: 'curl localhost:8300/13/health', see: '`"status": "ok"`, if a terminal can reach the lab.' },
@@ -23,7 +23,7 @@ export const herdSteps: Step[] = [
     story:
       'You all want one report, which is not in the cache. It takes three seconds to compute. The code is the usual one: look in the cache; on a miss, compute and store. After the countdown, everyone taps.',
     prediction: {
-      question: 'If you all tap within those three seconds, how often is the report computed?',
+      question: 'If you all tap within those three seconds, how many times is the report computed?',
       options: HOW_OFTEN,
       right: [2],
       lesson: 'Everyone who comes before the first answer is stored computes it again, and that is a stampede.',
@@ -43,9 +43,9 @@ export const herdSteps: Step[] = [
     minutes: 3,
     activity: { kind: 'herd', variant: 'singleflight' },
     story:
-      'The cache is empty again. This time, a caller that misses first looks whether someone is already computing that key, and if so waits for that result. This is called single-flight.',
+      'The cache is empty again. This time, a caller that misses first checks whether someone is already computing that key, and if so waits for that result. This is called single-flight.',
     prediction: {
-      question: 'How often is the report computed now?',
+      question: 'How many times is the report computed now?',
       options: HOW_OFTEN,
       right: [0],
       lesson: 'The first caller computes the report, and everyone else waits for that result.',

@@ -34,7 +34,7 @@ export interface Prediction {
   details: string;
 }
 
-export interface Step {
+export interface WorkshopStep {
   id: string;
   title: string;
   minutes: number;

@@ -1,12 +1,14 @@
 import { partsOf } from '../../../../shared/engine/metric-name.ts';
 import { formatResult } from '../../../../shared/engine/metrics.ts';
 import type { Expectation } from '../../../../shared/engine/report.ts';
-import { worstMinuteBeside } from '../../../../shared/engine/report-judgements.ts';
+import { describeExpectation } from '../../../../shared/engine/report-judgements.ts';
 import { unservedOf } from '../../../../shared/engine/verdict/ranking.ts';
+import { describeUnserved } from '../../../../shared/engine/verdict/wording.ts';
 import { nounOf } from '../../../../shared/model/scenario/events.ts';
 import type { Bound } from '../../../../shared/model/scenario/expectations.ts';
 import { assumedPatienceMs } from '../../../../shared/model/stages/clients/worst-minute.ts';
-import { formatDuration, formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { formatDuration } from '../../../../shared/stats/duration.ts';
+import { plural } from '../../../../shared/stats/format.ts';
 import { distanceOf } from '../merit.ts';
 import type { Trial } from '../trials.ts';
 
@@ -16,30 +18,21 @@ const MOST_MISSES = 2;
 
 export const paragraph = (...sentences: (string | false | undefined)[]) => sentences.filter(Boolean).join(' ');
 
-function missSentence({ result, scenario }: Trial, { metric, bound, figure }: Expectation): string {
-  const { name, traffic } = partsOf(metric);
-  const shown =
-    formatResult(result, metric, figure) + (figure === result.metrics[metric] ? '' : ', at the worst seed,');
-  const only = figure === 0 ? 'none' : figure === 1 ? 'all' : `only ${shown}`;
-  const of = (things: string) => `the ${things}${traffic ? ` of ${traffic}` : ''}`;
-  const target = bound.replace(/^>= ?/, '');
-  const worst = worstMinuteBeside(result, metric);
+function missSentence({ result, scenario }: Trial, miss: Expectation): string {
+  const { name, traffic } = partsOf(miss.metric);
+  if (name !== 'worst_minute_in_time_rate' || !miss.bound.startsWith('>')) return describeExpectation(result, miss);
   const traffics = Object.entries(scenario.traffic).filter(([each]) => !traffic || each === traffic);
   const patienceMs = Math.min(...traffics.map(([, settings]) => assumedPatienceMs(settings)));
-  const sentences: Record<string, string> = {
-    success_rate: `Over the whole run, ${only} of ${of('requests')} succeeded, and the target is ${target}.${worst ? ` In the worst minute it was ${formatResult(result, worst)}.` : ''}`,
-    worst_minute_success_rate: `In the worst minute, ${only} of ${of('requests')} succeeded, and the target is ${target}.`,
-    worst_minute_write_success_rate: `In the worst minute, ${only} of ${of('writes')} succeeded, and the target is ${target}.`,
-    worst_minute_in_time_rate: `In the worst minute, ${only} of ${of('requests')} were answered within ${formatMs(patienceMs)}, and the longest wait was ${formatResult(result, traffic ? `${traffic}.max_wait_ms` : 'max_wait_ms')}. The file gives no timeout, so that limit is assumed.`,
-  };
-  return (bound.startsWith('>') && sentences[name]) || `${metric} was ${shown}, and should be ${bound}.`;
+  const share = formatResult(result, miss.metric, miss.figure);
+  const longest = formatResult(result, traffic ? `${traffic}.max_wait_ms` : 'max_wait_ms');
+  return `In the worst minute, ${share} of the requests${traffic ? ` of ${traffic}` : ''} were answered within ${formatDuration(patienceMs)}, and the slowest took ${longest}. That limit is assumed, because the scenario gives no timeout.`;
 }
 
-/** The worst misses, and of each kind only one. */
+/** Describes the worst misses, with at most one for each kind of metric. */
 export function missesOf(trial: Trial, bounds: Bound[]): string {
   const { misses, result } = trial;
   if (result.stopped_at_ms !== undefined)
-    return `The run had to be stopped at ${formatMs(result.stopped_at_ms)}, when too many requests had piled up.`;
+    return `The run had to be stopped at ${formatDuration(result.stopped_at_ms)}, when too many requests had piled up.`;
   const kindOf = ({ metric }: Expectation) => partsOf(metric).name.replace('in_time', 'success');
   const worstFirst = misses.toSorted((a, b) => distanceOf(b, bounds) - distanceOf(a, bounds));
   const told = worstFirst.filter((miss) => miss === worstFirst.find((other) => kindOf(other) === kindOf(miss)));
@@ -51,7 +44,7 @@ export function servedOf({ result }: Trial): string {
   const latency = `p99 latency was ${formatResult(result, 'p99_wait_ms')}.`;
   if (unserved === 0) return `All ${plural(requests, 'request')} succeeded, and ${latency}`;
   const worst = formatResult(result, 'worst_minute_success_rate');
-  return `${formatNumber(unserved)} of ${plural(requests, 'request')} failed or were refused. In the worst minute, ${worst} of all requests succeeded, and over the whole run ${latency}`;
+  return `${describeUnserved(result)}. In the worst minute, ${worst} of all requests succeeded, and over the whole run ${latency}`;
 }
 
 /** What ran out, and when. */
@@ -62,10 +55,10 @@ export function causeOf({ result, scenario, report }: Trial): string {
   const collapse = collapsed_seeds
     ? caveat
     : collapsed_at_ms !== undefined &&
-      `It collapses at ${formatMs(collapsed_at_ms)} and has not recovered when the run ends.`;
+      `The system collapsed at ${formatDuration(collapsed_at_ms)}, and had not recovered when the run ended.`;
   return paragraph(
     event && `The first requests failed after the ${nounOf(event)} at ${formatDuration(event.at)}.`,
-    trouble && `Requests went unserved because ${trouble}.`,
+    trouble && `Requests did not succeed because ${trouble}.`,
     collapse,
   );
 }

@@ -31,16 +31,21 @@ export function headroomAnswer({ met, unmet, needsIdleCores }: Headroom, asIs: T
   const doubt = unmet?.trial.doubt?.reason;
   if (!met && doubt) return `The lab cannot tell. Even with only ${trafficAt(asIs, unmet.multiple)}, ${doubt}.`;
   if (!met)
-    return `It misses its targets even with only ${trafficAt(asIs, unmet?.multiple ?? 1)}, so less traffic is no remedy.`;
-  const ofFile = met.multiple < 1 ? `${Math.round(100 * met.multiple)}% of` : `${rounded(met.multiple)} times`;
+    return `It misses its targets even with only ${trafficAt(asIs, unmet?.multiple ?? 1)}, so reducing the traffic does not help.`;
+  const ofScenario = met.multiple < 1 ? `${Math.round(100 * met.multiple)}% of` : `${rounded(met.multiple)} times`;
   const multiple =
-    met.multiple === 1 ? 'which is what the file has' : `which is ${ofFile} the file's ${trafficAt(asIs, 1)}`;
+    met.multiple === 1
+      ? 'which is what the scenario has'
+      : `which is about ${ofScenario} the scenario's ${trafficAt(asIs, 1)}`;
   return paragraph(
     `It survives ${unmet && !doubt ? 'up to about' : 'at least'} ${trafficAt(asIs, met.multiple)}, ${multiple}.`,
-    unmet && !doubt && !asIs.report.seeds && 'That is for one seed. Near the limit chance decides, so leave a margin.',
-    !unmet && 'No more could be tried.',
+    unmet &&
+      !doubt &&
+      !asIs.report.seeds &&
+      'Close to that limit, some runs fail and others do not, so leave a margin.',
+    !unmet && 'The lab did not try more than that.',
     unmet && doubt && `With ${trafficAt(asIs, unmet.multiple)}, ${doubt}.`,
     needsIdleCores &&
-      'It can take less if queries slow each other down, so set origin.cores before you rely on that figure.',
+      'The real limit may be lower if queries slow each other down, so set origin.cores before you rely on that figure.',
   );
 }

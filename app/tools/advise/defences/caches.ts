@@ -2,14 +2,14 @@ import { withValue } from '../../../../shared/model/scenario/patch.ts';
 import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
 import { type CacheConfig, lastCacheOf, shortestTtlOf } from '../../../../shared/model/stages/cache/config.ts';
 import { finiteKeysOf } from '../../../../shared/model/stages/clients/rates.ts';
-import { formatDuration } from '../../../../shared/stats/format.ts';
-import { type Changes, type Offer, offer, usualTtlOf } from './defence.ts';
+import { formatDuration, serializeDuration } from '../../../../shared/stats/duration.ts';
+import { type Offer, offer, type ScenarioPatch, usualTtlOf } from './defence.ts';
 
 const SOFT_SHARE = 0.6;
 const NEGATIVE_TTL_MS = 30_000;
 const LOCAL = { ttlMs: 5000, entries: 10_000 };
 
-const inCache = ({ path }: CacheConfig, keys: object) => withValue({}, path, keys) as Changes;
+const inCache = ({ path }: CacheConfig, keys: object) => withValue({}, path, keys) as ScenarioPatch;
 
 function ofSharing(scenario: Scenario, last: CacheConfig): Offer[] {
   const { app, edge_cache: edge } = scenario;
@@ -17,7 +17,7 @@ function ofSharing(scenario: Scenario, last: CacheConfig): Offer[] {
   return [
     ...offer(owner !== 'location' && ['none', 'lock-no-recheck'].includes(coalesce), 'single-flight', () => ({
       changes: inCache(last, { coalesce: 'replica' }),
-      step: 'Let the callers in a replica that miss the same key share one load, which reads the cache again before it queries. All the threads of a replica must share, so separate worker processes each count as a replica.',
+      step: 'Let the callers in a replica that miss the same key share one load, which reads the cache again before it queries. The load must be shared by all the threads of a replica. Separate worker processes cannot share one, so count each of them as a replica.',
       cacheOptions: {},
       ownCode: {
         'The library': 'const flights = new FlightGroup();',
@@ -49,7 +49,7 @@ function ofExpiry(scenario: Scenario, last: CacheConfig): Offer[] {
   return [
     ...offer(ttlMs < Infinity && !soft_ttl && !xfetch, 'soft-ttl', () => ({
       changes: inCache(last, { soft_ttl: `${100 * SOFT_SHARE}%` }),
-      step: `Once an entry is ${formatDuration(softMs)} old, serve it at once and refresh it in the background. Each ${isEdge ? 'location' : 'replica'} must run only one refresh of a key at a time. If every reader starts its own, the herd comes all the same.`,
+      step: `Once an entry is ${formatDuration(softMs)} old, serve it at once and refresh it in the background. Each ${isEdge ? 'location' : 'replica'} must run only one refresh of a key at a time. If every reader starts its own, the origin still gets a stampede.`,
       ...(isEdge
         ? {
             code: {
@@ -61,7 +61,7 @@ function ofExpiry(scenario: Scenario, last: CacheConfig): Offer[] {
     })),
     ...offer(ttlMs < Infinity && !jitter, 'jitter', () => ({
       changes: inCache(last, { jitter: '25%' }),
-      step: `Give each entry a random TTL from ${formatDuration(0.75 * ttlMs)} to ${formatDuration(1.25 * ttlMs)}, also when you fill the cache in advance.`,
+      step: `Give each entry a random TTL from ${formatDuration(0.75 * ttlMs)} to ${formatDuration(1.25 * ttlMs)}, including when you preload the cache.`,
       ...(!isEdge && { cacheOptions: {} }),
       price: 'entries that live up to 25% longer',
     })),
@@ -76,11 +76,11 @@ function ofSharedCache({ shared_cache: shared, traffic, events }: Scenario): Off
       changes: { shared_cache: { standby: true } },
       step: `Run a replica of the shared cache that holds all its entries. It must take over by itself within the ${formatDuration(Math.min(...crashes.map((crash) => crash.for ?? 0)))} that the crash lasts in the file.`,
       code: { 'Redis, with Sentinel': 'replicaof PRIMARY_HOST 6379' },
-      price: 'a second cache server',
+      price: 'the cost of a second cache server',
     })),
     ...offer(isWritten && shared?.on_write === 'delete', 'stale-on-write', () => ({
       changes: { shared_cache: { on_write: 'stale' } },
-      step: 'After a write, mark the entry as stale in place of deleting it, and serve it while one replica refreshes it. A refresh that another write overtakes must be stored as stale. createCache cannot do this, since its invalidate deletes.',
+      step: 'After a write, mark the entry as stale instead of deleting it, and serve it while one replica refreshes it. If another write happens during a refresh, store the refreshed value as stale too. createCache cannot do this, because its invalidate() always deletes the entry.',
       code: { 'memcached, on a write': 'md KEY I' },
       price: 'old values after a write',
     })),
@@ -91,12 +91,12 @@ function ofLocalCache(scenario: Scenario, last: CacheConfig | undefined): Offer[
   const { app, traffic } = scenario;
   const ttlMs = Math.min(LOCAL.ttlMs, last ? shortestTtlOf(last, scenario) : Infinity);
   const hasOneKey = Object.values(traffic).every(({ cacheable, keys }) => !cacheable || keys === 1);
-  // A file with no cache has no reason to count its keys, and any cache is a miracle for the default of one.
+  // Without a cache, `keys` is often left at its default of 1, for which any cache would look perfect.
   return offer(!app.local_cache && (last || !hasOneKey), 'local-cache', () => ({
-    changes: { app: { local_cache: { ttl: formatDuration(ttlMs), capacity: LOCAL.entries, coalesce: 'replica' } } },
-    step: `Keep what each replica reads in its own memory for ${formatDuration(ttlMs)}, and let the callers that miss share one load.${hasOneKey ? ' This assumes that all requests are for one key, since the file sets no more.' : ''}`,
+    changes: { app: { local_cache: { ttl: serializeDuration(ttlMs), capacity: LOCAL.entries, coalesce: 'replica' } } },
+    step: `Keep what each replica reads in its own memory for ${formatDuration(ttlMs)}, and let the callers that miss share one load.${hasOneKey ? ' This assumes that all requests are for one key, since the scenario does not set `keys`.' : ''}`,
     code: { createCache: `const local = createCache({ ttlMs: ${ttlMs}, maxEntries: ${LOCAL.entries} });` },
-    price: `answers that can be ${formatDuration(ttlMs)} older than they are now`,
+    price: `answers that are out of date for up to ${formatDuration(ttlMs)} longer than today`,
   }));
 }
 
@@ -106,18 +106,18 @@ function ofAbsentKeys(scenario: Scenario, last: CacheConfig | undefined): Offer[
   const keys = Math.max(1, finiteKeysOf(traffics.filter(({ absent }) => !absent)));
   return [
     ...offer(last?.settings.negative_ttl === 0, 'negative-cache', () => ({
-      changes: inCache(last as CacheConfig, { negative_ttl: formatDuration(NEGATIVE_TTL_MS) }),
-      step: `Cache "not found" for ${formatDuration(NEGATIVE_TTL_MS)}. It helps only with absent keys that are asked for again.`,
+      changes: inCache(last as CacheConfig, { negative_ttl: serializeDuration(NEGATIVE_TTL_MS) }),
+      step: `Cache "not found" for ${formatDuration(NEGATIVE_TTL_MS)}. This helps only if the same nonexistent keys are requested repeatedly.`,
       code: {
         createCache: `await cache.get(key, load, { ttlMs: (value) => (value === null ? ${NEGATIVE_TTL_MS} : ttlMs) });`,
       },
-      price: `new keys that are "not found" for up to ${formatDuration(NEGATIVE_TTL_MS)}`,
+      price: `that a new key can be reported as "not found" for up to ${formatDuration(NEGATIVE_TTL_MS)}`,
     })),
     ...offer(!scenario.app.bloom_filter, 'bloom-filter', () => ({
       changes: { app: { bloom_filter: { false_positives: 0.01 } } },
       step: 'Keep a Bloom filter of all keys in each replica, and answer "not found" for a key that it lacks. Every replica must add a new key before anyone asks for it.',
       code: { 'The library': `const filter = new BloomFilter(${keys}, 0.01);` },
-      price: 'a filter to keep up to date',
+      price: 'the work of keeping the filter up to date',
     })),
   ];
 }

@@ -3,7 +3,7 @@ import { parallelismOf, usablePoolOf } from '../../../../shared/model/stages/ori
 import { and, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { type Offer, offer } from './defence.ts';
 
-/** Twice as many calls at full speed, by whatever that takes (connections, cores or both), or twice the workers. */
+/** Offers to double the calls that run at full speed (with more connections, cores or both), or to double the workers. */
 export function capacityOffers(scenario: Scenario): Offer[] {
   const { app, origin } = scenario;
   const { cores = Infinity } = origin;
@@ -26,14 +26,14 @@ export function capacityOffers(scenario: Scenario): Offer[] {
           origin: { ...(moreCores && { cores: moreCores }), ...(originPool && { pool: originPool }) },
         }),
       },
-      step: `Give ${parts.join(', and ')}.${cores < Infinity ? '' : ' This holds only if no call then gets slower, which is rare in a real database.'}`,
+      step: `Give ${parts.join(', and ')}.${cores < Infinity ? '' : ' This assumes that the extra concurrency does not slow any call down. In a real database it usually does.'}`,
       ...(appPool && { code: { pg: `const pool = new Pool({ max: ${appPool} });` } }),
-      price: `twice the ${moreCores ? 'cores' : 'connections'} at the origin`,
+      price: `the cost of twice the ${and.format([moreCores && 'cores', (appPool || originPool) && 'connections'].flatMap((part) => part || []))} at the origin`,
     })),
     ...offer(app.workers < Infinity, 'more-workers', () => ({
       changes: { app: { workers: 2 * app.workers } },
       step: `Give each replica ${plural(2 * app.workers, 'worker')}. It must have the memory and the CPU for them.`,
-      price: 'twice the workers',
+      price: 'the cost of twice the workers',
     })),
   ];
   return offers.map((each) => ({ ...each, isCapacity: true }));

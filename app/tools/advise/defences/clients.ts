@@ -1,12 +1,13 @@
 import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
-import { and, formatDuration } from '../../../../shared/stats/format.ts';
-import { type Changes, type Offer, offer, patienceOf, roundMs } from './defence.ts';
+import { formatDuration, serializeDuration } from '../../../../shared/stats/duration.ts';
+import { and } from '../../../../shared/stats/format.ts';
+import { type Offer, offer, roundMs, type ScenarioPatch, shortestTimeoutOf } from './defence.ts';
 
 export function clientOffers(scenario: Scenario): Offer[] {
   const retrying = Object.entries(scenario.traffic).filter(([, { retry }]) => retry?.times);
   const hasty = retrying.filter(([, { retry }]) => !/jitter|decorrelated/.test(retry?.backoff ?? ''));
   const namesOf = (entries: typeof retrying) => and.format(entries.map(([name]) => name));
-  const inEach = (entries: typeof retrying, changes: object): Changes => ({
+  const inEach = (entries: typeof retrying, changes: object): ScenarioPatch => ({
     traffic: Object.fromEntries(entries.map(([name]) => [name, changes])),
   });
   return [
@@ -16,10 +17,10 @@ export function clientOffers(scenario: Scenario): Offer[] {
       code: { nginx: 'proxy_next_upstream off;' },
     })),
     ...offer(hasty.length, 'backoff', (factor) => {
-      const baseMs = roundMs(factor * patienceOf(scenario));
+      const baseMs = roundMs(factor * shortestTimeoutOf(scenario));
       return {
-        changes: inEach(hasty, { retry: { backoff: 'full-jitter', base: formatDuration(baseMs), cap: null } }),
-        setting: formatDuration(baseMs),
+        changes: inEach(hasty, { retry: { backoff: 'full-jitter', base: serializeDuration(baseMs), cap: null } }),
+        setting: serializeDuration(baseMs),
         step: `Have the clients of ${namesOf(hasty)} wait a random time before each retry, with full jitter and a base of ${formatDuration(baseMs)}. Their users must be willing to wait that long.`,
         code: {
           'The library': `await retry({ retries: ${hasty[0]?.[1].retry?.times}, backoff: fullJitter({ baseMs: ${baseMs} }) }, call);`,

@@ -3,29 +3,29 @@ import type { Scenario, WrittenScenario } from '../../../../shared/model/scenari
 import { type CacheConfig, shortestTtlOf } from '../../../../shared/model/stages/cache/config.ts';
 import { USUAL_PATIENCE_MS } from '../../../../shared/model/stages/clients/worst-minute.ts';
 
-export type Changes = Patch<WrittenScenario>;
+export type ScenarioPatch = Patch<WrittenScenario>;
 
 /** A defence with its settings chosen. */
 export interface Defence {
-  changes: Changes;
+  changes: ScenarioPatch;
   /** What to build, and everything about it that the simulation relies on. */
   step: string;
   /** Its main setting, if that is tuned. */
   setting?: string;
-  /** It comes with createCache, whose line has these options beside the cache's own settings. */
+  /** Set if createCache provides the defence. These options are added to the cache's own settings. */
   cacheOptions?: Record<string, number>;
-  /** What takes their place where createCache cannot be used. */
+  /** The code to show instead where createCache cannot be used. */
   ownCode?: Record<string, string>;
   /** Other ways to turn it on, by where each line goes. */
   code?: Record<string, string>;
-  /** A price that a run need not show, such as staleness in a scenario without writes. */
+  /** A drawback that a run may not show, such as staleness in a scenario without writes. It completes "you must accept …". */
   price?: string;
 }
 
 /** A defence that a scenario lacks, and could have. */
 export interface Offer {
   name: string;
-  /** It buys capacity and defends nothing, so it is only there to compare with. */
+  /** Whether it only adds capacity. That is recommended only if no real defence is enough. */
   isCapacity?: boolean;
   /** With its main setting at this multiple of the first guess. One that has no `setting` ignores the factor. */
   at(factor: number): Defence;
@@ -34,7 +34,7 @@ export interface Offer {
 export const offer = (applies: unknown, name: string, at: Offer['at']): Offer[] => (applies ? [{ name, at }] : []);
 
 /** The shortest time that any client waits. */
-export function patienceOf({ traffic }: Scenario): number {
+export function shortestTimeoutOf({ traffic }: Scenario): number {
   const shortest = Math.min(...Object.values(traffic).map(({ timeout = Infinity }) => timeout));
   return shortest < Infinity ? shortest : USUAL_PATIENCE_MS;
 }

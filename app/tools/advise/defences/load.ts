@@ -1,9 +1,10 @@
 import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
 import { requestsOf } from '../../../../shared/model/stages/clients/rates.ts';
 import { parallelismOf, sharesCores, usablePoolOf } from '../../../../shared/model/stages/origin/capacity.ts';
-import { formatDuration, formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { formatDuration, serializeDuration } from '../../../../shared/stats/duration.ts';
+import { formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
-import { type Defence, type Offer, offer, patienceOf, roundMs } from './defence.ts';
+import { type Defence, type Offer, offer, roundMs, shortestTimeoutOf } from './defence.ts';
 
 // Defences that bound the work which the origin takes on.
 
@@ -14,15 +15,15 @@ function meanCostOf({ traffic, duration }: Scenario): number {
 }
 
 function maxLoads(scenario: Scenario, factor: number): Defence {
-  // As many calls as a replica's share of the origin finishes in half of a client's patience, and never fewer than fill it.
+  // As many calls as a replica's share of the origin finishes in half the client timeout, and at least enough to keep it busy.
   const atFullSpeed = parallelismOf(scenario) / scenario.app.replicas;
-  const most = Math.ceil(factor * atFullSpeed * Math.max(1, patienceOf(scenario) / 2 / meanCostOf(scenario)));
+  const most = Math.ceil(factor * atFullSpeed * Math.max(1, shortestTimeoutOf(scenario) / 2 / meanCostOf(scenario)));
   const isAllLoads = Object.values(scenario.traffic).every(({ cacheable, writes }) => cacheable && !writes);
   const hasCache = scenario.shared_cache ?? scenario.app.local_cache;
   return {
     changes: { app: { max_loads: most } },
     setting: formatNumber(most),
-    step: `Let each replica have at most ${plural(most, 'call')} at the origin, and refuse any more at once. Count every call, cached or not, from when it asks for a connection until it ends, even after its client has left.`,
+    step: `Let each replica have at most ${plural(most, 'call')} at the origin, and reject further calls immediately. Count every call, whether or not its result is cacheable, from when it asks for a connection until it ends, even if its client has disconnected.`,
     ...(isAllLoads && hasCache && { cacheOptions: { maxLoads: most } }),
     code: {
       [`${isAllLoads && hasCache ? 'Or b' : 'B'}efore each query, with pg`]: `if (pool.totalCount - pool.idleCount + pool.waitingCount >= ${most}) throw new OverloadedError('Too busy');`,
@@ -50,13 +51,13 @@ function smallerPool({ app, origin }: Scenario, factor: number): Defence {
 }
 
 function shedding(scenario: Scenario, factor: number): Defence {
-  const ms = roundMs((factor * patienceOf(scenario)) / 4);
+  const ms = roundMs((factor * shortestTimeoutOf(scenario)) / 4);
   const hasQueue = scenario.origin.queue < Infinity || scenario.origin.reserve;
   const picksQuickCalls = Object.values(scenario.traffic).some(({ cost }) => cost.kind !== 'fixed');
   return {
-    changes: { origin: { deadline: formatDuration(ms), ...(hasQueue && { queue: null, reserve: null }) } },
-    setting: formatDuration(ms),
-    step: `At the origin, refuse at once any call that would not finish within ${formatDuration(ms)}. This needs one gateway for all replicas, which knows how much work is queued and what each call will cost.${picksQuickCalls ? ' Part of the gain comes from refusing the slow calls first. If you cannot tell those in advance, expect only what max-loads gives.' : ''}`,
+    changes: { origin: { deadline: serializeDuration(ms), ...(hasQueue && { queue: null, reserve: null }) } },
+    setting: serializeDuration(ms),
+    step: `At the origin, immediately reject any call that would not finish within ${formatDuration(ms)}. This needs one gateway for all replicas, which knows how much work is queued and what each call will cost.${picksQuickCalls ? ' Part of the gain comes from rejecting the slow calls first. If you cannot tell those in advance, expect only what max-loads gives.' : ''}`,
     code: {
       'In the gateway, where pressure.backlogMs is how long the admitted work will take': `const admit = shed(withinDeadline(${ms}), pressure);`,
       'For each call': 'await admit({ costMs }, () => pool.query(sql));',
@@ -65,21 +66,21 @@ function shedding(scenario: Scenario, factor: number): Defence {
 }
 
 function statementTimeout(scenario: Scenario, factor: number): Defence {
-  const ms = roundMs((factor * patienceOf(scenario)) / 2);
+  const ms = roundMs((factor * shortestTimeoutOf(scenario)) / 2);
   return {
-    changes: { origin: { timeout: formatDuration(ms) } },
-    setting: formatDuration(ms),
+    changes: { origin: { timeout: serializeDuration(ms) } },
+    setting: serializeDuration(ms),
     step: `Have the origin itself end any query that has run for ${formatDuration(ms)}. A timeout in the driver is not the same, because the query then runs on.`,
     code: { PostgreSQL: `ALTER ROLE app SET statement_timeout = '${ms}ms';` },
   };
 }
 
 function breaker(scenario: Scenario, factor: number): Defence {
-  const ms = scenario.app.timeout ?? roundMs((factor * patienceOf(scenario)) / 2);
+  const ms = scenario.app.timeout ?? roundMs((factor * shortestTimeoutOf(scenario)) / 2);
   return {
-    changes: { app: { breaker: true, timeout: formatDuration(ms) } },
-    setting: scenario.app.timeout ? undefined : formatDuration(ms),
-    step: `Let each replica give up on a call after ${formatDuration(ms)}. After five failures in a row, it refuses all calls for a second, and then tries one.`,
+    changes: { app: { breaker: true, timeout: serializeDuration(ms) } },
+    setting: scenario.app.timeout ? undefined : serializeDuration(ms),
+    step: `Let each replica give up on a call after ${formatDuration(ms)}. After five failures in a row, it rejects all calls for a second, and then tries one.`,
     code: {
       'The library': 'const guard = breaker({ failures: 5, openMs: 1000 });',
       'For each call': `await guard(() => withDeadline(liveClock, ${ms}, pool.query(sql)));`,

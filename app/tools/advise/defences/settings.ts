@@ -1,6 +1,6 @@
 import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
-import { DAY_MS } from '../../../../shared/model/scenario/values.ts';
 import { type CacheConfig, lastCacheOf } from '../../../../shared/model/stages/cache/config.ts';
+import { DAY_MS } from '../../../../shared/stats/duration.ts';
 import type { AdvisedDefence } from '../advice.ts';
 import { type Defence, usualTtlOf } from './defence.ts';
 
@@ -52,7 +52,7 @@ export function settingsOf(defences: Defence[], scenario: Scenario): AdvisedDefe
   const hasOtherTtls = negative_ttl || Object.values(scenario.traffic).some(({ ttl }) => ttl);
   const cache = fitsCreateCache &&
     options.length > 0 && {
-      [addsLock ? 'createCache, which also locks each key across replicas, as fleet-lock does' : 'createCache']:
+      [addsLock ? 'createCache (with a shared store, it also lets only one replica load each key)' : 'createCache']:
         createCacheLine(scenario, Object.assign({}, ...options)),
       ...(hasOtherTtls
         ? { 'For each read, with the TTL that you give it now': 'await cache.get(key, () => load(key), { ttlMs });' }

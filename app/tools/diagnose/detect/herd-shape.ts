@@ -4,25 +4,25 @@ import { countOf, groupsOf, highestOf, lowestOf, type Row, type Rows, runsOf, sa
 import { HERD, SLOW } from '../thresholds.ts';
 
 /**
- * What the times of one key's overlapping misses say about them. Waiters end when their load does, so the later they
- * came, the less they waited. In a stampede each has a load of its own, and the last waits as long as the first.
+ * What the timing of one key's overlapping misses reveals. Callers that share a load all end when it does, so the later
+ * they arrived, the less they waited. In a stampede each has its own load, and the last waits as long as the first.
  */
 export interface HerdShape {
-  /** How many missed during one load. */
+  /** How many requests missed during one load. */
   size: number;
   nodes: number;
-  /** For how long they kept coming. */
+  /** For how long the misses kept arriving. */
   gatheringMs: number;
-  /** The quickest quarter of them waited at most this long. */
+  /** The lower quartile of their durations. */
   quickMs: number;
   gatheredDuringOneLoad: boolean;
-  /** The same, by the stricter measure that times alone need. */
+  /** As `gatheredDuringOneLoad`, with the stricter limit that is needed when there is no cache status. */
   fitsOneLoad: boolean;
-  /** On each node they waited for one load. */
+  /** Whether the requests on each node waited for one shared load. */
   sharedALoad: boolean;
-  /** On one node, some ended so far apart that they cannot have done so. */
+  /** Whether some requests on one node ended too far apart to have shared a load. */
   eachHadALoad: boolean;
-  /** There were several loads, and most requests only waited for one of them. */
+  /** Whether there were several loads, and most requests only waited for one of them. */
   hasWaiters: boolean;
   /** Most of the key's requests at that time, on those nodes, were answered from the cache. */
   isAmidHits: boolean;
@@ -38,7 +38,7 @@ function spreadOf(byNode: Rows[], figureOf: (row: Row) => number): number {
   return percentile(distances, 75);
 }
 
-/** As the waiters of several nodes do, each node's with its own load. In a dense herd, ends also coincide by chance. */
+/** Whether the requests end in clusters, as when each node shares its own load. It allows for ends that coincide by chance. */
 function endInGroups(log: AccessLog, rows: Rows, headStartMs: number): boolean {
   const byEnd = rows.slice().sort((a, b) => log.end(a) - log.end(b));
   let coinciding = 0;
@@ -50,18 +50,18 @@ function endInGroups(log: AccessLog, rows: Rows, headStartMs: number): boolean {
   return coinciding / rows.length - shareByChance / 2 >= HERD.groupedShare;
 }
 
-/** Times in whole seconds do not show for how long misses kept coming. The key's rate does, unless they were a crowd. */
+/** Timestamps in whole seconds do not show how long the misses kept arriving, so this estimates it from the key's rate. */
 function gatheringMsOf(log: AccessLog, misses: Rows, ofKey: Rows, blurMs: number): number {
-  const { from, to } = log.stretchOf(misses);
+  const { from, to } = log.rangeOf(misses);
   const around = log.during({ from: from - 2 * blurMs, to: to + 2 * blurMs }, ofKey);
   const byRateMs = (misses.length / around.length) * (to - from + 4 * blurMs);
   return Math.max(0, to - from - blurMs, byRateMs <= to - from + blurMs ? byRateMs : 0);
 }
 
 export function shapeOf(log: AccessLog, misses: Rows, ofKey: Rows): HerdShape {
-  const { from, to } = log.stretchOf(misses);
+  const { from, to } = log.rangeOf(misses);
   // Two times that are cut to the second may be this much further apart than they were.
-  const blurMs = 2 * log.doubtMs;
+  const blurMs = 2 * log.timeErrorMs;
   const isExact = log.has.duration && blurMs === 0;
   const nodes = groupsOf(misses, log.node);
   // A request that was refused or timed out says nothing of the load.

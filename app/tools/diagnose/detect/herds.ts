@@ -2,10 +2,10 @@ import type { AccessLog } from '../log/access-log.ts';
 import { type Dialect, mayLogWaitersAsMisses } from '../log/dialects/dialect.ts';
 import { countOf, type Row, type Rows, where } from '../log/rows.ts';
 import { HERD } from '../thresholds.ts';
-import { type Key, keyOf, missTestOf, overlappingRuns, type Run, usualMsOf } from './runs.ts';
+import { type KeyProfile, type MissRun, missTestOf, overlappingRuns, profileOf, usualMsOf } from './runs.ts';
 import type { Suspect } from './suspect.ts';
 
-/** A query that was cut off, or a route's template, stands for any number of pages. */
+/** Matches a URL whose query was cut off, or a route template. Either can stand for any number of pages. */
 const MANY_PAGES = /\?$|\/(\[[^/]*\]|:\w+|\{[^/]*\}|\*)(?=[/?]|$)/;
 
 /** Requests for one key that missed together, or that were slow together where there is no cache status. */
@@ -13,17 +13,17 @@ export interface Herd extends Suspect {
   /** All the key's requests. */
   ofKey: Rows;
   nodes: number;
-  /** For how long they kept coming. */
+  /** For how long the misses kept arriving. */
   gatheringMs: number;
-  /** What the log would need to show a stampede here, if it does not. */
+  /** What the log lacks to prove a stampede, if anything. */
   lacks?: 'status' | 'hit' | 'node' | 'duration' | 'waiters';
-  /** Whether the others count as a stampede depends on what else was going on. */
+  /** For kinds other than 'stampede', whether the herd is a cause depends on what else was happening. */
   kind: 'stampede' | 'waiters' | 'one per node' | 'timed out' | 'unknown location' | 'unknown key' | 'never answered';
 }
 
-/** Judges herds by their own times, and by their key's. */
-class Judge {
-  /** No slower than this, a page is among the quickest of its site. */
+/** Classifies herds by their own timing, and by that of their key's other requests. */
+class HerdClassifier {
+  /** A page that is at most this slow is among the quickest of its site. */
   readonly #quickestMs: number;
 
   constructor(
@@ -33,7 +33,7 @@ class Judge {
     this.#quickestMs = HERD.quickestFactor * Math.max(1, usualMsOf(log, log.byTime));
   }
 
-  lackOf({ rows, shape }: Run, key: Key): Herd['lacks'] {
+  lackOf({ rows, shape }: MissRun, key: KeyProfile): Herd['lacks'] {
     const { log, dialect } = this;
     if (countOf(rows, log.isMiss) < HERD.leastSize) return 'status';
     if (key.caching === 'none') return 'hit';
@@ -46,15 +46,15 @@ class Judge {
   }
 
   /** Undefined if it is no herd after all. */
-  kindOf(run: Run, key: Key): Herd['kind'] | undefined {
+  kindOf(run: MissRun, key: KeyProfile): Herd['kind'] | undefined {
     const { log, dialect } = this;
     const { rows, shape } = run;
     if (key.isNeverAnswered) return 'never answered';
-    if (shape.sharedALoad || (log.doubtMs > 0 && key.mostlyShares)) return 'waiters';
+    if (shape.sharedALoad || (log.timeErrorMs > 0 && key.mostlyShares)) return 'waiters';
     // A page that cannot be cached, or cannot for some callers, has clumps of misses too, and more misses between them.
     if ((key.caching === 'none' || shape.isAmidHits) && !key.comesInVolleys) return undefined;
     const isProven =
-      shape.quickMs > 2 * log.doubtMs &&
+      shape.quickMs > 2 * log.timeErrorMs &&
       log.has.duration &&
       key.caching !== 'none' &&
       this.lackOf(run, key) !== 'status';
@@ -70,7 +70,7 @@ class Judge {
   }
 
   /** A stall or a slow origin also makes many requests for one page slow at once, but for another length of time. */
-  #kindByTime({ rows, shape }: Run, key: Key): Herd['kind'] | undefined {
+  #kindByTime({ rows, shape }: MissRun, key: KeyProfile): Herd['kind'] | undefined {
     if (key.usualMs > Math.max(HERD.cachedPageMs, this.#quickestMs)) return undefined;
     if (shape.fitsOneLoad && key.mostlyFitsOneLoad) return 'stampede';
     // Timeouts hide how long the load took.
@@ -81,20 +81,20 @@ class Judge {
 }
 
 export function findHerds(log: AccessLog, dialect: Dialect): Herd[] {
-  const judge = new Judge(log, dialect);
+  const judge = new HerdClassifier(log, dialect);
   const herds: Herd[] = [];
   for (const ofKey of log.byKey()) {
     if (ofKey.length < HERD.leastSize) continue;
     const misses = where(ofKey, missTestOf(log, ofKey));
     const runs = overlappingRuns(log, misses, ofKey);
     if (runs.length === 0) continue;
-    const key = keyOf(log, ofKey, misses, runs);
+    const key = profileOf(log, ofKey, misses, runs);
     for (const run of runs) {
       const [kind, lacks, { rows, shape }] = [judge.kindOf(run, key), judge.lackOf(run, key), run];
       const certainty = lacks ? 'likely' : 'shown';
       if (kind)
         herds.push({
-          ...log.stretchOf(rows),
+          ...log.rangeOf(rows),
           mode: 'hot-key',
           certainty,
           rows,

@@ -5,11 +5,11 @@ import { isPeriodic, type Suspect } from './suspect.ts';
 import { findWaves } from './waves.ts';
 
 export interface Wave extends Suspect {
-  /** What tells an expiry from an emptied cache here. */
+  /** The evidence that distinguishes an expiry from an emptied cache. */
   sign: 'status' | 'period' | 'bypass' | 'young entries lost' | 'young entries kept' | 'none';
 }
 
-/** When the entry that each request looked for was stored, if the log has that, and how long each route's have lasted. */
+/** Estimates the age of the entry that each request looked for, and the longest life of an entry on each route. */
 function livesOf(log: AccessLog) {
   const [agesMs, longestMs] = [new Float32Array(log.size).fill(Number.NaN), new Map<string, number>()];
   const isOfCachedKey = new Uint8Array(log.size);
@@ -33,11 +33,11 @@ function livesOf(log: AccessLog) {
 }
 
 /**
- * A mass expiry and an emptied cache both make a wave of misses. An expiry takes only the entries that have had their
- * time, and a flush also takes those that were stored a moment ago.
+ * A mass expiry and an emptied cache both cause a wave of misses. An expiry removes only old entries, while a flush
+ * also removes those that were stored a moment ago.
  */
 export function findManyKeyFailures(log: AccessLog): Wave[] {
-  const waves = findWaves(log).map((reloads) => ({ reloads, ...log.stretchOf(reloads) }));
+  const waves = findWaves(log).map((reloads) => ({ reloads, ...log.rangeOf(reloads) }));
   if (waves.length === 0) return [];
   const { ageOf, isYoung, isOfCachedKey } = livesOf(log);
   const expiriesByRoute = groupsOf(

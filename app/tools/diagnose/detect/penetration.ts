@@ -23,7 +23,7 @@ export function findPenetration(log: AccessLog): Suspect[] {
   return [...floods]
     .filter((rows) => countOf(rows, isSeen) >= FLOOD.leastBeforeTimeouts)
     .map((rows) => ({
-      ...log.stretchOf(rows),
+      ...log.rangeOf(rows),
       mode: 'penetration',
       certainty:
         countOf(rows, (row) => isSeen(row) && log.reachedOrigin(row)) >= FLOOD.leastExcess ? 'shown' : 'likely',
@@ -37,7 +37,7 @@ function timeoutsAfter(log: AccessLog, beginnings: Rows[]): Uint8Array {
   for (const rows of beginnings) {
     const route = log.route(rows[rows.length >> 1] as Row);
     const answered = where(
-      log.during(log.stretchOf(rows)),
+      log.during(log.rangeOf(rows)),
       (row) => log.route(row) === route && log.mayHaveReachedOrigin(row) && !log.hasFailed(row),
     );
     if (!starts.has(route) && countOf(answered, log.isNotFound) > answered.length / 2)

@@ -6,18 +6,18 @@ import { type HerdShape, shapeOf } from './herd-shape.ts';
 import { slowAfter } from './trouble.ts';
 
 /** Misses of one key that overlap. */
-export interface Run {
+export interface MissRun {
   rows: Rows;
   shape: HerdShape;
 }
 
-/** What holds for all the herds of one key. */
-export interface Key {
-  /** A status shows that it is cached, or only its usual speed suggests that, or nothing does. */
+/** What is known about one key, over all its herds. */
+export interface KeyProfile {
+  /** The evidence that the key is cached: a cache status, only its usual speed, or none. */
   caching: 'logged' | 'by time' | 'none';
   usualMs: number;
   isNeverAnswered: boolean;
-  // One small herd can have any shape by chance, so these go by most of its herds' members, or by its biggest herd.
+  // One small herd can have any shape by chance, so these follow the majority of requests, or the biggest herd.
   mostlyShares: boolean;
   mostlyFitsOneLoad: boolean;
   /** Some herd of it shows that each miss has a load of its own. */
@@ -45,12 +45,12 @@ function withoutStragglers(log: AccessLog, rows: Rows): Rows {
   const leastMs = HERD.slowHitShare * percentile(sampleOf(rows, log.duration), 75);
   return where(
     rows,
-    (row) => !log.isUnlogged(row) || log.time(row) < filledAt - log.doubtMs || log.duration(row) >= leastMs,
+    (row) => !log.isUnlogged(row) || log.time(row) < filledAt - log.timeErrorMs || log.duration(row) >= leastMs,
   );
 }
 
 /** Runs of misses in which each came before an earlier one had ended. */
-export function overlappingRuns(log: AccessLog, misses: Rows, ofKey: Rows): Run[] {
+export function overlappingRuns(log: AccessLog, misses: Rows, ofKey: Rows): MissRun[] {
   const slackMs = log.has.duration ? log.resolutionMs : 1000;
   let busyUntil = -Infinity;
   function overlaps(row: Row, previous: Row): boolean {
@@ -59,7 +59,7 @@ export function overlappingRuns(log: AccessLog, misses: Rows, ofKey: Rows): Run[
     busyUntil = wasRefilled ? -Infinity : Math.max(busyUntil, log.end(previous));
     return time <= busyUntil + slackMs;
   }
-  const runs: Run[] = [];
+  const runs: MissRun[] = [];
   for (const run of runsOf(misses, overlaps)) {
     const rows = run.length < HERD.leastSize ? run : withoutStragglers(log, run);
     const shape = rows.length >= HERD.leastSize && shapeOf(log, rows, ofKey);
@@ -68,7 +68,7 @@ export function overlappingRuns(log: AccessLog, misses: Rows, ofKey: Rows): Run[
   return runs;
 }
 
-export function keyOf(log: AccessLog, ofKey: Rows, misses: Rows, runs: Run[]): Key {
+export function profileOf(log: AccessLog, ofKey: Rows, misses: Rows, runs: MissRun[]): KeyProfile {
   const membersOf = (holds: (shape: HerdShape) => boolean) =>
     sum(runs.map(({ rows, shape }) => (holds(shape) ? rows.length : 0)));
   const members = membersOf(() => true);

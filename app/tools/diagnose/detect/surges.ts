@@ -3,13 +3,13 @@ import type { AccessLog } from '../log/access-log.ts';
 import { countOf, type Row, type Rows, where } from '../log/rows.ts';
 import { SURGE } from '../thresholds.ts';
 
-// These only say how finely a log is sampled.
+// These only set how finely a log is sampled.
 const PARTS = 20;
 const LEAST_OF_A_PART = 10;
 
 /**
- * The rows to which something happened, for each stretch in which they pass the rows' allowances by `leastExcess`. This
- * is a cumulative sum (CUSUM), so it needs no window: a surge may last a moment or an hour.
+ * Finds the stretches in which `happened` holds for at least `leastExcess` more rows than their allowances add up to,
+ * and yields those rows. This is a cumulative sum (CUSUM), so it needs no window: a surge may last a moment or an hour.
  */
 export function* surgesOf(
   log: AccessLog,
@@ -31,10 +31,10 @@ export function* surgesOf(
   }
 }
 
-/** What a figure is in calm times: the lower quartile over equal parts of the log, so trouble may fill most of them. */
-export function calmValueOf(log: AccessLog, rows: Rows, figureOf: (part: Rows) => number): number {
+/** The baseline of a figure: its lower quartile over equal parts of the log, so that an incident may fill most of them. */
+export function baselineValueOf(log: AccessLog, rows: Rows, figureOf: (part: Rows) => number): number {
   if (rows.length === 0) return Number.NaN;
-  const { from, to } = log.stretchOf(log.byTime);
+  const { from, to } = log.rangeOf(log.byTime);
   const parts: Rows[] = [];
   let start = 0;
   for (const end of times(PARTS, (at) => log.between(from, from + ((at + 1) * (to + 1 - from)) / PARTS, rows).length)) {
@@ -47,6 +47,6 @@ export function calmValueOf(log: AccessLog, rows: Rows, figureOf: (part: Rows) =
 
 /** The share of these rows to which something may happen without that being a surge. */
 export function allowedShareOf(log: AccessLog, rows: Rows, happened: (row: Row) => boolean): number {
-  const usual = calmValueOf(log, rows, (part) => countOf(part, happened) / part.length);
+  const usual = baselineValueOf(log, rows, (part) => countOf(part, happened) / part.length);
   return Math.min(SURGE.mostShare, Math.max(SURGE.leastShare, SURGE.factor * usual));
 }

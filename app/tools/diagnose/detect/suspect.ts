@@ -1,5 +1,5 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
-import type { Stretch } from '../log/access-log.ts';
+import type { TimeRange } from '../log/access-log.ts';
 import type { Rows } from '../log/rows.ts';
 import { PERIOD } from '../thresholds.ts';
 
@@ -8,8 +8,8 @@ export type Mode = 'hot-key' | 'mass-expiry' | 'penetration' | 'cache-crash';
 /** Whether the log's own fields show it, or it is inferred. */
 export type Certainty = 'shown' | 'likely';
 
-/** One occurrence of a failure. It may yet turn out to be the effect of other trouble. */
-export interface Suspect extends Stretch {
+/** One occurrence of a failure. It may still turn out to be an effect, and not a cause. */
+export interface Suspect extends TimeRange {
   mode: Mode;
   certainty: Certainty;
   /** The requests that it sent to the origin, or seems to have, in order of time. */
@@ -17,11 +17,11 @@ export interface Suspect extends Stretch {
 }
 
 /** The time between stretches, if it is regular. Two give one interval, which is only a hint. */
-export function periodOf(stretches: Stretch[]): number | undefined {
-  const gaps = stretches.slice(1).map(({ from }, at) => from - (stretches[at] as Stretch).from);
+export function periodOf(stretches: TimeRange[]): number | undefined {
+  const gaps = stretches.slice(1).map(({ from }, at) => from - (stretches[at] as TimeRange).from);
   const usual = percentile(gaps, 50);
   const regular = gaps.filter((gap) => Math.abs(gap - usual) <= PERIOD.tolerance * usual + 1000);
   return usual > 0 && regular.length >= PERIOD.regularShare * gaps.length ? Math.round(usual / 1000) * 1000 : undefined;
 }
 
-export const isPeriodic = (stretches: Stretch[]) => stretches.length > 2 && periodOf(stretches) !== undefined;
+export const isPeriodic = (stretches: TimeRange[]) => stretches.length > 2 && periodOf(stretches) !== undefined;

@@ -1,22 +1,22 @@
 import { percentile } from '../../../../shared/stats/numbers.ts';
-import type { AccessLog, Stretch } from '../log/access-log.ts';
+import type { AccessLog, TimeRange } from '../log/access-log.ts';
 import { countOf, groupsOf, type Row, type Rows, runsOf, sampleOf, where } from '../log/rows.ts';
 import { EPISODE, SLOW } from '../thresholds.ts';
-import { allowedShareOf, calmValueOf, surgesOf } from './surges.ts';
+import { allowedShareOf, baselineValueOf, surgesOf } from './surges.ts';
 
 export const slowAfter = (usualMs: number) => SLOW.factor * usualMs + SLOW.marginMs;
 
-/** Requests that are alike: those of one route that were hits, or its others. */
+/** Comparable requests: the hits of one route, or that route's other requests. */
 interface Peers {
   rows: Rows;
-  /** The share of them that may suffer without that being trouble. */
+  /** The share of them that may be slow or fail in normal times. */
   allowedShare: number;
 }
 
-/** Which requests suffered, and when. It goes by their times and HTTP statuses, and needs no cache status. */
+/** Finds the requests that were slow or failed, and when. It uses durations and HTTP statuses, and needs no cache status. */
 export class Trouble {
-  /** In order. */
-  readonly spells: Stretch[];
+  /** The periods of trouble, in order. */
+  readonly periods: TimeRange[];
   readonly #peers: Peers[] = [];
   readonly #isLate: Uint8Array;
   readonly #isInSurge: Uint8Array;
@@ -43,7 +43,7 @@ export class Trouble {
       const hasHits = ofRoute.some(log.isHit);
       for (const rows of groupsOf(ofRoute, (row) => log.isHit(row) || (isInHerd[row] === 1 && hasHits)).values()) {
         const answered = where(rows, (row) => !log.hasFailed(row));
-        const calmMs = calmValueOf(log, answered, (part) => percentile(sampleOf(part, log.duration), 90));
+        const calmMs = baselineValueOf(log, answered, (part) => percentile(sampleOf(part, log.duration), 90));
         for (const row of answered) this.#isLate[row] = Number(log.duration(row) > slowAfter(calmMs));
         this.#peers.push({ rows, allowedShare: markSurges(rows) });
       }
@@ -58,33 +58,33 @@ export class Trouble {
       troubled,
       (row) => log.mayHaveReachedOrigin(row) && this.hasWaited(row) && (!isInHerd[row] || log.hasFailed(row)),
     );
-    this.spells = Array.from(
+    this.periods = Array.from(
       runsOf(troubled, (row, previous) => !isLull(log.time(previous), log.time(row))),
-      (rows) => log.stretchOf(rows),
+      (rows) => log.rangeOf(rows),
     );
   }
 
-  /** It was answered, but far later than its peers are in calm times. */
+  /** It was answered, but far more slowly than comparable requests are in normal times. */
   readonly wasSlow = (row: Row): boolean => this.#isLate[row] === 1;
 
   readonly hasSuffered = (row: Row): boolean => this.wasSlow(row) || this.log.hasFailed(row);
 
-  /** It suffered, and not alone. */
+  /** It was slow or failed, as part of a surge of such requests. */
   readonly isInSurge = (row: Row): boolean => this.#isInSurge[row] === 1;
 
-  /** It suffered from waiting. One that failed at once had some other trouble. */
+  /** It was slow, or failed after a wait. A request that failed immediately has some other cause. */
   readonly hasWaited = (row: Row): boolean =>
     this.wasSlow(row) ||
     (this.log.hasFailed(row) && (!this.log.has.duration || this.log.duration(row) > SLOW.marginMs));
 
   /** Whether the origin had kept several requests waiting since `from`, and had done so until about `to`. */
-  wasUnderWay({ from, to }: Stretch): boolean {
-    const witnesses = this.log.between(from, to - this.log.doubtMs, this.#queued).subarray(-EPISODE.witnesses);
+  wasUnderWay({ from, to }: TimeRange): boolean {
+    const witnesses = this.log.between(from, to - this.log.timeErrorMs, this.#queued).subarray(-EPISODE.witnesses);
     return countOf(witnesses, (row) => this.log.end(row) >= to - EPISODE.lullMs) === EPISODE.witnesses;
   }
 
-  /** The requests that had to wait in a stretch, of those peers of which more did than usual. */
-  victimsDuring(stretch: Stretch, isExempt: (row: Row) => boolean): Rows[] {
+  /** The requests that had to wait during a stretch, for each group of peers in which more did so than usual. */
+  victimsDuring(stretch: TimeRange, isExempt: (row: Row) => boolean): Rows[] {
     return this.#peers.flatMap(({ rows, allowedShare }) => {
       const others = where(this.log.during(stretch, rows), (row) => !isExempt(row));
       const waited = where(others, this.hasWaited);

@@ -5,7 +5,7 @@ import { MANY_KEYS, SLOWER_THAN_A_HIT, SURGE } from '../thresholds.ts';
 import { surgesOf } from './surges.ts';
 
 /**
- * Answers the first misses of each wave, in which many keys that had been hits missed together.
+ * Returns the first misses of each wave, in which many keys that had been hits missed together.
  *
  * A request whose key was a hit last time misses only if the entry has gone since, which is the likelier the longer
  * ago that was. A wave is a surge of such misses beyond what their gaps explain. More traffic, new keys, a crawler and

@@ -1,11 +1,12 @@
 import { quote } from '../../../../shared/params/input-error.ts';
-import { and, formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { formatDuration } from '../../../../shared/stats/duration.ts';
+import { and, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import type { Herd } from '../detect/herds.ts';
 import { countOf, distinctCountOf, highestOf, type Row } from '../log/rows.ts';
 import { type Analysis, type Cause, type Episode, isHerd, isWave } from './episodes.ts';
 import { type Facts, factsOf, type Harm } from './facts.ts';
 
-/** One episode, as it is told. */
+/** An episode's facts, with a description in sentences. */
 export interface Account extends Facts {
   story: string;
 }
@@ -13,9 +14,9 @@ export interface Account extends Facts {
 const PAGES_NAMED = 3;
 
 const CUTS = {
-  start: 'The log begins during this episode, so it began earlier.',
-  end: 'The log ends during this episode, so it lasted longer.',
-  both: 'The log begins and ends during this episode, so it lasted longer.',
+  start: 'This episode was already under way when the log begins.',
+  end: 'This episode was still going on when the log ends, so it lasted longer than shown.',
+  both: 'This episode spans the whole log, so it lasted longer than shown.',
 };
 
 function describeHarm({ failed, slow }: Harm): string {
@@ -28,9 +29,9 @@ function describeHarm({ failed, slow }: Harm): string {
 
 function describeHerd({ log, nameOf }: Analysis, { rows, lacks, kind, nodes }: Herd): string {
   const requests = `${plural(rows.length, 'request')} for ${quote(nameOf(rows[0] as Row))}`;
-  const waits = log.has.duration ? `, and took up to ${formatMs(Math.round(highestOf(rows, log.duration)))}` : '';
+  const waits = log.has.duration ? `, and took up to ${formatDuration(Math.round(highestOf(rows, log.duration)))}` : '';
   if (kind === 'waiters' && lacks === 'status')
-    return `${requests} were slow and ended together, as after one shared load or a stall.`;
+    return `${requests} were slow and ended together, which points to one shared load or a stall.`;
   if (kind === 'waiters') return `${requests} waited for one load${nodes > 1 ? ' on each server' : ''}${waits}.`;
   if (lacks === 'status') return `${requests}, which is usually fast, turned slow together${waits}.`;
   return `${requests} missed the cache together${nodes > 1 ? ` on ${nodes} servers` : ''}${waits}.`;
@@ -42,21 +43,21 @@ function describeCause(analysis: Analysis, cause: Cause): string {
     plural(cause.rows.length, 'request'),
     plural(distinctCountOf(cause.rows, analysis.log.key), 'key'),
   ];
-  if (!isWave(cause)) return `${requests} came for ${keys} that were never found.`;
-  return `${requests} ${cause.sign === 'bypass' ? 'were sent past the cache' : 'missed the cache'}, for ${keys} that had been hits.`;
+  if (!isWave(cause)) return `${requests} asked for ${keys} that were never found.`;
+  return `${requests} ${cause.sign === 'bypass' ? 'bypassed the cache' : 'missed the cache'}, for ${keys} that had been cached.`;
 }
 
-/** Without a cause: what the log still shows of the cache. */
+/** Describes what the log shows of the cache in an episode with no known cause. */
 function describeNoCause(analysis: Analysis, { from, bystanders: [herd] }: Episode): string {
   const { cache, duration } = analysis.log.has;
   const verdict = cache
     ? 'The log shows no failure of the cache here.'
     : duration
-      ? 'The times do not point to a hot key, and without a cache status the log cannot show another cause.'
-      : 'With neither a cache status nor request times, the log cannot show the cause.';
+      ? 'The durations do not point to a hot key, and without a cache status the log cannot show another cause.'
+      : 'With neither a cache status nor request durations, the log cannot show the cause.';
   if (!herd) return verdict;
   const isLate = analysis.trouble.wasUnderWay({ from, to: herd.from });
-  return `${verdict} ${describeHerd(analysis, herd)}${isLate ? ' The origin was slow by then, so something else began this.' : ''}`;
+  return `${verdict} ${describeHerd(analysis, herd)}${isLate ? ' The origin was already slow by then, so something else started the episode.' : ''}`;
 }
 
 function describePages(pages: (Harm & { route: string })[]): string {
@@ -76,16 +77,16 @@ function storyOf(analysis: Analysis, episode: Episode, facts: Facts): string {
     root ? describeCause(analysis, root) : describeNoCause(analysis, episode),
     others.length > 0 && `${plural(others.length, 'more burst')} followed.`,
     wasPreceded &&
-      `The origin had been slow for ${formatMs(Math.round(root.from - episode.from))} by then, so something else began this.`,
+      `The origin had already been slow for ${formatDuration(Math.round(root.from - episode.from))}, so something else started the episode.`,
     harm ? `Of ${plural(requests, 'request')} in that time, ${harm}.` : !unseen && 'No request failed or was slow.',
     root &&
       failedAtOnce > failed / 2 &&
-      `${formatNumber(failedAtOnce)} failed at once, without waiting, and may have another cause.`,
+      `${formatNumber(failedAtOnce)} of them failed immediately, so their failure may have another cause.`,
     unseen && `The log does not say whether any request ${unseen}.`,
-    victims.length > 0 && `Other pages suffered too: ${describePages(victims)}.`,
+    victims.length > 0 && `Other pages were affected too: ${describePages(victims)}.`,
     !root &&
       pages.length > 0 &&
-      `${pages.length > 1 ? 'These pages had to wait, the earliest first' : 'This page had to wait'}: ${describePages(pages)}.`,
+      `${pages.length > 1 ? 'These pages were affected, in this order' : 'This page was affected'}: ${describePages(pages)}.`,
     cut_short && CUTS[cut_short],
   ]
     .filter(Boolean)

@@ -3,7 +3,7 @@ import { findManyKeyFailures, type Wave } from '../detect/many-keys.ts';
 import { findPenetration } from '../detect/penetration.ts';
 import type { Suspect } from '../detect/suspect.ts';
 import { Trouble } from '../detect/trouble.ts';
-import type { AccessLog, Stretch } from '../log/access-log.ts';
+import type { AccessLog, TimeRange } from '../log/access-log.ts';
 import type { Dialect } from '../log/dialects/dialect.ts';
 import { countOf, type Row, sampleOf, where } from '../log/rows.ts';
 import { EPISODE } from '../thresholds.ts';
@@ -13,13 +13,13 @@ export type Cause = Herd | Wave | Suspect;
 export const isHerd = (cause: Cause): cause is Herd => 'ofKey' in cause;
 export const isWave = (cause: Cause): cause is Wave => 'sign' in cause;
 
-/** One stretch of trouble, or one failure of the cache that caused none. */
-export interface Episode extends Stretch {
-  /** When the requests that it touched had their answers, or the next episode began. */
+/** One period of slow or failed requests, or one cache failure that caused none. */
+export interface Episode extends TimeRange {
+  /** When the affected requests had their answers, or when the next episode began. */
   until: number;
   /** In order of time. None if the log shows no failure of the cache. */
   causes: Cause[];
-  /** Herds that are no cause: they were harmless, or they formed because the origin was slow already. */
+  /** Herds that are not a cause: they were harmless, or formed because the origin was already slow. */
   bystanders: Herd[];
 }
 
@@ -31,7 +31,7 @@ export interface Analysis {
   nameOf(row: Row): string;
   trouble: Trouble;
   episodes: Episode[];
-  /** Herds that may be stampedes, and of which the log cannot tell. */
+  /** Herds for which the log cannot tell whether they were stampedes. */
   doubtful: Herd[];
 }
 
@@ -41,7 +41,7 @@ export function analyse(log: AccessLog, dialect: Dialect): Analysis {
   const trouble = new Trouble(log, herds);
   const episodes: Episode[] = [];
   const doubtful: Herd[] = [];
-  for (const { from, to, members } of groupsThatTouch([...ofManyKeys, ...herds, ...trouble.spells], EPISODE.lullMs)) {
+  for (const { from, to, members } of groupsThatTouch([...ofManyKeys, ...herds, ...trouble.periods], EPISODE.lullMs)) {
     const episode: Episode = { from, to, until: to, causes: [], bystanders: [] };
     const suspects = members.filter((member): member is Cause => 'mode' in member);
     const context = {
@@ -49,13 +49,13 @@ export function analyse(log: AccessLog, dialect: Dialect): Analysis {
       trouble,
       from,
       waveFrom: suspects.find(isWave)?.from ?? Infinity,
-      guiltyKeys: new Set<number>(),
+      stampededKeys: new Set<number>(),
     };
     for (const suspect of suspects) {
       const role = isHerd(suspect) ? roleOf(suspect, context) : 'cause';
       if (role === 'cause') episode.causes.push(suspect);
       else (role === 'doubtful' ? doubtful : episode.bystanders).push(suspect as Herd);
-      if (role === 'cause' && isHerd(suspect)) context.guiltyKeys.add(log.key(suspect.rows[0] as Row));
+      if (role === 'cause' && isHerd(suspect)) context.stampededKeys.add(log.key(suspect.rows[0] as Row));
     }
     if (episode.causes.length > 0 || suspects.length < members.length) episodes.push(episode);
   }
@@ -69,8 +69,8 @@ export function analyse(log: AccessLog, dialect: Dialect): Analysis {
   return { log, dialect, nameOf: log.name, trouble, episodes, doubtful };
 }
 
-function groupsThatTouch<T extends Stretch>(stretches: T[], toleranceMs: number) {
-  const groups: (Stretch & { members: T[] })[] = [];
+function groupsThatTouch<T extends TimeRange>(stretches: T[], toleranceMs: number) {
+  const groups: (TimeRange & { members: T[] })[] = [];
   for (const stretch of stretches.toSorted((a, b) => a.from - b.from)) {
     const last = groups.at(-1);
     if (last && stretch.from <= last.to + toleranceMs) {
@@ -81,20 +81,23 @@ function groupsThatTouch<T extends Stretch>(stretches: T[], toleranceMs: number)
   return groups;
 }
 
-/** What a herd's episode had seen by the time that it formed. */
+/** What had already happened in an episode when a herd formed. */
 interface Context {
   log: AccessLog;
   trouble: Trouble;
   from: number;
   waveFrom: number;
-  guiltyKeys: Set<number>;
+  stampededKeys: Set<number>;
 }
 
 /** When many keys miss, or the origin is slow, the popular keys form herds too. Only a herd that came first is a cause. */
-function roleOf(herd: Herd, { log, trouble, from, waveFrom, guiltyKeys }: Context): 'cause' | 'bystander' | 'doubtful' {
+function roleOf(
+  herd: Herd,
+  { log, trouble, from, waveFrom, stampededKeys }: Context,
+): 'cause' | 'bystander' | 'doubtful' {
   const key = log.key(herd.rows[0] as Row);
   const isOwn = (row: Row) => log.key(row) === key;
-  const cameSecond = !guiltyKeys.has(key) && trouble.wasUnderWay({ from, to: herd.from });
+  const cameSecond = !stampededKeys.has(key) && trouble.wasUnderWay({ from, to: herd.from });
   if (cameSecond || waveFrom <= herd.from + EPISODE.lullMs) return 'bystander';
 
   switch (herd.kind) {

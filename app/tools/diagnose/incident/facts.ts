@@ -6,7 +6,7 @@ import { countOf, groupsOf, type Row, type Rows } from '../log/rows.ts';
 import { type Analysis, type Cause, type Episode, isHerd } from './episodes.ts';
 import { isoTime, whenOf } from './times.ts';
 
-/** With less calm than this after it, an episode may only have paused when the log ended. */
+/** If the log ends sooner than this after an episode, the episode may only have paused. */
 const CALM_AFTER_MS = 1000;
 
 export interface Harm {
@@ -24,13 +24,13 @@ export interface Facts extends Harm {
   cut_short?: 'start' | 'end' | 'both';
   cause: Mode | 'unknown';
   certainty?: Certainty;
-  /** All that arrived during it. */
+  /** All requests that arrived during the episode. */
   requests: number;
   /** Requests that the cause sent to the origin. null if the log does not show that. */
   origin_computations: number | null;
   /** The pages that had to wait, in the order in which they began to. */
   pages: (Harm & { route: string; from: string })[];
-  /** Those of them that only suffered from the cause, the worst first. */
+  /** The pages that were affected without being part of the cause, the worst first. */
   victims: (Harm & { route: string })[];
 }
 
@@ -64,7 +64,7 @@ function pagesOf(analysis: Analysis, episode: Episode, isExempt: (row: Row) => b
 }
 
 /** Whether a request is part of a cause, and so no victim. When many keys miss, all the misses of their routes are. */
-function guiltTestOf({ log }: Analysis, causes: Cause[]): (row: Row) => boolean {
+function isPartOfCauseTest({ log }: Analysis, causes: Cause[]): (row: Row) => boolean {
   const keys = new Set(causes.filter(isHerd).map(({ rows }) => log.key(rows[0] as Row)));
   const routes = new Set(causes.flatMap((cause) => (isHerd(cause) ? [] : [...groupsOf(cause.rows, log.route).keys()])));
   return (row) => keys.has(log.key(row)) || (routes.has(log.route(row)) && !log.isHit(row));
@@ -74,7 +74,7 @@ function guiltTestOf({ log }: Analysis, causes: Cause[]): (row: Row) => boolean 
 function cutOf({ log, trouble }: Analysis, episode: Episode): Facts['cut_short'] {
   const isCalm = (rows: Rows) => rows.length > 0 && !rows.every(trouble.hasSuffered);
   const isCutAtStart = !isCalm(log.between(-Infinity, episode.from - log.resolutionMs));
-  const isCutAtEnd = !isCalm(log.between(episode.until - log.doubtMs + CALM_AFTER_MS, Infinity));
+  const isCutAtEnd = !isCalm(log.between(episode.until - log.timeErrorMs + CALM_AFTER_MS, Infinity));
   return isCutAtStart && isCutAtEnd ? 'both' : isCutAtStart ? 'start' : isCutAtEnd ? 'end' : undefined;
 }
 
@@ -82,8 +82,8 @@ export function factsOf(analysis: Analysis, episode: Episode): Facts {
   const { log } = analysis;
   const { from, until, causes } = episode;
   const rows = requestsIn(analysis, episode);
-  const isGuilty = guiltTestOf(analysis, causes);
-  const victims = causes.length > 0 ? pagesOf(analysis, episode, isGuilty) : [];
+  const isPartOfCause = isPartOfCauseTest(analysis, causes);
+  const victims = causes.length > 0 ? pagesOf(analysis, episode, isPartOfCause) : [];
   return {
     ...whenOf({ from, to: until }, log.resolutionMs),
     cut_short: cutOf(analysis, episode),

@@ -1,14 +1,14 @@
 import { quote } from '../../../../shared/params/input-error.ts';
-import { formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { capitalize, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { isPeriodic, type Mode, periodOf } from '../detect/suspect.ts';
 import type { Row } from '../log/rows.ts';
 import type { Account } from './account.ts';
 import type { Analysis, Episode } from './episodes.ts';
 import { type Harm, harmOf, requestsIn } from './facts.ts';
-import { dateAndTime, lengthInWords } from './times.ts';
+import { dateAndTime, formatLogDuration } from './times.ts';
 
-/** Of all the episodes together. */
+/** The impact of all the episodes together. */
 export interface Impact extends Harm {
   requests: number;
   duration_ms: number;
@@ -19,18 +19,15 @@ export interface Impact extends Harm {
 const WHAT_HAPPENED: Record<Mode, (key: string) => string> = {
   'hot-key': (key) => `the cached copy of ${key} was missing, and many requests rebuilt it at once`,
   'mass-expiry': () => 'many cached pages expired at the same moment, and had to be rebuilt together',
-  'cache-crash': () =>
-    'the cache stopped answering many of its pages, and their requests went to the servers behind it',
-  penetration: () => 'a flood of requests for pages that do not exist went past the cache',
+  'cache-crash': () => 'the cache stopped serving many pages, and the requests for them went to the servers behind it',
+  penetration: () => 'a flood of requests for pages that do not exist reached the servers behind the cache',
 };
 
 function describeWorst({ log, nameOf }: Analysis, { causes: [cause] }: Episode): string {
   if (!cause)
-    return `Some requests were slow or failed, and the log ${log.has.cache ? 'shows no failure of the cache behind that' : 'does not show why'}.`;
+    return `Some requests were slow or failed, and the log ${log.has.cache ? 'shows no cache failure that explains it' : 'does not show why'}.`;
   const what = WHAT_HAPPENED[cause.mode](quote(nameOf(cause.rows[0] as Row)));
-  return cause.certainty === 'shown'
-    ? `${what.charAt(0).toUpperCase()}${what.slice(1)}.`
-    : `The likely cause is that ${what}.`;
+  return cause.certainty === 'shown' ? `${capitalize(what)}.` : `The likely cause is that ${what}.`;
 }
 
 /** `told` has the accounts of the worst episodes, the very worst first. */
@@ -48,7 +45,7 @@ export function impactOf(analysis: Analysis, told: Map<Episode, Account>): Impac
   };
 
   const isCut = [...told.values()].some(({ cut_short }) => cut_short);
-  const length = `${isCut ? 'at least ' : ''}${lengthInWords(totals.duration_ms)}`;
+  const length = `${isCut ? 'at least ' : ''}${formatLogDuration(totals.duration_ms)}`;
   const [began, ofAll] = [
     `${dateAndTime(first.from)} UTC`,
     `of the ${plural(totals.requests, 'request')} in that time`,
@@ -58,11 +55,11 @@ export function impactOf(analysis: Analysis, told: Map<Episode, Account>): Impac
   const sentences = [
     describeWorst(analysis, worst),
     new Set(episodes.map(({ causes }) => causes[0]?.mode)).size > 1 &&
-      'That describes the worst episode, and does not hold for all the others.',
+      'That describes the worst episode. Some of the others had a different cause.',
     episodes.length > 1
       ? `There were ${formatNumber(episodes.length)} episodes from ${began} on, which lasted ${length} in all.`
       : `It began at ${began}, and lasted ${length}.`,
-    isPeriodic(episodes) && `They began about every ${lengthInWords(periodOf(episodes) as number)}.`,
+    isPeriodic(episodes) && `They began about every ${formatLogDuration(periodOf(episodes) as number)}.`,
     isCut && 'The log begins or ends during the trouble.',
     log.has.status
       ? `${totals.failed > 0 ? formatNumber(totals.failed) : 'None'} ${ofAll} failed${share}.`

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseDuration } from '../../../../shared/stats/format.ts';
+import { parseDuration } from '../../../../shared/stats/duration.ts';
 import { expectWithin } from '../../../../test/cases.ts';
 import { diagnose, modes, START, savedLog, simulateIncident, simulateLog, written } from '../../../../test/logs.ts';
 import { cli, cliJson } from '../../../../test/processes.ts';
@@ -52,7 +52,7 @@ describe.each(['bare', 'apache', 'json'])('in the %s format', (format) => {
         slowFrom: 30_000,
       }),
     );
-    expect(before.episodes[0].story).toContain('something else began this');
+    expect(before.episodes[0].story).toContain('something else started the episode');
   });
 });
 

@@ -1,7 +1,7 @@
 import { type Diagnosis, diagnoseLog, type LogOutcome } from '../diagnose-log.ts';
 import type { Comparison } from '../scenario/compare.ts';
 import type { Account } from './account.ts';
-import { type Timeline, timelineOf } from './timeline.ts';
+import { type LogTimeline, timelineOf } from './timeline.ts';
 
 /** All that the page for a postmortem shows. */
 export interface Postmortem
@@ -9,11 +9,11 @@ export interface Postmortem
     LogOutcome,
     'summary' | 'impact' | 'findings' | 'advice' | 'timeline' | 'records' | 'span' | 'notes' | 'episode_count'
   > {
-  episodes: (Account & { timeline?: Timeline })[];
+  episodes: (Account & { timeline?: LogTimeline })[];
   comparison?: Omit<Comparison, 'correct'>;
 }
 
-/** The page is passed around. So it has no line of the log, and no query or other parameter, which may hold a token. */
+/** The page gets shared, so it contains no log line, and no query or other parameter, which may hold a token. */
 export function postmortemOf({ read, analysis }: Diagnosis, comparison: Comparison | undefined): Postmortem {
   const nameOf = (row: number) => analysis.nameOf(row).replace(/([?;#&]).+/s, '$1…');
   const { outcome, told } = diagnoseLog(read, { ...analysis, nameOf });

@@ -1,6 +1,6 @@
 import { roundStep } from '../../../../shared/stats/histogram.ts';
 import { times } from '../../../../shared/stats/numbers.ts';
-import type { Stretch } from '../log/access-log.ts';
+import type { TimeRange } from '../log/access-log.ts';
 import { countOf } from '../log/rows.ts';
 import type { Analysis } from './episodes.ts';
 
@@ -8,7 +8,7 @@ const MOST_STEPS = 120;
 const MARGIN_MS = 15_000;
 
 /** Requests by the step in which they arrived. */
-export interface Timeline {
+export interface LogTimeline {
   from: string;
   step_ms: number;
   requests: number[];
@@ -19,7 +19,7 @@ export interface Timeline {
 }
 
 /** A stretch, with some calm on either side where the log has it. */
-export function timelineOf({ log, trouble }: Analysis, { from, to }: Stretch): Timeline {
+export function timelineOf({ log, trouble }: Analysis, { from, to }: TimeRange): LogTimeline {
   const margin = Math.max(MARGIN_MS, (to - from) / 8);
   const rows = log.between(from - margin, to + margin);
   const [first, last] = [log.time(rows[0] as number), log.time(rows.at(-1) as number)];

@@ -1,6 +1,7 @@
 import { hash } from '../../../../shared/library/collections/hash.ts';
+import { DAY_MS } from '../../../../shared/stats/duration.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
-import { firstWhere } from '../../../../shared/stats/search.ts';
+import { binarySearch } from '../../../../shared/stats/search.ts';
 import { SLOWER_THAN_A_HIT } from '../thresholds.ts';
 import { Column } from './column.ts';
 import { CLIENT_LEFT } from './dialects/dialect.ts';
@@ -12,11 +13,9 @@ import { type Row, type Rows, runsOf, sampleOf, where } from './rows.ts';
 
 /** A row's byte holds its meaning, and these flags. */
 const [MEANING_BITS, STAMPED_AT_START, NO_UNIT, QUERY_DROPPED] = [15, 16, 32, 64];
-/** A longer duration is some other figure, or a placeholder. */
-const DAY_MS = 86_400_000;
 
 /** From a first arrival to a last. */
-export interface Stretch {
+export interface TimeRange {
   from: number;
   to: number;
 }
@@ -86,9 +85,10 @@ export class AccessLog {
     if (this.#withFractions >= this.size / 2) this.resolutionMs = 1;
     for (let row = 0; row < this.size; row++) {
       const ms = durations.at(row) * (this.#results.at(row) & NO_UNIT ? msPerUnit : 1);
+      // A value above a day is some other figure, or a placeholder.
       durations.put(row, ms <= DAY_MS ? ms : Number.NaN);
       this.has.duration ||= !Number.isNaN(this.#columns.durations.at(row));
-      this.#columns.times.put(row, this.#columns.times.at(row) + this.doubtMs - this.#stampedAfterMs(row));
+      this.#columns.times.put(row, this.#columns.times.at(row) + this.timeErrorMs - this.#stampedAfterMs(row));
     }
     this.byTime = this.#sorted((a, b) => this.time(a) - this.time(b) || this.key(a) - this.key(b));
     this.#sortByKey();
@@ -114,8 +114,8 @@ export class AccessLog {
     return copy;
   }
 
-  /** How far either way a time may be off. One that was cut to the second is put in the middle of it. */
-  get doubtMs(): number {
+  /** How far a timestamp may be off in either direction. One that was truncated to the second is moved to its middle. */
+  get timeErrorMs(): number {
     return Math.floor(this.resolutionMs / 2);
   }
 
@@ -153,18 +153,18 @@ export class AccessLog {
   }
 
   /** Of rows that are in order of time. */
-  stretchOf(rows: Rows): Stretch {
+  rangeOf(rows: Rows): TimeRange {
     return { from: this.time(rows[0] as Row), to: this.time(rows.at(-1) as Row) };
   }
 
   /** Of rows that are in order of time, those that arrived in a stretch. */
-  during({ from, to }: Stretch, rows = this.byTime): Rows {
+  during({ from, to }: TimeRange, rows = this.byTime): Rows {
     return this.between(from, to + 0.001, rows);
   }
 
   /** Of rows that are in order of time, those that arrived from `from` until just before `to`. */
   between(from: number, to: number, rows = this.byTime): Rows {
-    const startOf = (time: number) => firstWhere(rows.length, (at) => this.time(rows[at] as Row) >= time);
+    const startOf = (time: number) => binarySearch(rows.length, (at) => this.time(rows[at] as Row) >= time);
     return rows.subarray(startOf(from), startOf(to));
   }
 

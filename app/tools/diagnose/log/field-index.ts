@@ -1,7 +1,7 @@
-import type { Entry, Value } from './shapes/entry.ts';
-import { type Unit, unitOf } from './values.ts';
+import type { FieldValue, LogEntry } from './shapes/entry.ts';
+import { type DurationUnit, unitOf } from './values.ts';
 
-/** A log that makes up names without end, as from its queries, has had its real ones by then. */
+/** A log can have unbounded field names, for example from queries. Its real fields appear well before this many. */
 const MOST_NAMES = 10_000;
 /** Of names that end alike, as in stock.<id>.status, only the shallowest can be what is sought. */
 const MOST_ALIKE = 20;
@@ -12,12 +12,12 @@ export interface FieldName {
   written: string;
   /** What lies between its dots, without case, punctuation or unit. */
   steps: string[];
-  unit: Unit | undefined;
+  unit: DurationUnit | undefined;
 }
 
-export interface Field {
+export interface LogField {
   name: FieldName;
-  value: Value;
+  value: FieldValue;
 }
 
 function parseName(written: string): FieldName {
@@ -49,7 +49,7 @@ export class FieldIndex {
   readonly #sought = new Set<string>();
   readonly #matches = new Map<readonly string[], FieldName[]>();
 
-  /** Must be told of a name before it can be found. */
+  /** A name must be registered here before it can be found. */
   learn(names: Iterable<string>): void {
     for (const written of names) {
       if (this.#seen.has(written) || this.#seen.size >= MOST_NAMES) continue;
@@ -85,10 +85,10 @@ export class FieldIndex {
 
   /** The first of an entry's matching fields that `accepts`. */
   find(
-    entry: Entry,
+    entry: LogEntry,
     wanted: readonly string[],
-    accepts?: (value: Value, name: FieldName) => unknown,
-  ): Field | undefined {
+    accepts?: (value: FieldValue, name: FieldName) => unknown,
+  ): LogField | undefined {
     for (const name of this.matching(wanted)) {
       const value = entry.fields.get(name.written);
       if (value !== undefined && (!accepts || accepts(value, name))) return { name, value };

@@ -1,8 +1,8 @@
 import { UNNAMED } from './shapes/combined.ts';
-import type { Unit } from './values.ts';
+import type { DurationUnit } from './values.ts';
 
 /** Names whose unit is the same wherever they appear. Others may end in theirs, as duration_ms does. */
-export const UNITS: Record<string, Unit | undefined> = {
+export const UNITS: Record<string, DurationUnit | undefined> = {
   responseTime: 'ms',
   D: 'us',
   'event.duration': 'ns',

@@ -2,7 +2,7 @@ import { IGNORED_QUERIES } from '../thresholds.ts';
 import type { AccessLog } from './access-log.ts';
 import type { Row } from './rows.ts';
 
-/** Where URLs never repeat and are hits all the same, the query is not in the cache's key. Answers those routes. */
+/** If URLs never repeat and are still hits, the cache ignores the query. This drops it, and returns the affected routes. */
 export function dropIgnoredQueries(log: AccessLog): string[] {
   const counts = new Map<string, { keys: number; unrepeated: number; hitAtOnce: number }>();
   for (const rows of log.byKey()) {

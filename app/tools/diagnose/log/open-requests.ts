@@ -1,15 +1,15 @@
-import type { Entry } from './shapes/entry.ts';
+import type { LogEntry } from './shapes/entry.ts';
 
 /** The entries of one request are close together, so only the latest requests need be remembered. */
 const MOST_OPEN = 50_000;
 
 /** Joins the entries of one request, where a server writes several. */
 export class OpenRequests {
-  readonly #byId = new Map<string, Entry | 'complete'>();
-  readonly #givenUp: Entry[] = [];
+  readonly #byId = new Map<string, LogEntry | 'complete'>();
+  readonly #givenUp: LogEntry[] = [];
 
-  /** Answers the whole entry once it has a status, and undefined before and after that. */
-  add(id: string, part: Entry, hasStatus: (entry: Entry) => boolean): Entry | undefined {
+  /** Returns the whole entry once it has a status, and undefined before and after that. */
+  add(id: string, part: LogEntry, hasStatus: (entry: LogEntry) => boolean): LogEntry | undefined {
     const before = this.#byId.get(id);
     // An id may come round again, as when a process restarts. Such a request has no status yet.
     if (before === 'complete' && hasStatus(part)) return undefined;
@@ -23,7 +23,7 @@ export class OpenRequests {
   }
 
   /** Those that never got a status. */
-  get unfinished(): Entry[] {
+  get unfinished(): LogEntry[] {
     return [...this.#givenUp, ...[...this.#byId.values()].filter((entry) => entry !== 'complete')];
   }
 

@@ -22,7 +22,7 @@ async function peek<T extends { length: number }>(source: AsyncIterable<T>, leng
   return { head, whole: whole() };
 }
 
-/** Reads a log of any shape, plain or gzip. Answers false if gzip data ends too early. */
+/** Reads a log of any shape, plain or gzip. Returns false if gzip data ends too early. */
 export async function readEntries(source: Readable, isHeader: IsHeader, onEntry: OnEntry): Promise<boolean> {
   let isWhole = true;
   async function* decoded() {

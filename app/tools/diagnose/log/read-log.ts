@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { InputError, quote } from '../../../../shared/params/input-error.ts';
 import { formatNumber } from '../../../../shared/stats/format.ts';
 import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
-import { whyUnreadable } from '../../files.ts';
+import { whyUnreadable } from '../../io/files.ts';
 import { AccessLog } from './access-log.ts';
 import type { Dialect } from './dialects/dialect.ts';
 import { isNginxDuration, unitOfDurations } from './duration-unit.ts';
@@ -13,7 +13,7 @@ import { settle } from './meaning.ts';
 import { readEntries } from './read-entries.ts';
 import type { LogRecord, Naming } from './record.ts';
 import { RecordReader } from './record-reader.ts';
-import { MS_PER, type Unit } from './values.ts';
+import { type DurationUnit, MS_PER } from './values.ts';
 
 const MAX_RECORDS = 20_000_000;
 /** So that the wrong file is refused at once. */
@@ -22,7 +22,7 @@ const MOST_STATUSES = 10;
 
 export interface ReadLog {
   log: AccessLog;
-  /** That of most records. */
+  /** The dialect of most records. */
   dialect: Dialect;
   stamp: Dialect['stamp'];
   /** Entries that could not be read, and the first of them. */
@@ -36,7 +36,7 @@ export interface ReadLog {
   /** How many records had each status that is not known. */
   unknownStatuses: Map<string, number>;
   /** The field whose durations name no unit, and the unit that they were taken to have. */
-  unitless?: { field: string; unit: Unit | undefined };
+  unitless?: { field: string; unit: DurationUnit | undefined };
   /** Routes on which the query is not part of the cache's key. */
   queryless: string[];
 }
@@ -49,7 +49,7 @@ const commonest = <T>(counts: Map<T, number>) => [...counts].reduce((a, b) => (b
 
 function noRecords(first: ReadLog['firstSkipped']): CannotRunError {
   return new CannotRunError(
-    `The log has no request that can be read. ${first ? `The first entry is ${quote(first.text)}, and ${first.reason}. ` : ''}` +
+    `The log has no request that can be read. ${first ? `The first entry, ${quote(first.text)}, was skipped because ${first.reason}. ` : ''}` +
       'A log must be in UTF-8, and each request needs a path and a time with seconds, such as 2026-03-04 10:00:00. ' +
       'If those fields have unusual names, give --path-field and --time-field.',
   );
@@ -80,7 +80,9 @@ export async function readLog(
 
   function add(record: LogRecord): void {
     if (log.size === MAX_RECORDS)
-      throw new CannotRunError(`The log has over ${formatNumber(MAX_RECORDS)} records. Pipe in a part of it.`);
+      throw new CannotRunError(
+        `The log has over ${formatNumber(MAX_RECORDS)} records, which is the limit. Pipe in only the part around the incident.`,
+      );
     log.add(record);
     count(dialects, record.dialect);
     count(stamps, record.stamp);
@@ -120,7 +122,7 @@ export async function readLog(
   if (naming.unit && !reader.used.has('unit'))
     throw new InputError(
       'duration_unit',
-      'does not apply, because the request times either have a unit already or were not found. Leave it out, or name their field with --duration-field.',
+      'does not apply, because the request durations either have a unit already or were not found. Leave it out, or name their field with --duration-field.',
     );
 
   const unit =

@@ -1,13 +1,13 @@
 import { quote } from '../../../../shared/params/input-error.ts';
 import { CLIENT_LEFT, type Dialect, type Exception } from './dialects/dialect.ts';
 import { resultOf } from './dialects/statuses.ts';
-import { type Field, FieldIndex, type FieldName } from './field-index.ts';
+import { FieldIndex, type FieldName, type LogField } from './field-index.ts';
 import { COLLECTED_AT, type Role, UNITS, USUAL_NAMES, WRAPPER_NAMES } from './field-names.ts';
 import { type Meaning, ofTiers } from './meaning.ts';
 import { OpenRequests } from './open-requests.ts';
 import { dialectOf, exceptionsFor } from './recognise.ts';
 import type { LogRecord, Naming } from './record.ts';
-import type { Entry, Value } from './shapes/entry.ts';
+import type { FieldValue, LogEntry } from './shapes/entry.ts';
 import { readLine } from './shapes/lines.ts';
 import { MS_PER, parseSpan, parseTime } from './values.ts';
 
@@ -19,7 +19,7 @@ export type Reading = LogRecord | 'ignored' | { unreadable: string };
 
 const parentOf = ({ steps }: FieldName) => steps.slice(0, -1).join('.');
 /** Such as 200, "200 OK" or 000. NaN for anything else. */
-function statusOf(value: Value): number {
+function statusOf(value: FieldValue): number {
   const code = Number(String(value).split(' ')[0]);
   return code === 0 || (Number.isInteger(code) && code >= 100 && code <= 999) ? code : Number.NaN;
 }
@@ -40,7 +40,7 @@ export class RecordReader {
   /** Whether these name a time and a path, or a whole line. */
   readonly isHeader = (cells: string[]): boolean => {
     const index = new FieldIndex();
-    const entry: Entry = { shape: 'table', fields: new Map(cells.map((cell) => [cell, cell])) };
+    const entry: LogEntry = { shape: 'table', fields: new Map(cells.map((cell) => [cell, cell])) };
     index.learn(cells);
     const { names } = dialectOf(entry, index);
     const has = (role: Role) =>
@@ -56,7 +56,7 @@ export class RecordReader {
     );
   };
 
-  read(part: Entry): Reading {
+  read(part: LogEntry): Reading {
     this.#index.learn(part.fields.keys());
     const dialect = dialectOf(part, this.#index);
     const exception = exceptionsFor(part, dialect, this.#index);
@@ -75,7 +75,7 @@ export class RecordReader {
     });
   }
 
-  #recordOf(entry: Entry, dialect: Dialect, exception: Partial<Exception>): Reading {
+  #recordOf(entry: LogEntry, dialect: Dialect, exception: Partial<Exception>): Reading {
     const target = this.#find('path', entry, dialect, (value) => typeof value === 'string' || this.#given.path);
     const code = this.#find('status', entry, dialect, (value) => statusOf(value) >= 0);
     if (!target) {
@@ -114,7 +114,12 @@ export class RecordReader {
     };
   }
 
-  #find(role: Role, entry: Entry, dialect: Dialect, accepts?: Parameters<FieldIndex['find']>[2]): Field | undefined {
+  #find(
+    role: Role,
+    entry: LogEntry,
+    dialect: Dialect,
+    accepts?: Parameters<FieldIndex['find']>[2],
+  ): LogField | undefined {
     const own = this.#given[role] ?? dialect.names?.[role];
     const field = own && this.#index.find(entry, own, accepts);
     if (field) this.used.add(role);
@@ -122,14 +127,14 @@ export class RecordReader {
     return this.#index.find(entry, USUAL_NAMES[role], accepts);
   }
 
-  #all(role: Role, entry: Entry, dialect: Dialect): Value[] {
+  #all(role: Role, entry: LogEntry, dialect: Dialect): FieldValue[] {
     const names = this.#index.matching(this.#given[role] ?? dialect.names?.[role] ?? USUAL_NAMES[role]);
     const values = names.flatMap(({ written }) => entry.fields.get(written) ?? []);
     if (values.length > 0) this.used.add(role);
     return values;
   }
 
-  #msOf(value: Value, entry: Entry): number {
+  #msOf(value: FieldValue, entry: LogEntry): number {
     const time = String(value);
     const text = /^\d\d?:/.test(time) ? `${this.#index.find(entry, DATE)?.value} ${time}` : time;
     // Busy logs repeat one time many times over.
@@ -137,7 +142,7 @@ export class RecordReader {
     return this.#lastTime.ms;
   }
 
-  #keyOf(target: Field, entry: Entry, dialect: Dialect): Pick<LogRecord, 'key' | 'path'> {
+  #keyOf(target: LogField, entry: LogEntry, dialect: Dialect): Pick<LogRecord, 'key' | 'path'> {
     // Elsewhere in an entry, a query or a host may be a database's.
     const beside = (role: Role) =>
       this.#find(role, entry, dialect, (_value, name) => parentOf(name) === parentOf(target.name))?.value;
@@ -149,15 +154,15 @@ export class RecordReader {
     return { key: host + path + (query === undefined ? '' : `?${String(query).replace(/^\?/, '')}`), path };
   }
 
-  #cacheOf(entry: Entry, dialect: Dialect, word: Value | undefined): Meaning {
-    const meaningOf = (value: Value) => resultOf(String(value), dialect.statuses);
+  #cacheOf(entry: LogEntry, dialect: Dialect, word: FieldValue | undefined): Meaning {
+    const meaningOf = (value: FieldValue) => resultOf(String(value), dialect.statuses);
     const tiers = dialect.names?.cache ? this.#all('cache', entry, dialect).map(meaningOf) : [];
     const known = tiers.filter((meaning) => meaning !== 'unknown');
     return known.length > 0 ? ofTiers(known) : word === undefined ? 'unlogged' : meaningOf(word);
   }
 
   #durationOf(
-    entry: Entry,
+    entry: LogEntry,
     dialect: Dialect,
     startMs: number | undefined,
   ): Pick<LogRecord, 'duration' | 'unitUnknownIn' | 'hasDecimals'> {

@@ -1,7 +1,7 @@
 import type { Dialect } from './dialects/dialect.ts';
 import type { Role } from './field-names.ts';
 import type { Meaning } from './meaning.ts';
-import type { Unit } from './values.ts';
+import type { DurationUnit } from './values.ts';
 
 /** One request, in the same terms whichever server logged it. */
 export interface LogRecord {
@@ -28,5 +28,5 @@ export interface LogRecord {
 /** What the user said of the log, in place of what would be found. */
 export interface Naming {
   names: Partial<Record<Role, string>>;
-  unit?: Unit;
+  unit?: DurationUnit;
 }

@@ -7,7 +7,7 @@ export type Rows = Uint32Array;
 /** Enough for a percentile. */
 const SAMPLE_SIZE = 20_000;
 
-/** Cuts rows into runs. `belongs` is told the row in question, and the one before it. */
+/** Splits rows into consecutive runs. `belongs` gets a row and the one before it. */
 export function* runsOf(rows: Rows, belongs: (row: Row, previous: Row) => boolean): Generator<Rows> {
   let start = 0;
   for (let at = 1; at <= rows.length; at++) {

@@ -36,7 +36,7 @@ export function parseTime(text: string): number {
 }
 
 export const MS_PER = { s: 1000, ms: 1, us: 1e-3, ns: 1e-6 };
-export type Unit = keyof typeof MS_PER;
+export type DurationUnit = keyof typeof MS_PER;
 
 const SPELLINGS = new Map(
   Object.entries({
@@ -44,7 +44,7 @@ const SPELLINGS = new Map(
     ms: 'ms msec millis milliseconds',
     us: 'us µs μs usec micros microseconds',
     ns: 'ns nsec nanos nanoseconds',
-  }).flatMap(([unit, spellings]) => spellings.split(' ').map((spelling) => [spelling, unit as Unit])),
+  }).flatMap(([unit, spellings]) => spellings.split(' ').map((spelling) => [spelling, unit as DurationUnit])),
 );
 
 export const unitOf = (word: string) => SPELLINGS.get(word);
@@ -56,7 +56,10 @@ const IN_PARTS = [/^(?:(\d+)h)?(\d+)m([\d.]+)s$/, /^(\d\d):(\d\d):([\d.]+)$/];
  * A number, and its unit: the one written after it, or else `usualUnit`. Of nginx's list of upstream times, the first.
  * A comma is a decimal one, except before groups of three digits in a unit that is smaller than a second.
  */
-export function parseSpan(text: string, usualUnit?: Unit): { amount: number; unit: Unit | undefined } | undefined {
+export function parseSpan(
+  text: string,
+  usualUnit?: DurationUnit,
+): { amount: number; unit: DurationUnit | undefined } | undefined {
   const [, number, word] =
     /^(\d[\d.,' \u00A0\u202F]{0,24}?(?:[eE][+-]?\d+)?)\s?([a-zµμ]+)?(?:$|, | :)/.exec(text) ?? [];
   if (number === undefined) {

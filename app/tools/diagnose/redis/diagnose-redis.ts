@@ -1,8 +1,9 @@
 import { quote } from '../../../../shared/params/input-error.ts';
-import { formatMs, formatNumber, plural } from '../../../../shared/stats/format.ts';
+import { formatDuration } from '../../../../shared/stats/duration.ts';
+import { formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { histogram, roundStep } from '../../../../shared/stats/histogram.ts';
 import { percentile, share } from '../../../../shared/stats/numbers.ts';
-import { judged, withDoubt } from '../../verdict.ts';
+import { assessmentOf, withDoubt } from '../../findings/assessment.ts';
 import { whenOf } from '../incident/times.ts';
 import { fillOf, serverRisks, tellsOfMemory } from './server-risks.ts';
 import type { Survey } from './survey.ts';
@@ -22,7 +23,7 @@ function fullest({ expiries }: Survey, windowMs: number): Survey['expiries'] {
   return sorted.slice(worst.from, worst.to);
 }
 
-/** Why there can be no pass. */
+/** The reasons why the survey is too incomplete for a pass. */
 function doubtOf(
   { servers, unseen, forbidden, totalKeys, keysElsewhere }: Survey,
   records: number,
@@ -46,7 +47,7 @@ export function diagnoseRedis(survey: Survey) {
   if (withoutTtl.length > 0) {
     advice.push({
       summary: 'Some keys never expire.',
-      evidence: `${formatNumber(lasting * 100)}% of keys have no TTL, such as ${withoutTtl.slice(0, 3).map(quote).join(', ')}. A lost invalidation leaves one wrong for good.`,
+      evidence: `${formatNumber(lasting * 100)}% of keys have no TTL, such as ${withoutTtl.slice(0, 3).map(quote).join(', ')}. If an invalidation is lost, such a key stays wrong for ever.`,
       fix: 'Give every cached value a TTL.',
     });
   }
@@ -56,12 +57,12 @@ export function diagnoseRedis(survey: Survey) {
   const spikeKeys = Math.round(spike.length * scale);
   const spikeInMs = spike[0]?.inMs ?? 0;
   const perSecondIfEven = times.length / Math.max(1, percentile(times, 90) / 1000);
-  // Jitter over half a minute is a plateau for a thousand keys, and still a wall for a million.
+  // Half a minute of jitter is enough for a thousand keys, but not for a million.
   const isSteep = spike.length >= times.length / 10 || spikeKeys >= 1000;
   if (spike.length >= 20 && spikeKeys >= 100 && spike.length >= 5 * perSecondIfEven && isSteep) {
     const finding = {
       mode: 'mass-expiry',
-      summary: `mass-expiry: ${isComplete ? '' : 'about '}${plural(spikeKeys, 'key')} expire in one second, ${formatMs(spikeInMs)} from now.`,
+      summary: `mass-expiry: ${isComplete ? '' : 'about '}${plural(spikeKeys, 'key')} expire in one second, ${formatDuration(spikeInMs)} from now.`,
       when: whenOf({ from: survey.startedAt + spikeInMs, to: survey.startedAt + spikeInMs + 1000 }),
       keys: spike.slice(0, 5).map(({ key }) => key),
       key_count: spikeKeys,
@@ -76,7 +77,7 @@ export function diagnoseRedis(survey: Survey) {
     if (minute.length >= Math.max(100, times.length / 2) && inMs >= 600_000) {
       advice.push({
         summary: 'Most keys expire within one minute.',
-        evidence: `${plural(Math.round(minute.length * scale), 'key')} do, ${formatMs(inMs)} from now, at up to ${formatNumber(spikeKeys)} a second.`,
+        evidence: `${plural(Math.round(minute.length * scale), 'key')} expire ${formatDuration(inMs)} from now, at up to ${formatNumber(spikeKeys)} a second.`,
         fix: 'Unless the origin can take that rate, spread the TTLs further.',
       });
     }
@@ -84,9 +85,9 @@ export function diagnoseRedis(survey: Survey) {
 
   const notes = [
     !isComplete &&
-      `Only ${formatNumber(records)} of ${plural(totalKeys, 'key')} were sampled. Raise --max-keys for more.`,
+      `Only ${formatNumber(records)} of ${plural(totalKeys, 'key')} were sampled. Raise --max-keys to sample more.`,
     servers.length > 1 &&
-      `It is a Cluster, of which ${servers.length} primaries were seen. Memory and role are of the fullest.`,
+      `This is a Redis Cluster, and ${servers.length} of its primaries were checked. The memory use and role shown are for the fullest one.`,
     forbidden > 0 && `${plural(forbidden, 'key')} could not be seen, since this user may not read them.`,
     survey.otherDatabases.length > 0 &&
       `There are also keys in ${survey.otherDatabases.join(', ')}. Name a database in the URL to look there.`,
@@ -98,10 +99,10 @@ export function diagnoseRedis(survey: Survey) {
     roundStep(horizonMs, 30),
   );
   const among = forbidden > 0 ? ` among the ${plural(records, 'key')} that this user may read` : '';
-  const outcome = judged(
+  const outcome = assessmentOf(
     findings.map((finding) => ({ ...finding, certainty: 'shown' as const })),
     advice,
-    `Fine: no spike of expiries${among}, and no refusal of writes in sight.`,
+    `There is no spike of expiries${among}, and Redis is not about to refuse writes.`,
   );
   const [fullestServer] = servers.toSorted((a, b) => fillOf(b) - fillOf(a));
   const info = fullestServer?.info ?? {};

@@ -1,6 +1,6 @@
 import { formatNumber } from '../../../../shared/stats/format.ts';
 import { share } from '../../../../shared/stats/numbers.ts';
-import type { Finding } from '../../verdict.ts';
+import type { Finding } from '../../findings/assessment.ts';
 import type { Server } from './survey.ts';
 
 const NEARLY_FULL = 0.8;
@@ -10,7 +10,7 @@ export const tellsOfMemory = ({ info }: Server) =>
 
 export const fillOf = ({ info }: Server) => share(Number(info.used_memory ?? 0), Number(info.maxmemory ?? 0));
 
-/** What the servers' own settings risk. `lasting` is the share of keys that have no TTL. */
+/** The risks in the servers' settings. `lasting` is the share of keys that have no TTL. */
 export function serverRisks(servers: Server[], lasting: number): { findings: Finding[]; advice: Finding[] } {
   const findings = [];
   const advice = [];

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { RedisConnection } from '../../../../shared/library/stores/redis/connection.ts';
-import { addressOf } from '../../../../shared/library/stores/redis/url-link.ts';
+import { redisAddressOf } from '../../../../shared/library/stores/redis/url-link.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { redisInfo } from '../../../../shared/system/redis-info.ts';
 
@@ -41,7 +41,7 @@ const isForbidden = (error: Error) => /NOPERM|unknown command/.test(error.messag
 /** Sends only INFO, SCAN, PTTL and CLUSTER NODES. None of them writes, or counts as a use of a key for eviction. */
 export async function surveyRedis(url: string, maxKeys: number, onProgress: (keys: number) => void): Promise<Survey> {
   const survey: Survey = {
-    address: addressOf(url),
+    address: redisAddressOf(url),
     servers: [],
     totalKeys: 0,
     isComplete: true,
@@ -60,7 +60,8 @@ export async function surveyRedis(url: string, maxKeys: number, onProgress: (key
       surveyServer(redis, primary, Math.ceil(maxKeys / urls.length), survey, onProgress),
     );
     if (urls.length === 1) await surveying;
-    else await surveying.catch((error: Error) => survey.unseen.push(`A primary was not seen: ${error.message}`));
+    else
+      await surveying.catch((error: Error) => survey.unseen.push(`One primary could not be checked: ${error.message}`));
   }
   return survey;
 }
@@ -78,7 +79,7 @@ async function primariesOf(redis: RedisConnection, url: string, { unseen }: Surv
   const { cluster_enabled, redis_version } = await infoOf(redis);
   if (redis_version && cluster_enabled !== '1') return [url];
   const listed = await redis.command<Buffer>('CLUSTER', 'NODES').catch((error: Error) => {
-    if (cluster_enabled === '1') unseen.push(`The Cluster's other nodes were not seen: ${error.message}`);
+    if (cluster_enabled === '1') unseen.push(`The Cluster's other nodes could not be checked: ${error.message}`);
   });
   if (!listed) return [url];
   // A line has an id, ip:port@bus,hostname, flags, four more fields, a link's state, and the slots that it serves.
@@ -105,7 +106,7 @@ async function surveyServer(
   const database = `db${Number(named)}`;
   const keysIn = (name: string) => Number(/keys=(\d+)/.exec(info[name] ?? '')?.[1] ?? 0);
   const others = Object.keys(info).filter((name) => /^db\d+$/.test(name) && name !== database);
-  survey.servers.push({ address: addressOf(url), info });
+  survey.servers.push({ address: redisAddressOf(url), info });
   survey.otherDatabases.push(...others);
   if (!named) survey.keysElsewhere += sum(others.map(keysIn));
 

@@ -10,7 +10,7 @@ import type { Timeout } from './timeout.ts';
 const LEAD_MS = 2000;
 /** A server's own time, within which two durations are the same. */
 const NOISE_MS = 10;
-/** A cause's first loads tell its cost apart from the origin's size, so they count as this share of all its calls. */
+/** The first loads of a cause separate its cost from the origin's size, so they weigh this share of all its calls. */
 const FIRST_LOADS = { count: 3, weight: 0.25 };
 
 /** A guess at the system behind a log. */
@@ -97,7 +97,7 @@ export class Calls {
   }
 
   /** Where the log does not show the order of calls, they are compared from the quickest to the slowest. */
-  #waitsOf(positions: Uint32Array, isSorted = this.analysis.log.doubtMs > 0): Evidence {
+  #waitsOf(positions: Uint32Array, isSorted = this.analysis.log.timeErrorMs > 0): Evidence {
     const mostMs = this.timeout.cutsDurations ? this.timeout.value : Infinity;
     function waits(msAt: (position: number) => number): Float64Array {
       const all = new Float64Array(positions.length);
@@ -138,17 +138,18 @@ export class Calls {
 
 /** Times that are cut to the second would blur a stampede. Its misses came one after another, at their key's rate. */
 function likelyArrivalsOf({ log }: Analysis, { causes }: Episode, rows: Rows): (row: Row) => number {
-  if (log.doubtMs === 0) return log.time;
+  if (log.timeErrorMs === 0) return log.time;
   const arrivals = new Map<Row, number>();
   // Multiples of the golden share spread any run of rows evenly over a range.
   const spread = (row: Row, nth: number, notBefore = -Infinity) => {
-    const [earliest, latest] = [Math.max(notBefore, log.time(row) - log.doubtMs), log.time(row) + log.doubtMs];
+    const [earliest, latest] = [Math.max(notBefore, log.time(row) - log.timeErrorMs), log.time(row) + log.timeErrorMs];
     arrivals.set(row, earliest + (latest - earliest) * ((nth * GOLDEN_SHARE) % 1));
   };
   for (const [nth, row] of rows.entries()) spread(row, nth);
   // Among many, the row that seems to have come first is one whose time is too early by as much as it can be.
   for (const wave of causes.filter(isWave))
-    for (const [nth, row] of wave.rows.subarray(0, rows.length).entries()) spread(row, nth, wave.from + log.doubtMs);
+    for (const [nth, row] of wave.rows.subarray(0, rows.length).entries())
+      spread(row, nth, wave.from + log.timeErrorMs);
   for (const herd of causes.filter(isHerd)) {
     const middle = mean(Array.from(herd.rows, log.time));
     for (const [nth, row] of herd.rows.entries())

@@ -1,23 +1,23 @@
-import type { Setting } from '../../../../shared/engine/plan.ts';
+import type { ParameterSet } from '../../../../shared/engine/plan.ts';
 import type { VariantResult } from '../../../../shared/engine/report.ts';
-import { runInTurn } from '../../../../shared/engine/run.ts';
+import { runSequentially } from '../../../../shared/engine/run.ts';
 import { and } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { caseOf } from '../../runs/case-of.ts';
-import { planScenario } from '../../scenario-plan.ts';
+import { planScenario } from '../../scenarios/plan-scenario.ts';
 import type { Analysis } from '../incident/episodes.ts';
 import { countOf, highestOf, type Row } from '../log/rows.ts';
 import { correctionOf } from './correction.ts';
 import { DISAGREES } from './disagreement.ts';
 import type { ImpliedScenario } from './implied-scenario.ts';
 
-/** A right scenario falls outside the range of n seeds 2 times in n + 1, so a small one gets 39. */
+/** A correct scenario falls outside the range of n seeds 2 times in n + 1, so a small scenario gets 39 seeds. */
 const SEEDS = { least: 7, most: 39, requestsInAll: 750_000 };
 /** Enough to see which way a change moves a figure. */
 const SEEDS_OF_A_TRIAL = 3;
 const TOLERANCE = 0.25;
 
-export interface Compared {
+interface Compared {
   metric: string;
   observed: number;
   /** The median of the seeds. */
@@ -45,9 +45,9 @@ function describeAgreement(figures: Compared[], seeds: number): string {
   const loose = figures.filter(({ metric, observed, simulated }) => !isClose(metric, observed, simulated));
   const how =
     loose.length === 0
-      ? `each figure is within ${TOLERANCE * 100}% of it.`
-      : `each figure is within ${TOLERANCE * 100}% of it, or within what ${seeds} seeds gave. The seeds differ so much in ${and.format(loose.map(({ metric }) => metric))} that this is weak evidence.`;
-  return `The simulation agrees with the log: ${how} Still check the file's guesses.`;
+      ? `each figure is within ${TOLERANCE * 100}% of the observed one.`
+      : `each figure is within ${TOLERANCE * 100}% of the observed one, or the observed one is within the range of ${seeds} seeds. The seeds differ so much in ${and.format(loose.map(({ metric }) => metric))} that this is weak evidence.`;
+  return `The simulation agrees with the log: ${how} You should still check the values that the file marks as guesses.`;
 }
 
 function observedIn({ log, trouble }: Analysis, { traffics, timeoutMs, window }: ImpliedScenario): Map<string, number> {
@@ -62,9 +62,9 @@ function observedIn({ log, trouble }: Analysis, { traffics, timeoutMs, window }:
       observed.set(`${name}.failed`, countOf(rows, hasFailed));
   }
   // In calm times, the longest wait is that of some slow client.
-  const spells = trouble.spells.filter(({ from, to }) => to >= window.from && from <= window.to);
-  const waitsMs = spells.flatMap((spell) =>
-    [...traffics.values()].map((rows) => highestOf(log.during(spell, rows), log.duration)),
+  const periods = trouble.periods.filter(({ from, to }) => to >= window.from && from <= window.to);
+  const waitsMs = periods.flatMap((period) =>
+    [...traffics.values()].map((rows) => highestOf(log.during(period, rows), log.duration)),
   );
   if (log.has.duration && waitsMs.some(Number.isFinite))
     observed.set('max_wait_ms', Math.round(Math.min(timeoutMs, Math.max(...waitsMs))));
@@ -127,8 +127,8 @@ async function simulate(
   onProgress: (done: number) => void,
 ): Promise<VariantResult> {
   const { plan } = planScenario(text, { seeds: String(seeds) }, sets);
-  const declared = caseOf(plan.caseId, plan.settings[0] as Setting);
-  const [report] = await runInTurn(declared, plan, ({ seed }) => ({
+  const declared = caseOf(plan.caseId, plan.settings[0] as ParameterSet);
+  const [report] = await runSequentially(declared, plan, ({ seed }) => ({
     onProgress: (done) => onProgress((seed - plan.seed + done) / seeds),
   }));
   return report?.variants[0] as VariantResult;

@@ -1,6 +1,6 @@
 import type { Analysis, Episode } from '../incident/episodes.ts';
 import { countOf } from '../log/rows.ts';
-import { type Figure, isGuess, time } from './figure.ts';
+import { durationEstimate, type Estimate, isGuess } from './estimate.ts';
 import type { ImpliedScenario } from './implied-scenario.ts';
 
 /** Each costs a few runs of the scenario. */
@@ -11,10 +11,10 @@ const CLOSER = 2 / 3;
 /** Rates and numbers of keys are counted, and these are inferred. */
 const INFERRED = /\.(cores|pool|workers|cost|ttl|timeout)$/;
 
-function scaled(key: string, { value }: Figure, factor: number): string {
+function scaled(key: string, { value }: Estimate, factor: number): string {
   return /cores|pool|workers/.test(key)
     ? String(Math.max(1, Math.round(factor * value)))
-    : time(factor * value, '').written;
+    : durationEstimate(factor * value, '').written;
 }
 
 /** Which key of a scenario to correct first, from how close to the log the run comes with other values. */
@@ -28,25 +28,25 @@ export async function correctionOf(
   const [worst] = inWindow.sort((a, b) => failedIn(b) - failedIn(a));
   if (worst && worst.causes.length === 0 && failedIn(worst) > 0) {
     const { from, to } = worst;
-    const event = `{ at: ${time(from - window.from, '').written}, do: slow, for: ${time(to - from, '').written}, factor: 10 }`;
+    const event = `{ at: ${durationEstimate(from - window.from, '').written}, do: slow, for: ${durationEstimate(to - from, '').written}, factor: 10 }`;
     return {
       key: 'events',
-      advice: `The worst trouble in the log is not the cache's, so the file has no cause for it. Add that under events, such as ${event}.`,
+      advice: `The worst episode in the log was not caused by the cache, so the scenario does not reproduce it. Add its cause under events, such as ${event}.`,
     };
   }
 
   // Guesses first, and then the origin's figures before those of each traffic.
-  const rankOf = ([key, figure]: [string, Figure<unknown>]) =>
+  const rankOf = ([key, figure]: [string, Estimate<unknown>]) =>
     (isGuess(figure) ? 0 : 2) + (key.startsWith('traffic') ? 1 : 0);
   const candidates = [...figures]
     .filter(([key, { value }]) => INFERRED.test(key) && Number.isFinite(value))
     .sort((a, b) => rankOf(a) - rankOf(b))
-    .slice(0, MOST_FIGURES_TRIED) as [string, Figure][];
+    .slice(0, MOST_FIGURES_TRIED) as [string, Estimate][];
   let best = { distance: CLOSER * (await distanceWith([])), key: '', advice: '' };
   for (const [key, figure] of candidates) {
     for (const value of FACTORS.map((factor) => scaled(key, figure, factor))) {
       const distance = await distanceWith([`${key}=${value}`]);
-      const advice = `Check ${key} first: with ${value} in place of ${figure.written}, the run comes closest to the log. Give the real value with --set.`;
+      const advice = `Check ${key} first: with ${value} instead of ${figure.written}, the run comes closest to the log. Give the real value with --set.`;
       if (distance < best.distance) best = { distance, key, advice };
     }
   }
@@ -55,6 +55,6 @@ export async function correctionOf(
     key,
     advice:
       best.advice ||
-      `Halving or doubling one figure does not close the gap. Check ${key} first, and give what you know with --set.`,
+      `Halving or doubling any single value does not fix that. Check ${key} first, and give the values that you know with --set.`,
   };
 }

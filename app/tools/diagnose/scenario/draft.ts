@@ -1,13 +1,13 @@
-import { formatMs } from '../../../../shared/stats/format.ts';
+import { formatDuration } from '../../../../shared/stats/duration.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { type Analysis, type Cause, isHerd } from '../incident/episodes.ts';
 import { countOf, distinctCountOf, lowestOf, type Row } from '../log/rows.ts';
 import { HERD } from '../thresholds.ts';
-import { type Figure, type Group, guess, isGuess, plain, time } from './figure.ts';
+import { durationEstimate, type Estimate, type Group, guess, isGuess, plainEstimate } from './estimate.ts';
 import type { Kind, Kinds } from './kinds.ts';
 import type { OriginFigures } from './origin-figures.ts';
 import type { Timeout } from './timeout.ts';
-import { demandOf, keysOf } from './traffic-figures.ts';
+import { demandOf, keyEstimatesOf } from './traffic-figures.ts';
 import type { Window } from './window.ts';
 
 const ROLES = { hot: 'one hot key', cached: 'cached', uncached: 'never cached', absent: 'not found' };
@@ -22,7 +22,7 @@ export interface Estimates {
   kinds: Kinds;
   names: Map<Kind, string>;
   window: Window;
-  ttls: Map<Kind, Figure>;
+  ttls: Map<Kind, Estimate>;
   timeout: Timeout;
   origin: OriginFigures;
   /** As the user gave it. */
@@ -66,19 +66,20 @@ export function draftOf(analysis: Analysis, estimates: Estimates): Group {
 
   const isAtEdge = dialect.tier !== 'application';
   const nodes = Math.min(MOST_NODES, distinctCountOf(log.between(from, to), log.node));
-  const nodesFigure = nodes > 1 && plain(nodes, 'different ones in the log');
+  const nodesFigure = nodes > 1 && plainEstimate(nodes, 'the number of different servers or locations in the log');
   const replicas = estimates.replicas ?? (isAtEdge ? 1 : nodes);
   const cache = {
     start: startOf(window),
     coalesce: coalesceOf(analysis, isAtEdge ? 'location' : 'replica'),
   };
   return {
-    duration: time(to - from, 'that stretch of the log'),
+    duration: durationEstimate(to - from, 'the part of the log that is replayed'),
     traffic: Object.fromEntries(played.map(([kind, name]) => [name, trafficOf(kind)])),
     edge_cache: isAtEdge && { '#': `the cache of ${dialect.name}`, locations: nodesFigure, ...cache },
     app: {
       replicas: !isAtEdge && nodesFigure,
-      workers: origin.workers && plain(Math.max(1, Math.round(origin.workers.value / replicas)), origin.workers.how),
+      workers:
+        origin.workers && plainEstimate(Math.max(1, Math.round(origin.workers.value / replicas)), origin.workers.how),
       timeout: timeout.dropsLateAnswers && {
         ...timeout,
         how: 'the server gave up after this long, and so did not store a later answer',
@@ -88,7 +89,10 @@ export function draftOf(analysis: Analysis, estimates: Estimates): Group {
     origin: { cores: origin.cores, pool: origin.pool },
     events: cause?.mode === 'cache-crash' && lossOf(analysis, estimates, cause),
     expect: Object.fromEntries(
-      played.map(([, name]) => [`${name}.worst_minute_success_rate`, plain('">= 99%"', guess('say what you need'))]),
+      played.map(([, name]) => [
+        `${name}.worst_minute_success_rate`,
+        plainEstimate('">= 99%"', guess('replace it with your own target')),
+      ]),
     ),
   };
 }
@@ -96,58 +100,71 @@ export function draftOf(analysis: Analysis, estimates: Estimates): Group {
 function cachingOf(
   { log }: Analysis,
   kind: Kind,
-  ttl: Figure | undefined,
+  ttl: Estimate | undefined,
   { expiring, shortenedTtlMs }: Window,
 ): Group {
-  if (kind.role === 'uncached') return { cacheable: plain(false, 'the log shows no hit for these') };
-  const keys = keysOf(log, kind.rows);
+  if (kind.role === 'uncached')
+    return { cacheable: plainEstimate(false, 'the log shows no cache hit for these requests') };
+  const keys = keyEstimatesOf(log, kind.rows);
   if (kind.role === 'absent') {
     const isScan = Number(keys.keys.value) > kind.rows.length / 2;
     return {
-      absent: plain(true, 'the origin answered 404'),
-      ...(isScan ? { keys: plain('unlimited', 'they hardly repeat') } : keys),
+      absent: plainEstimate(true, 'the origin answered 404'),
+      ...(isScan ? { keys: plainEstimate('unlimited', 'the URLs hardly ever repeat') } : keys),
     };
   }
   const isExpiring = expiring.includes(kind);
-  const own = ttl as Figure;
-  const found = isGuess(own) ? 'the log does not show the real one' : `the real one is about ${formatMs(own.value)}`;
+  const own = ttl as Estimate;
+  const found = isGuess(own)
+    ? 'the log does not show the real TTL'
+    : `the real TTL is about ${formatDuration(own.value)}`;
   return {
     ...(kind.role === 'cached' && keys),
     ttl:
       isExpiring && shortenedTtlMs
-        ? time(shortenedTtlMs, `NOT THE REAL TTL: this puts the expiry where the log has it, and ${found}`)
+        ? durationEstimate(
+            shortenedTtlMs,
+            `NOT THE REAL TTL: it is shortened so that the expiry happens when it does in the log, and ${found}`,
+          )
         : own,
     jitter:
       expiring.length > 0 &&
       !isExpiring &&
-      plain('90%', 'not a setting of yours: it keeps these from expiring together, as in the log'),
+      plainEstimate(
+        '90%',
+        'not your real setting. It only keeps these keys from expiring together, since they did not in the log',
+      ),
   };
 }
 
 /** A cache that was only emptied has hits again as soon as its first loads have ended. */
-function lossOf({ log, dialect }: Analysis, { window }: Estimates, { from, rows }: Cause): Figure<string> {
-  const at = time(from - window.from, '').written;
+function lossOf({ log, dialect }: Analysis, { window }: Estimates, { from, rows }: Cause): Estimate<string> {
+  const at = durationEstimate(from - window.from, '').written;
   if (dialect.tier !== 'application')
-    return plain(`[{ at: ${at}, do: flush, target: edge_cache }]`, 'when the entries were lost');
+    return plainEstimate(`[{ at: ${at}, do: flush, target: edge_cache }]`, 'when the entries were lost');
   const loadedAt = lowestOf(rows, log.end) + log.resolutionMs;
   const firstHit = log.between(loadedAt, window.to).find(log.isHit);
   const missesMeanwhile = log.between(loadedAt, firstHit === undefined ? window.to : log.time(firstHit));
   const repeated =
     countOf(missesMeanwhile, (row) => log.isMiss(row) && !log.hasFailed(row)) -
     distinctCountOf(missesMeanwhile, log.key);
-  if (repeated < FEWEST_REPEATED_MISSES) return plain(`[{ at: ${at}, do: flush }]`, 'when the entries were lost');
-  const length = time(log.time(missesMeanwhile.at(-1) as Row) - from, '').written;
-  return plain(
+  if (repeated < FEWEST_REPEATED_MISSES)
+    return plainEstimate(`[{ at: ${at}, do: flush }]`, 'when the entries were lost');
+  const length = durationEstimate(log.time(missesMeanwhile.at(-1) as Row) - from, '').written;
+  return plainEstimate(
     `[{ at: ${at}, do: crash, for: ${length} }]`,
-    'for so long there was no hit, even for keys that had just been loaded',
+    'there was no hit for this long, even for keys that had just been loaded',
   );
 }
 
-function startOf({ expiring, startsCold }: Window): Figure<string> {
-  if (startsCold) return plain('cold', 'the misses begin with the log');
+function startOf({ expiring, startsCold }: Window): Estimate<string> {
+  if (startsCold) return plainEstimate('cold', 'the misses start at the beginning of the log');
   return expiring.length > 0
-    ? plain('together', 'so that the first expiry falls where the log has it')
-    : plain('steady', 'as after a long time at these rates');
+    ? plainEstimate(
+        'together',
+        'all entries are loaded at the start, so that the first expiry happens when it does in the log',
+      )
+    : plainEstimate('steady', 'the cache starts warm, as after a long time at these rates');
 }
 
 /**
@@ -168,8 +185,8 @@ function waitersIn({ log, dialect }: Analysis): number {
   return waiters;
 }
 
-/** By whether more requests were seen to wait for another's load, or to repeat it. */
-function coalesceOf(analysis: Analysis, sharing: string): Figure<string> {
+/** Decides by whether more requests waited for another request's load, or repeated it. */
+function coalesceOf(analysis: Analysis, sharing: string): Estimate<string> {
   // As a queue drains, its calls also end together, so a herd in one says nothing of sharing.
   const herds = analysis.episodes.flatMap(({ from, causes, bystanders }) => [
     ...causes.filter(isHerd),
@@ -178,9 +195,12 @@ function coalesceOf(analysis: Analysis, sharing: string): Figure<string> {
   const membersOf = (shared: boolean) =>
     sum(herds.map(({ kind, rows }) => ((kind === 'waiters' || kind === 'one per node') === shared ? rows.length : 0)));
   const [waiters, repeaters] = [waitersIn(analysis) + membersOf(true), membersOf(false)];
-  if (waiters >= Math.max(HERD.leastSize, repeaters)) return plain(sharing, "requests waited for another's load");
-  return plain(
+  if (waiters >= Math.max(HERD.leastSize, repeaters))
+    return plainEstimate(sharing, "requests were seen to wait for another request's load");
+  return plainEstimate(
     'none',
-    repeaters > 0 ? 'misses of one key overlapped' : guess("no request was seen to wait for another's load"),
+    repeaters > 0
+      ? 'several requests loaded the same key at the same time'
+      : guess("no request was seen to wait for another request's load"),
   );
 }

@@ -1,17 +1,17 @@
 import { mean, percentile, sum } from '../../../../shared/stats/numbers.ts';
-import { leastError } from '../../../../shared/stats/search.ts';
+import { goldenSectionSearch } from '../../../../shared/stats/search.ts';
 import type { Calls, Model } from './calls.ts';
 import type { Kind } from './kinds.ts';
 import type { Capacity } from './replay.ts';
 
-/** Close enough together that the best of them lies on the slope to the true size, which is then sought. */
+/** A coarse grid of sizes. The best of them is close enough to the true size for a local search to find it. */
 const SIZES = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 50, 64, 80, 100, 128, 160, 200, 300, 500];
 const CORES = [1, 2, 4, 8, 16, 32, 64];
 /** A cost is sought from this share of its kind's quickest answer up to twice that answer. */
 const COST_SEARCH = { leastShare: 1 / 512, mostShare: 2, steps: 10, lastSteps: 18 };
-/** A call that ran alone shows its cost directly. But there are few, and a first one is often slower than the rest. */
+/** A call that ran alone shows its cost directly. It weighs little, since such calls are few and a first one is often slow. */
 const LONE_CALL_WEIGHT = 0.2;
-/** A model must replay the log better by this much, in parts and in all, to be preferred to a simpler one. */
+/** A model must lower the error by both this share and this amount to be preferred to a simpler one. */
 const BETTER = { share: 0.85, error: 0.01 };
 
 export interface Fit extends Model {
@@ -26,7 +26,7 @@ export interface Found extends Fit {
 
 export interface FitTask {
   episodes: Calls[];
-  /** With the kinds whose cost is sought at the quickest answer that they got. */
+  /** The cost of each kind. For the kinds in `sought`, it is their quickest answer, from which the search starts. */
   costsMs: Map<Kind, number>;
   sought: Kind[];
   /** What the user has said, or the log has ruled out. */
@@ -37,9 +37,9 @@ const isClearlyBetter = (one: Fit, other: Fit) => one.error < BETTER.share * oth
 const bestOf = (fits: Fit[]) => fits.reduce((a, b) => (b.error < a.error ? b : a));
 
 /**
- * Finds the capacity at which the log's own calls, replayed, wait as long as they did. That tells a queue from shared
- * cores: in a queue the first calls run at full speed and each later one waits longer, and on shared cores all the calls
- * that run together are slow alike, the first included.
+ * Finds the capacity at which a replay of the log's calls gives the latencies that they really had. That distinguishes
+ * a queue from shared cores. In a queue, the first calls run at full speed and each later one waits longer. On shared
+ * cores, all calls that run together are equally slow, including the first.
  */
 export class OriginFit {
   readonly #sizes: number[];
@@ -112,6 +112,6 @@ export class OriginFit {
       return { ...model, error: ofReplay + LONE_CALL_WEIGHT * mean(ofLoneCalls) };
     }
     const { leastShare, mostShare } = COST_SEARCH;
-    return sought.length === 0 ? at(0) : leastError(Math.log(leastShare), Math.log(mostShare), steps, at);
+    return sought.length === 0 ? at(0) : goldenSectionSearch(Math.log(leastShare), Math.log(mostShare), steps, at);
   }
 }

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseDuration } from '../../../../shared/stats/format.ts';
+import { parseDuration } from '../../../../shared/stats/duration.ts';
 import { expectWithin } from '../../../../test/cases.ts';
 import { attemptsOf } from '../../../../test/corpus/simulate.ts';
 import { loggedOf } from '../../../../test/corpus/systems.ts';
 import { writeLog } from '../../../../test/corpus/write-log.ts';
 import { diagnosis } from '../../../../test/logs.ts';
 import { compare } from './compare.ts';
-import { plain } from './figure.ts';
+import { plainEstimate } from './estimate.ts';
 import { impliedScenario } from './implied-scenario.ts';
 
 /** A system's log, as an application or as nginx writes it. */
@@ -68,7 +68,7 @@ test('a run that disagrees names the figure to correct', async () => {
   const read = await diagnosis(await logOf({ ...BUSY, origin: { cores: 1, pool: 40 } }));
   const implied = impliedScenario(read);
   const text = () => implied.text().replace('cores: 1 ', 'cores: 2 ');
-  implied.figures.set('origin.cores', plain(2, 'spoilt'));
+  implied.figures.set('origin.cores', plainEstimate(2, 'spoilt'));
   const { agrees, correct, sentence } = await compare(read.analysis, { ...implied, text }, () => {});
-  expect([agrees, correct, sentence]).toEqual([false, 'origin.cores', expect.stringContaining('with 1 in place of 2')]);
+  expect([agrees, correct, sentence]).toEqual([false, 'origin.cores', expect.stringContaining('with 1 instead of 2')]);
 });

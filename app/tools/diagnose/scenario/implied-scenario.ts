@@ -6,13 +6,13 @@ import { InputError, quote } from '../../../../shared/params/input-error.ts';
 import { and } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { CannotRunError } from '../../../../shared/system/cannot-run.ts';
-import { pathOfSet, planScenario } from '../../scenario-plan.ts';
+import { pathOfSet, planScenario } from '../../scenarios/plan-scenario.ts';
 import type { Diagnosis } from '../diagnose-log.ts';
 import { whenOf } from '../incident/times.ts';
 import type { Row, Rows } from '../log/rows.ts';
 import { DISAGREES } from './disagreement.ts';
 import { draftOf, type Estimates, namesOf } from './draft.ts';
-import { type Figure, figuresIn, type Group, linesOf } from './figure.ts';
+import { type Estimate, figuresIn, type Group, linesOf } from './estimate.ts';
 import { kindsOf } from './kinds.ts';
 import { type Given, type OriginFigures, originOf, unfittedOrigin } from './origin-figures.ts';
 import { withPresumedStatuses } from './presumed.ts';
@@ -23,14 +23,14 @@ import { type Window, windowOf } from './window.ts';
 const FEWEST_REQUESTS = 10;
 
 export interface ImpliedScenario {
-  /** The file. That it disagrees with its log goes into the title, because every run and all advice repeats that. */
+  /** The file's text. A disagreement with the log goes into its title, because every run and all advice shows that. */
   text(agrees?: boolean): string;
   window: Window;
   timeoutMs: number;
   /** The log's requests that it plays again, by the name of their traffic. */
   traffics: Map<string, Rows>;
   /** What was estimated, and not given, by key. */
-  figures: Map<string, Figure<unknown>>;
+  figures: Map<string, Estimate<unknown>>;
 }
 
 /** The system that a log implies. `sets` are what the user knows of it, and the rest is fitted around those. */
@@ -40,7 +40,7 @@ export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: strin
   const worst = [...told.keys()].filter(({ causes }) => causes.length > 0);
   if (!log.has.cache && worst.length === 0)
     throw new CannotRunError(
-      'No scenario was written. The log has no cache status, and its times do not show what is cached.',
+      'No scenario was written. The log has no cache status, and its durations do not show what is cached. Add the cache status to the log.',
     );
   const kinds = kindsOf(analysis);
   const names = namesOf(kinds);
@@ -61,7 +61,7 @@ export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: strin
   const first = estimatesWith(unfittedOrigin(analysis, kinds), timeoutOf(analysis));
   const firstTraffics = trafficsIn(first.window);
   if (sum(Array.from(firstTraffics.values(), (rows) => rows.length)) < FEWEST_REQUESTS)
-    throw new CannotRunError('No scenario was written, because the log has too few requests.');
+    throw new CannotRunError('No scenario was written, because the log has too few requests. Give a longer log.');
   refuseUnknownTraffics(sets, [...firstTraffics.keys()]);
   const keys = sets.map((set) => pathOfSet(set).join('.'));
   const isSet = (key: string) => keys.some((each) => `${key}.`.startsWith(`${each}.`) || each.startsWith(`${key}.`));
@@ -91,7 +91,10 @@ export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: strin
 function refuseUnknownTraffics(sets: string[], names: string[]): void {
   for (const [part, name, key] of sets.map(pathOfSet))
     if (part === 'traffic' && key !== undefined && !names.includes(String(name)))
-      throw new InputError('set', `names the traffic ${quote(String(name))}, but this log's are ${and.format(names)}.`);
+      throw new InputError(
+        'set',
+        `names the traffic ${quote(String(name))}, but the kinds of traffic in this log are ${and.format(names)}.`,
+      );
 }
 
 function givenIn(
@@ -117,8 +120,8 @@ function fileOf(draft: Group, window: Window, agrees: boolean, sets: string[], g
   const what = window.cause ? `A ${window.cause.mode} incident` : 'Traffic';
   const file = parseDocument(
     [
-      `# What an access log implies, from ${from} to ${to}.`,
-      '# Correct each figure that you know better, above all the guesses. Retries are in the rates: a log does not mark them.',
+      `# This scenario was fitted to an access log, from ${from} to ${to}.`,
+      '# Correct every value that you know better, especially the guesses. The rates include retries, since a log does not mark them.',
       `title: ${what} from an access log${agrees ? '' : `, with which it ${DISAGREES} until you correct it`}`,
       ...linesOf(draft),
     ].join('\n'),

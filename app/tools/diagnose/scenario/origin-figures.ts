@@ -3,7 +3,7 @@ import { mean, percentile, sum } from '../../../../shared/stats/numbers.ts';
 import type { Analysis, Episode } from '../incident/episodes.ts';
 import { groupsOf, lowestOf, type Row, where } from '../log/rows.ts';
 import { Calls, type Model } from './calls.ts';
-import { type Figure, guess, plain, time } from './figure.ts';
+import { durationEstimate, type Estimate, guess, plainEstimate } from './estimate.ts';
 import { OriginFit } from './fit-origin.ts';
 import type { Kind, Kinds } from './kinds.ts';
 import type { Capacity } from './replay.ts';
@@ -15,7 +15,7 @@ const FEWEST_CALM_ANSWERS = 5;
 const ENOUGH_FOR_A_SPREAD = 50;
 /** Percentiles of a standard normal. */
 const [Z_90, Z_99] = [1.282, 2.326];
-/** A fit replays its calls some two thousand times, and should take a few seconds. */
+/** A fit replays its calls about two thousand times, and should take only a few seconds. */
 const MOST_FITTED = { calls: 3000, episodes: 4 };
 const MOST_REPLAYED_CALLS = 100_000;
 
@@ -26,44 +26,49 @@ export interface Given extends Partial<Capacity> {
 
 export interface OriginFigures {
   /** Each value is the mean, in milliseconds. */
-  costs: Map<Kind, Figure>;
+  costs: Map<Kind, Estimate>;
   /** For all replicas together. Each is left out if it set no limit, or was given. */
-  cores?: Figure;
-  pool?: Figure;
-  workers?: Figure;
+  cores?: Estimate;
+  pool?: Estimate;
+  workers?: Estimate;
   /** When a request's call ended, which for one that timed out only the fitted model can tell. */
   endOf(row: Row): number;
 }
 
 /** Undefined if too few were answered in calm times. */
-function calmCostOf({ calmMs }: Kind): Figure | undefined {
+function calmCostOf({ calmMs }: Kind): Estimate | undefined {
   if (calmMs.length < FEWEST_CALM_ANSWERS) return undefined;
   const [p50, p90] = [percentile(calmMs, 50), percentile(calmMs, 90)];
-  const how = `${plural(calmMs.length, 'answer')} of the origin in calm times`;
-  if (p90 < 1.5 * p50 || p50 < 1) return time(p50, `the median of ${how}`);
-  if (calmMs.length < ENOUGH_FOR_A_SPREAD) return time(mean(calmMs), `the mean of ${how}`);
+  const how = `${plural(calmMs.length, 'call')} to the origin while it was not overloaded`;
+  if (p90 < 1.5 * p50 || p50 < 1) return durationEstimate(p50, `the median of ${how}`);
+  if (calmMs.length < ENOUGH_FOR_A_SPREAD) return durationEstimate(mean(calmMs), `the mean of ${how}`);
   // The log's own p99 is that of slow clients and of small queues, as much as of the query.
   const sigma = Math.log(p90 / p50) / Z_90;
   const [value, p99] = [p50 * Math.exp(sigma ** 2 / 2), p50 * Math.exp(Z_99 * sigma)];
-  return { value, written: `{ p50: ${time(p50, '').written}, p99: ${time(p99, '').written} }`, how: `from ${how}` };
+  return {
+    value,
+    written: `{ p50: ${durationEstimate(p50, '').written}, p99: ${durationEstimate(p99, '').written} }`,
+    how: `from ${how}`,
+  };
 }
 
 /** What can be said without a fit. Its pool only makes a first draft of the scenario valid. */
 export function unfittedOrigin({ log }: Analysis, kinds: Kinds): OriginFigures {
-  function costOf(kind: Kind): Figure {
+  function costOf(kind: Kind): Estimate {
     const calls = where(kind.rows, log.reachedOrigin);
     const answers = where(calls, (row) => !log.hasFailed(row));
-    if (!log.has.duration) return time(GUESSED_COST_MS, guess('the log has no request times'));
-    if (calls.length === 0) return time(GUESSED_COST_MS, guess('none of these reached the origin in the log'));
+    if (!log.has.duration) return durationEstimate(GUESSED_COST_MS, guess('the log has no request durations'));
+    if (calls.length === 0)
+      return durationEstimate(GUESSED_COST_MS, guess('none of these requests reached the origin in the log'));
     return (
       calmCostOf(kind) ??
-      time(
+      durationEstimate(
         lowestOf(answers.length > 0 ? answers : calls, log.duration),
-        guess(`the quickest of only ${plural(calls.length, 'call')}`),
+        guess(`it comes from only ${plural(calls.length, 'call')}, so it is unreliable`),
       )
     );
   }
-  return { costs: new Map(kinds.all.map((kind) => [kind, costOf(kind)])), pool: plain(1, ''), endOf: log.end };
+  return { costs: new Map(kinds.all.map((kind) => [kind, costOf(kind)])), pool: plainEstimate(1, ''), endOf: log.end };
 }
 
 /** `worst` is the episodes that have a cause, the worst first. */
@@ -99,31 +104,35 @@ export function originOf(
     given: { ...given, workers: given.workers ?? (withHits ? undefined : Infinity) },
   }).find();
 
-  const replayed = `a replay of ${formatNumber(sum(episodes.map(({ rows }) => rows.length)))} of the log's requests gives the waits that they had`;
+  const replayed = `replaying ${formatNumber(sum(episodes.map(({ rows }) => rows.length)))} of the log's requests reproduces their latencies`;
   const costs = new Map(unfitted.costs);
   const costHow = fit.isCoresSure
     ? `at this cost, ${replayed}`
-    : guess('it rests on the cores, and twice the cores would mean twice the cost');
-  const neverEnded = guess('none of these calls was seen to end. This is twice the least that explains that');
+    : guess('it depends on origin.cores. With twice the cores, it would be twice as high');
+  const neverEnded = guess(
+    'none of these calls finished in the log. This is twice the lowest cost at which none of them would finish',
+  );
   for (const kind of sought) {
     const hasEnded =
       !log.between(first.from + log.resolutionMs, Infinity, kind.rows).every(log.hasFailed) ||
       kind.rows.some((row) => log.isMiss(row) && !log.hasFailed(row));
     const ms = fit.costsMs.get(kind) as number;
-    costs.set(kind, hasEnded ? time(ms, costHow) : time(2 * ms, neverEnded));
+    costs.set(kind, hasEnded ? durationEstimate(ms, costHow) : durationEstimate(2 * ms, neverEnded));
   }
   const figureOf = (part: keyof Capacity, how: string) =>
-    given[part] || fit[part] === Infinity ? undefined : plain(fit[part], how);
+    given[part] || fit[part] === Infinity ? undefined : plainEstimate(fit[part], how);
   const figures = {
     costs,
     cores: figureOf(
       'cores',
       fit.isCoresSure
-        ? 'calls slowed each other down about this much. This and the costs may both be twice too high, so give --set origin.cores if you know it'
-        : guess('calls slowed each other down, but the log shows only cost divided by cores. Give --set origin.cores'),
+        ? 'this many cores explain how much the calls slowed each other down. Both this number and the query costs may be too high by a factor of two, so give --set origin.cores if you know it'
+        : guess(
+            'calls slowed each other down, but the log reveals only the ratio of query cost to cores, not the number of cores. Give --set origin.cores',
+          ),
     ),
     pool: figureOf('pool', `calls queued. With this many connections, ${replayed}`),
-    workers: figureOf('workers', `hits had to wait too. With this many workers, ${replayed}`),
+    workers: figureOf('workers', `even cache hits had to wait. With this many workers, ${replayed}`),
     endOf: endsOf(analysis, kinds, worst, timeout, fit),
   };
   return fit.cores === Infinity && fit.pool === Infinity ? withRoomToSpare(figures, analysis, given) : figures;
@@ -139,8 +148,8 @@ function withRoomToSpare(figures: OriginFigures, { log }: Analysis, given: Given
     while ((ends[ended] ?? Infinity) <= log.time(row)) ended++;
     atOnce = Math.max(atOnce, begun + 1 - ended);
   }
-  const why = `the log shows no limit of the origin, which had up to about ${formatNumber(atOnce)} calls at once. This is twice that`;
-  return { ...figures, pool: plain(2 * atOnce, guess(why)) };
+  const why = `the origin never reached a limit in the log. It had up to about ${formatNumber(atOnce)} calls at once, and this is twice that`;
+  return { ...figures, pool: plainEstimate(2 * atOnce, guess(why)) };
 }
 
 function endsOf(

@@ -10,7 +10,7 @@ export const routesOf = (log: AccessLog, holds: (row: Row) => boolean) =>
 
 /** Marks all that arrived from the first of some rows until the last of them had ended. */
 export function markUnsettled(log: AccessLog, rows: Rows, marks: Uint8Array): void {
-  for (const row of log.between(log.time(rows[0] as Row) - 2 * log.doubtMs, highestOf(rows, log.end) + 1))
+  for (const row of log.between(log.time(rows[0] as Row) - 2 * log.timeErrorMs, highestOf(rows, log.end) + 1))
     marks[row] = 1;
 }
 

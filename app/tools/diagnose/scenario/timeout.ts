@@ -1,15 +1,16 @@
-import { formatMs, formatNumber } from '../../../../shared/stats/format.ts';
+import { formatDuration } from '../../../../shared/stats/duration.ts';
+import { formatNumber } from '../../../../shared/stats/format.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import { type Analysis, isHerd } from '../incident/episodes.ts';
 import { countOf, highestOf, type Row, sampleOf, where } from '../log/rows.ts';
-import { type Figure, guess, time } from './figure.ts';
+import { durationEstimate, type Estimate, guess } from './estimate.ts';
 
 /** Timers fire a little late under load. */
 const TIMER_TOLERANCE = 0.05;
 const FEWEST_TIMEOUTS = 3;
 const GUESSED_TIMEOUT_MS = 10_000;
 
-export interface Timeout extends Figure {
+export interface Timeout extends Estimate {
   /** A request that timed out was logged then, so the log does not say how long its call took. */
   cutsDurations: boolean;
   /** Whoever fills the cache gave up too, so a late answer was not stored. */
@@ -34,7 +35,7 @@ export function timeoutOf(analysis: Analysis): Timeout {
   const alike = countOf(timedOut, (row) => Math.abs(log.duration(row) - usualMs) <= TIMER_TOLERANCE * usualMs);
   const haveLeft = countOf(timedOut, log.clientLeft) > timedOut.length / 2;
   if (alike >= Math.max(FEWEST_TIMEOUTS, timedOut.length / 2)) {
-    const figure = time(usualMs, `${formatNumber(alike)} of the requests that failed did so after this long`);
+    const figure = durationEstimate(usualMs, `${formatNumber(alike)} of the failed requests took about this long`);
     return { ...figure, cutsDurations: true, dropsLateAnswers: !haveLeft && !storesLateAnswers(analysis) };
   }
 
@@ -46,9 +47,9 @@ export function timeoutOf(analysis: Analysis): Timeout {
   ];
   // A server that notices only when it answers that its client has left logs the whole time.
   if (haveLeft && timedOut.length >= FEWEST_TIMEOUTS) {
-    const how = `answers came after up to ${formatMs(longestMs)}, and clients had left from ${formatMs(quickestFailureMs)} on`;
-    return { ...time(Math.sqrt(Math.min(longestMs, quickestFailureMs) * quickestFailureMs), how), ...seen };
+    const how = `the slowest answer took ${formatDuration(longestMs)}, and the quickest request whose client had left took ${formatDuration(quickestFailureMs)}`;
+    return { ...durationEstimate(Math.sqrt(Math.min(longestMs, quickestFailureMs) * quickestFailureMs), how), ...seen };
   }
-  const why = `no timeout shows in the log${log.has.duration ? `, whose slowest answer took ${formatMs(longestMs)}` : ''}`;
-  return { ...time(Math.max(GUESSED_TIMEOUT_MS, 2 * longestMs), guess(why)), ...seen };
+  const why = `no timeout shows in the log${log.has.duration ? `, whose slowest answer took ${formatDuration(longestMs)}` : ''}`;
+  return { ...durationEstimate(Math.max(GUESSED_TIMEOUT_MS, 2 * longestMs), guess(why)), ...seen };
 }

@@ -1,10 +1,11 @@
-import { formatMs, plural } from '../../../../shared/stats/format.ts';
+import { formatDuration } from '../../../../shared/stats/duration.ts';
+import { formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { mean, percentile, sum, times } from '../../../../shared/stats/numbers.ts';
-import { firstWhere } from '../../../../shared/stats/search.ts';
+import { binarySearch } from '../../../../shared/stats/search.ts';
 import { type Analysis, isHerd } from '../incident/episodes.ts';
-import type { AccessLog, Stretch } from '../log/access-log.ts';
+import type { AccessLog, TimeRange } from '../log/access-log.ts';
 import { type Row, where } from '../log/rows.ts';
-import { type Figure, type Group, plain, rounded } from './figure.ts';
+import { type Estimate, type Group, plainEstimate, rounded } from './estimate.ts';
 import type { Kind } from './kinds.ts';
 
 /** Times the key's usual rate. */
@@ -14,7 +15,7 @@ const MOST_KEYS = 50_000;
 const SKEW_STEP = 0.05;
 
 /** When a kind's requests come. A hot key's herd that is far bigger than its rate explains was a crowd. */
-export function demandOf(analysis: Analysis, kind: Kind, window: Stretch): Group {
+export function demandOf(analysis: Analysis, kind: Kind, window: TimeRange): Group {
   const { log, episodes } = analysis;
   const all = log.between(window.from, window.to, kind.rows);
   const herds = episodes
@@ -45,12 +46,12 @@ export function demandOf(analysis: Analysis, kind: Kind, window: Stretch): Group
   const crowd = `{ size: ${members.size}, at: ${at}, within: ${ms(mean(herds.map(({ gatheringMs }) => gatheringMs)))}${batches} }`;
   return {
     rps: others.length > 0 && rateOf(log, others, window),
-    crowd: plain(crowd, 'they came far faster than at other times'),
+    crowd: plainEstimate(crowd, 'these requests arrived much faster than usual'),
   };
 }
 
 /** One rate, or a rate for each part of the time if they differ by more than chance and by enough to matter. */
-function rateOf(log: AccessLog, rows: Uint32Array, { from, to }: Stretch): Figure {
+function rateOf(log: AccessLog, rows: Uint32Array, { from, to }: TimeRange): Estimate {
   const value = (1000 * rows.length) / (to - from);
   const partMs = Math.max(2000, Math.round((to - from) / PARTS / 1000) * 1000);
   const counts = times(
@@ -58,26 +59,28 @@ function rateOf(log: AccessLog, rows: Uint32Array, { from, to }: Stretch): Figur
     (part) => log.between(from + part * partMs, from + (part + 1) * partMs, rows).length,
   );
   const usual = mean(counts);
-  const how = `${plural(rows.length, 'request')} in ${formatMs(to - from)}`;
+  const how = `${plural(rows.length, 'request')} in ${formatDuration(to - from)}`;
   // Times that are cut to the second may move half a second's requests into the next part.
-  const allowed = Math.max(5 * Math.sqrt(usual), usual * (0.25 + log.doubtMs / partMs));
+  const allowed = Math.max(5 * Math.sqrt(usual), usual * (0.25 + log.timeErrorMs / partMs));
   if (counts.every((count) => Math.abs(count - usual) <= allowed))
     return { value, written: String(rounded(value)), how };
   const points = counts.map((count, part) => `${((part + 0.5) * partMs) / 1000}s: ${rounded((1000 * count) / partMs)}`);
   return {
     value,
     written: `{ 0s: ${rounded((1000 * (counts[0] ?? 0)) / partMs)}, ${points.join(', ')} }`,
-    how: `${how}, counted in steps of ${formatMs(partMs)}`,
+    how: `${how}, counted in steps of ${formatDuration(partMs)}`,
   };
 }
 
 /** Requests that come at random vary from one second to the next by about the root of their number. */
-function arrivalsOf({ log, trouble }: Analysis, rows: Uint32Array, { from, to }: Stretch): Figure<string> {
+function arrivalsOf({ log, trouble }: Analysis, rows: Uint32Array, { from, to }: TimeRange): Estimate<string> {
   const seconds = times(
     Math.min(600, Math.floor((to - from) / 1000)),
     (second) => Math.ceil(from / 1000 + second) * 1000,
   );
-  const calm = seconds.filter((at) => !trouble.spells.some((spell) => at > spell.from - 2000 && at < spell.to + 2000));
+  const calm = seconds.filter(
+    (at) => !trouble.periods.some((period) => at > period.from - 2000 && at < period.to + 2000),
+  );
   const counts = calm.map((at) => log.between(at, at + 1000, rows).length);
   const usual = percentile(counts, 50);
   const isEven =
@@ -89,21 +92,24 @@ function arrivalsOf({ log, trouble }: Analysis, rows: Uint32Array, { from, to }:
     ) <
       0.4 * Math.sqrt(usual);
   return isEven
-    ? plain('even', 'each second had nearly the same number')
-    : plain('poisson', 'the requests in each second varied at least as much as random arrivals do');
+    ? plainEstimate('even', 'each second had nearly the same number of requests')
+    : plainEstimate('poisson', 'the requests in each second varied at least as much as random arrivals do');
 }
 
 /** How many keys, and the skew at which the top tenth of them get the share of requests that they got. */
-export function keysOf(log: AccessLog, rows: Uint32Array): { keys: Figure<number | string>; skew?: Figure } {
+export function keyEstimatesOf(
+  log: AccessLog,
+  rows: Uint32Array,
+): { keys: Estimate<number | string>; skew?: Estimate } {
   const byKey = new Map<number, number>();
   for (const row of rows) byKey.set(log.key(row), (byKey.get(log.key(row)) ?? 0) + 1);
   const counts = [...byKey.values()].sort((a, b) => b - a);
   const keys = Math.min(counts.length, MOST_KEYS);
-  const seen = plain(
+  const seen = plainEstimate(
     keys,
     keys < counts.length
-      ? `the log has ${counts.length}, which is more than this run needs`
-      : 'different URLs in the log',
+      ? `the log has ${formatNumber(counts.length)} different URLs, but this many are enough for the simulation`
+      : 'the number of different URLs in the log',
   );
   if (keys < 10) return { keys: seen };
 
@@ -115,6 +121,9 @@ export function keysOf(log: AccessLog, rows: Uint32Array): { keys: Figure<number
     const weights = times(keys, (rank) => (rank + 1) ** -skew);
     return sum(weights.slice(0, top)) / sum(weights);
   };
-  const skew = rounded(firstWhere(3 / SKEW_STEP, (step) => shareAt((step + 0.5) * SKEW_STEP) >= share) * SKEW_STEP);
-  return { keys: seen, skew: plain(skew, 'from the share of requests that the top tenth of them got') };
+  const skew = rounded(binarySearch(3 / SKEW_STEP, (step) => shareAt((step + 0.5) * SKEW_STEP) >= share) * SKEW_STEP);
+  return {
+    keys: seen,
+    skew: plainEstimate(skew, 'from the share of requests that went to the most popular 10% of keys'),
+  };
 }

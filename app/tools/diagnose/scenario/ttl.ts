@@ -1,9 +1,9 @@
-import { HOUR_MS } from '../../../../shared/model/scenario/values.ts';
-import { formatMs, plural } from '../../../../shared/stats/format.ts';
+import { formatDuration, HOUR_MS } from '../../../../shared/stats/duration.ts';
+import { plural } from '../../../../shared/stats/format.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import { type Analysis, isWave } from '../incident/episodes.ts';
 import type { Row } from '../log/rows.ts';
-import { type Figure, guess, time } from './figure.ts';
+import { durationEstimate, type Estimate, guess } from './estimate.ts';
 import type { Kind, Kinds } from './kinds.ts';
 
 const SAMPLE = 50_000;
@@ -15,7 +15,7 @@ interface Lives {
 }
 
 /** The TTL of each kind that is cached, from how long its entries lasted. `storedBy` is NaN for a miss that stored nothing. */
-export function ttlsOf({ log, episodes }: Analysis, kinds: Kinds, storedBy: (row: Row) => number): Map<Kind, Figure> {
+export function ttlsOf({ log, episodes }: Analysis, kinds: Kinds, storedBy: (row: Row) => number): Map<Kind, Estimate> {
   // An entry that a crash ended says nothing of its TTL.
   const crashes = episodes.flatMap(({ causes }) =>
     causes.filter(isWave).flatMap(({ mode, sign, from }) => (mode === 'cache-crash' || sign === 'none' ? from : [])),
@@ -34,7 +34,7 @@ export function ttlsOf({ log, episodes }: Analysis, kinds: Kinds, storedBy: (row
       const since = storedAt ?? Infinity;
       const hasExpired =
         lastHitAt > since &&
-        at > since + 2 * log.doubtMs &&
+        at > since + 2 * log.timeErrorMs &&
         !crashes.some((crash) => since < crash && crash < at + 2000);
       if (hasExpired && own.lives.length < SAMPLE) own.lives.push({ hitMs: lastHitAt - since, missMs: at - since });
       if (hasExpired) storedAt = undefined;
@@ -46,10 +46,10 @@ export function ttlsOf({ log, episodes }: Analysis, kinds: Kinds, storedBy: (row
   return new Map(cached.map((kind) => [kind, ttlOf(seen.get(kind) as Lives)]));
 }
 
-function ttlOf({ lives, longestHitMs }: Lives): Figure {
+function ttlOf({ lives, longestHitMs }: Lives): Estimate {
   if (lives.length === 0) {
-    const why = `no entry was seen to be stored and then to expire, and one lasted ${formatMs(Math.round(longestHitMs))}`;
-    return time(Math.max(HOUR_MS, 2 * longestHitMs), guess(why));
+    const why = `the log never shows an entry being stored and then expiring. One was still cached after ${formatDuration(Math.round(longestHitMs))}`;
+    return durationEstimate(Math.max(HOUR_MS, 2 * longestHitMs), guess(why));
   }
   // The expiry lies between the last hit and the next miss. The keys that are asked for most show it most closely.
   const closest = lives
@@ -59,5 +59,8 @@ function ttlOf({ lives, longestHitMs }: Lives): Figure {
     closest.map(({ hitMs, missMs }) => (hitMs + missMs) / 2),
     50,
   );
-  return time(ttlMs, `from storing an entry until it missed again, seen ${plural(lives.length, 'time')}`);
+  return durationEstimate(
+    ttlMs,
+    `the time from storing an entry until its next miss, observed ${plural(lives.length, 'time')}`,
+  );
 }

@@ -1,7 +1,7 @@
 import { type Analysis, type Cause, type Episode, isHerd } from '../incident/episodes.ts';
-import type { Stretch } from '../log/access-log.ts';
+import type { TimeRange } from '../log/access-log.ts';
 import { type Row, runsOf } from '../log/rows.ts';
-import type { Figure } from './figure.ts';
+import type { Estimate } from './estimate.ts';
 import type { Kind, Kinds } from './kinds.ts';
 
 /** Advice runs a scenario dozens of times, and should take a minute or so. */
@@ -13,12 +13,12 @@ const TAIL_MS = 5000;
 const LONG_SILENCE_MS = 60_000;
 
 /** The part of the log that the scenario plays again. */
-export interface Window extends Stretch {
+export interface Window extends TimeRange {
   /** Of its worst episode. */
   cause?: Cause;
   /** For an expiry: the kinds whose entries are loaded at the start, and run out together. */
   expiring: Kind[];
-  /** Those need this TTL in place of their own, because the log does not reach back a whole one, or that is too long to run. */
+  /** Replaces their TTL, if the log does not reach back a whole TTL, or that would take too long to simulate. */
   shortenedTtlMs?: number;
   /** They miss from the very start of the log. */
   startsCold?: boolean;
@@ -30,7 +30,7 @@ export function windowOf(
   { log, episodes }: Analysis,
   kinds: Kinds,
   worst: Episode | undefined,
-  ttls: Map<Kind, Figure>,
+  ttls: Map<Kind, Estimate>,
 ): Window {
   // A stray line, or a pause, must not thin the rates.
   const parts = [...runsOf(log.byTime, (row, previous) => log.time(row) - log.time(previous) < LONG_SILENCE_MS)];
@@ -38,7 +38,7 @@ export function windowOf(
     parts.find((rows) => worst && log.time(rows.at(-1) as Row) >= worst.to) ??
     parts.reduce((a, b) => (b.length > a.length ? b : a));
   const [start, end] = [log.time(part[0] as Row), log.time(part.at(-1) as Row) + 1];
-  const fits = ({ from, to }: Stretch) => to - from <= MOST.ms && log.between(from, to).length <= MOST.requests;
+  const fits = ({ from, to }: TimeRange) => to - from <= MOST.ms && log.between(from, to).length <= MOST.requests;
   const cut = (from: number, to: number) =>
     Math.min(to, end, from + MOST.ms, log.time(log.between(from, to)[MOST.requests] ?? (part.at(-1) as Row)) + 1);
   if (!worst) return { from: start, to: Math.max(start + 1000, cut(start, end)), expiring: [] };

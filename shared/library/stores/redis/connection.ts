@@ -10,7 +10,7 @@ import { urlLink } from './url-link.ts';
 export type Argument = Word | number;
 
 export interface RedisConnectionOptions {
-  /** How long a server may send nothing before it counts as down. Default 1,000. */
+  /** How long a server may send nothing before it counts as down. The default is 1,000. */
   timeoutMs?: number;
 }
 

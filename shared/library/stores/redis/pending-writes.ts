@@ -16,7 +16,7 @@ export class PendingWrites {
     return [...this.#newest.keys()];
   }
 
-  /** `send` answers false if it stopped because it was overtaken. */
+  /** `send` returns false if it stopped because it was overtaken. */
   run(key: string, isUpload: boolean, send: (isOvertaken: () => boolean) => Promise<boolean>): Promise<void> {
     const write: Write = { done: Promise.resolve(), isUpload };
     const earlier = this.#newest.get(key);

@@ -9,7 +9,7 @@ const PIECES_AT_ONCE = 4;
 
 /**
  * Sends all of `bytes` but the last piece, under keys that begin with `start`. `store` is then given the last piece
- * and those keys, and answers whether it has joined them into an entry.
+ * and those keys, and returns whether it has joined them into an entry.
  */
 export async function inPieces(
   redis: RedisConnection,

@@ -45,7 +45,7 @@ export class ReadBatcher<V> {
 
   readonly #askAlone = async (name: string): Reading<V> => {
     const now = this.clock.now();
-    // The time first: a write in between can then date its new value wrongly, but never rejuvenate the old one.
+    // The TTL is read first. A write in between can then get a wrong age, but the old value can never look newer.
     const [remainingMs, bytes] = (await this.redis.commands([
       ['PTTL', name],
       ['GET', name],

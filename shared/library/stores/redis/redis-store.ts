@@ -1,4 +1,4 @@
-import { check, checkOptions } from '../../options.ts';
+import { checkOption, checkOptions } from '../../options.ts';
 import type { Clock } from '../../time/clock.ts';
 import { liveClock } from '../../time/live-clock.ts';
 import { uniqueId } from '../../time/random.ts';
@@ -17,7 +17,7 @@ type Script = keyof typeof SCRIPTS;
 
 /** On a Cluster, half of a hash tag in the prefix would take the place of ours. */
 const aClusterPrefix = {
-  wants: 'free of "{" on a Cluster, but for a whole hash tag such as "{shop}"',
+  wants: 'text with no "{" on a Cluster, unless the "{" begins a complete hash tag such as "{shop}"',
   holds: (prefix: unknown) => /^[^{]*($|\{[^}]+\})/.test(String(prefix)),
 };
 
@@ -36,7 +36,7 @@ export class RedisStore<V = unknown> implements ListableStore<V> {
     this.#prefix = this.#redis.keyPrefix + prefix;
     this.#clock = clock;
     this.#reads = new ReadBatcher(this.#redis, clock);
-    if (this.#redis.isCluster) check('RedisStore', 'prefix', this.#prefix, aClusterPrefix);
+    if (this.#redis.isCluster) checkOption('RedisStore', 'prefix', this.#prefix, aClusterPrefix);
   }
 
   get(key: string): Promise<Entry<V> | undefined> {

@@ -6,7 +6,7 @@ import { bytesReadBy, nodeRedisTooOld, sendOn } from './node-redis-link.ts';
 
 /** A link of our own. It connects on first use and again after a failure, and keeps no process alive. */
 export function urlLink(url: string): Link {
-  const address = addressOf(url);
+  const address = redisAddressOf(url);
   let session: Session | undefined;
 
   async function send(commands: Word[][]): Promise<unknown[]> {
@@ -90,7 +90,7 @@ function clientFor({ createClient }: NodeRedis, url: string, signal: AbortSignal
 }
 
 /** The host and port alone: safe to show. */
-export function addressOf(url: string): string {
+export function redisAddressOf(url: string): string {
   const redis = nodeRedis();
   try {
     // The client's own parser, so that whatever passes here can also connect.

@@ -1,5 +1,5 @@
 import Database from 'better-sqlite3';
-import { check, checkOptions, is, optional, type Rule } from '../../options.ts';
+import { checkOption, checkOptions, is, optional, type Rule } from '../../options.ts';
 import { liveClock } from '../../time/live-clock.ts';
 import { uniqueId } from '../../time/random.ts';
 import { StoreUnavailableError } from '../errors.ts';
@@ -9,7 +9,7 @@ import { type Entry, type Lease, type LeaseStatus, type ListableStore, NOTES_KEP
 import { NOW, openStoreFile } from './schema.ts';
 
 export interface SqliteStoreOptions extends SharedStoreOptions {
-  /** Beyond it, the entries nearest to expiry are dropped. Default 100,000. */
+  /** The most entries to keep; 100,000 by default. Beyond it, those nearest to expiry are dropped. */
   maxEntries?: number;
 }
 
@@ -66,7 +66,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
   constructor(path: string, options: SqliteStoreOptions) {
     const { prefix, maxEntries = 100_000, clock = liveClock } = checkOptions('SqliteStore', options ?? {}, RULES);
     this.#settings = { prefix, maxEntries, clock };
-    this.#database = openStoreFile(check('SqliteStore', 'path', path, aPath));
+    this.#database = openStoreFile(checkOption('SqliteStore', 'path', path, aPath));
     this.#transaction = this.#database.transaction((work) => work());
     const prepared = Object.entries(SQL).map(([name, sql]) => [name, this.#database.prepare(sql)]);
     this.#statements = Object.fromEntries(prepared);
@@ -139,7 +139,7 @@ export class SqliteStore<V = unknown> implements ListableStore<V> {
     return reachable(() => this.#statements[query].all({ prefix: this.#settings.prefix, ...values }));
   }
 
-  /** Runs the statements as one transaction, and answers whether the last changed anything. */
+  /** Runs the statements as one transaction, and returns whether the last changed anything. */
   #write(names: (keyof typeof SQL)[], values: Values): boolean {
     checkKey(values.key);
     const bound = { prefix: this.#settings.prefix, maxEntries: this.#settings.maxEntries, ...values };

@@ -1,12 +1,13 @@
-import { and, formatDuration, formatNumber, plural } from '../../../stats/format.ts';
+import { formatDuration } from '../../../stats/duration.ts';
+import { and, formatNumber, plural } from '../../../stats/format.ts';
 import { rateAt } from '../clients/rates.ts';
 import type { Fact } from '../stage.ts';
 import { type CacheConfig, type CacheScenario, cachesOf, lastCacheOf, shortestTtlOf } from './config.ts';
 
 const STARTS = {
-  steady: 'warm, as after a long time at the first rate',
-  cold: 'cold',
-  together: 'full, all loaded at the same moment',
+  steady: 'warm, as if the initial request rate had been running for a long time',
+  cold: 'empty',
+  together: 'full, with all entries loaded at the same moment',
 };
 
 /** How the caches start, and the two defaults that decide a result and are easily overlooked. */
@@ -31,7 +32,7 @@ export function cacheAssumptions(scenario: CacheScenario): Fact[] {
     ...cached.flatMap(([name, { rps, keys }]) => [
       isSteady &&
         rateAt(rps, 0) === 0 &&
-        `Nothing of ${name} is cached at first, since its first rate is 0; "start: together" would fill it in.`,
+        `No keys of ${name} are cached at the start, because its initial rate is 0. To preload them, set "start: together".`,
       keys === 1 && `Every request of ${name} is for the same key.`,
     ]),
   ];
@@ -48,7 +49,7 @@ function ownAssumptions({ name, title, owner, instances, settings }: CacheConfig
   return [
     owner === 'location' &&
       (instances > 1
-        ? `Each request goes to one of ${plural(instances, 'edge location')} at random, and each has its own entries.`
+        ? `Each request goes to one of ${plural(instances, 'edge location')} at random, and each location has its own entries.`
         : 'The edge cache has a single location.'),
     owner === 'location' &&
       instances > 1 &&
@@ -61,11 +62,11 @@ function ownAssumptions({ name, title, owner, instances, settings }: CacheConfig
     owner === 'fleet' &&
       partial.length > 0 &&
       Object.values(scenario.traffic).some(({ copies }) => copies > 1) &&
-      'A read whose copy is lost does not try another copy.',
+      'When a read picks a copy of its key that was lost, it does not try another copy.',
     settings.on_write === 'stale' &&
       'After a write, the shared cache serves the old value while one replica refreshes it.',
     partial.length > 0 &&
-      `The seed chooses which keys of the ${title.toLowerCase()} are hit: ${shares}.${partial.length > 1 ? ' Each event hits other keys, until all have had their turn.' : ''}`,
+      `The affected keys of the ${title.toLowerCase()} are chosen at random: ${shares}.${partial.length > 1 ? ' Each event affects different keys, until all keys have been affected once.' : ''}`,
   ];
 }
 
@@ -75,5 +76,5 @@ export function untestedExpiry(scenario: CacheScenario): string | undefined {
   if (last?.start !== 'together') return undefined;
   const dueMs = shortestTtlOf(last, scenario);
   if (dueMs < scenario.duration || dueMs === Infinity) return undefined;
-  return `The run ends before the TTL of ${formatDuration(dueMs)}, so it does not show what the expiry does.`;
+  return `The run ends before the TTL of ${formatDuration(dueMs)}, so it does not show what happens when the entries expire. Use a longer duration to see that.`;
 }

@@ -2,8 +2,8 @@ import type { Entry, MaybePromise, Store } from '../../../library/stores/store.t
 import { times } from '../../../stats/numbers.ts';
 import { Origin } from '../../origin.ts';
 import { fixedLatency, type Hop, remote } from '../../remote.ts';
-import type { Value } from '../flow.ts';
-import type { Run } from '../stage.ts';
+import type { SimulatedValue } from '../flow.ts';
+import type { RunContext } from '../stage.ts';
 import type { CacheConfig } from './config.ts';
 import { Faults } from './faults.ts';
 import { ALL_KEYS, type KeyFilter, nodeOf } from './key-ring.ts';
@@ -12,14 +12,14 @@ import { PackedStore } from './packed-store.ts';
 /** Where one cache keeps its entries, and what can happen to it. */
 export interface CacheServer {
   /** What a replica talks to. */
-  readonly store: Store<Value>;
-  /** Puts entries there before the run, the most recently used last. */
-  fill(entries: Iterable<[string, Entry<Value>, ...unknown[]]>): MaybePromise<void>;
+  readonly store: Store<SimulatedValue>;
+  /** Stores entries before the run. The most recently used must come last. */
+  fill(entries: Iterable<[string, Entry<SimulatedValue>, ...unknown[]]>): MaybePromise<void>;
   flush(keys: KeyFilter): MaybePromise<void>;
   crash(keys: KeyFilter): void;
-  /** Back empty, or as the standby that holds what it held. */
+  /** Ends a crash. The server comes back empty, or with all its entries if it has a standby. */
   recover(keys: KeyFilter): MaybePromise<void>;
-  // Only a simulated one has these.
+  // Only a simulated server has the members below.
   stall?(keys: KeyFilter, until: number): void;
   /** From now on, any value of the key that is older than this version is stale. */
   markStale?(key: string, version: number): Promise<void>;
@@ -29,7 +29,7 @@ export interface CacheServer {
 }
 
 /** A store that follows `current`, as a client that reconnects follows its server through a restart. */
-export function following(current: () => Store<Value>): Store<Value> {
+export function following(current: () => Store<SimulatedValue>): Store<SimulatedValue> {
   return {
     get: (key) => current().get(key),
     set: (key, entry) => current().set(key, entry),
@@ -39,29 +39,29 @@ export function following(current: () => Store<Value>): Store<Value> {
   };
 }
 
-export interface ServerOptions {
+export interface CacheServerOptions {
   /** How many entries it needs space for. */
-  room: number;
+  capacity: number;
   hasEvents: boolean;
   canFail: boolean;
   marksStale: boolean;
 }
 
-/** A cache's memory, with no more between it and its replicas than its settings and its events call for. */
+/** A cache's memory behind a simulated network. It has only the hops that its settings and events need. */
 export class SimulatedServer implements CacheServer {
-  readonly store: Store<Value>;
+  readonly store: Store<SimulatedValue>;
   readonly commands: number[];
   #memory: PackedStore;
   readonly #faults: Faults;
   /** What lies between a replica and the memory, the nearest to the memory first. */
   readonly #hops: Hop[];
-  /** The newest version of each key that a write has marked. */
+  /** The newest written version of each key, under on_write: stale. */
   readonly #versions = new Map<string, number>();
 
   constructor(
     private readonly config: CacheConfig,
-    private readonly options: ServerOptions,
-    private readonly run: Run,
+    private readonly options: CacheServerOptions,
+    private readonly run: RunContext,
   ) {
     const { experiment, observer } = run;
     const { hasEvents, canFail, marksStale } = options;
@@ -77,18 +77,21 @@ export class SimulatedServer implements CacheServer {
     ].flatMap((hop) => hop || []);
     const memory = hasEvents ? following(() => this.#memory) : this.#memory;
     const marked = marksStale ? this.#heedingMarks(memory) : memory;
-    this.store = this.#hops.reduce(remote<Value>, observer.entryStored ? this.#watchingWrites(marked) : marked);
+    this.store = this.#hops.reduce(
+      remote<SimulatedValue>,
+      observer.entryStored ? this.#watchingWrites(marked) : marked,
+    );
   }
 
   get size(): number {
     return this.#memory.size;
   }
 
-  fill(entries: Iterable<[string, Entry<Value>, ...unknown[]]>): void {
+  fill(entries: Iterable<[string, Entry<SimulatedValue>, ...unknown[]]>): void {
     for (const [key, entry] of entries) this.#memory.set(key, entry);
   }
 
-  /** Leases go too, as they do in Redis. */
+  /** A flush also removes leases, as it does in Redis. */
   flush(keys: KeyFilter): void {
     if (keys === ALL_KEYS) this.#memory = this.#emptyMemory();
     else this.#memory.deleteAll(keys);
@@ -113,8 +116,8 @@ export class SimulatedServer implements CacheServer {
     await this.#hops.reduce<() => MaybePromise<void>>((call, hop) => () => hop(call, key), mark)();
   }
 
-  /** A refresh that a write has overtaken is stored, and is stale at once. So edits that never pause cannot starve it. */
-  #heedingMarks(store: Store<Value>): Store<Value> {
+  /** A refresh that began before a write is still stored, but as stale. So continuous writes cannot keep the key empty. */
+  #heedingMarks(store: Store<SimulatedValue>): Store<SimulatedValue> {
     return {
       ...following(() => store),
       get: (key) => {
@@ -124,7 +127,7 @@ export class SimulatedServer implements CacheServer {
     };
   }
 
-  #watchingWrites(store: Store<Value>): Store<Value> {
+  #watchingWrites(store: Store<SimulatedValue>): Store<SimulatedValue> {
     return {
       ...following(() => store),
       set: (key, entry) => {
@@ -137,8 +140,8 @@ export class SimulatedServer implements CacheServer {
   /** Each node, like Redis, serves one command at a time. */
   #nodes(count: number, nodeRps: number): Hop {
     const { clock, endsAt } = this.run.experiment;
-    const pile = this.run.experiment.pile('commands to the cache');
-    const nodes = times(count, () => new Origin({ clock, pool: 1, endsAt, pile }));
+    const queued = this.run.experiment.boundedCounter('commands to the cache');
+    const nodes = times(count, () => new Origin({ clock, pool: 1, endsAt, queued }));
     return async (call, key) => {
       const node = nodeOf(key, count);
       this.commands[node] = (this.commands[node] as number) + 1;
@@ -151,6 +154,6 @@ export class SimulatedServer implements CacheServer {
     const { name, settings } = this.config;
     const { experiment, observer } = this.run;
     const onEvict = observer.entryEvicted?.bind(observer, name);
-    return new PackedStore(this.options.room, settings.capacity < Infinity, experiment.clock, onEvict);
+    return new PackedStore(this.options.capacity, settings.capacity < Infinity, experiment.clock, onEvict);
   }
 }

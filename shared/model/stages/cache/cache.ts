@@ -2,9 +2,9 @@ import type { Reader, Shortcut } from '../../../library/cache/reader.ts';
 import { below } from '../../../library/time/random.ts';
 import { times } from '../../../stats/numbers.ts';
 import type { ReadCounts } from '../../read-counts.ts';
-import type { Flow, Value } from '../flow.ts';
+import type { Flow, SimulatedValue } from '../flow.ts';
 import type { Connect, Handler, Host, Request } from '../request.ts';
-import type { Part, Run } from '../stage.ts';
+import type { Part, RunContext } from '../stage.ts';
 import { type CacheConfig, copiesOf } from './config.ts';
 import { Connections } from './connections.ts';
 import { KeyRing } from './key-ring.ts';
@@ -14,8 +14,8 @@ import type { RequestRead } from './request-read.ts';
 import type { Storage } from './storage.ts';
 
 /** A cache during a run. It answers a read, or passes it on and stores the answer. A write invalidates on its way back. */
-export class Cache implements Part {
-  /** Of clients, and not of refreshes. */
+export class CachePart implements Part {
+  /** Reads by clients. Background refreshes are not counted. */
   reads = 0;
   hits = 0;
   readonly connections: Connections | undefined;
@@ -27,7 +27,7 @@ export class Cache implements Part {
     readonly config: CacheConfig,
     readonly storage: Storage,
     private readonly policy: { readonly current: CachePolicy },
-    private readonly run: Run,
+    private readonly run: RunContext,
   ) {
     const { experiment, flows } = run;
     const { connections = Infinity, nodes = 1 } = config.settings;
@@ -51,13 +51,13 @@ export class Cache implements Part {
     const commands = Math.max(0, ...this.storage.servers.flatMap((server) => server.commands ?? []));
     const { duration } = this.run.settings.current;
     const isOverloaded = (1000 * commands) / duration > (this.config.settings.node_rps ?? Infinity);
-    return isOverloaded ? 'a node of the shared cache was sent more than it can serve' : undefined;
+    return isOverloaded ? 'a node of the shared cache was sent more commands than it can serve' : undefined;
   }
 
   #connectHost(host: Host, connectNext: Connect): Handler {
     const { config, policy, connections } = this;
     const isGuarded = config.settings.create_cache;
-    const load: Reader<Value> = (read) => {
+    const load: Reader<SimulatedValue> = (read) => {
       const { request, background } = read as RequestRead;
       const isBackground = background || request.isBackground;
       return next(background || isGuarded ? { ...request, isBackground, isGuarded } : request);
@@ -74,7 +74,7 @@ export class Cache implements Part {
     const invalidate = this.storage.invalidator(host, () => client.current);
     const next = connectNext(host);
 
-    async function write(request: Request): Promise<Value> {
+    async function write(request: Request): Promise<SimulatedValue> {
       // The caches behind have been invalidated by then. Otherwise this one could refill itself with the old value.
       const version = await next(request);
       await invalidate(request, version as number);

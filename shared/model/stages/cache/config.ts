@@ -2,15 +2,15 @@ import type { Path } from '../../scenario/patch.ts';
 import type { TrafficSettings } from '../clients/keys.ts';
 import type { GuardSettings } from '../guards.ts';
 import type { BaseScenario } from '../stage.ts';
-import type { CacheDefaults, CacheSettings, Coalesce } from './keys.ts';
+import type { CacheDefaults, Coalesce, ScenarioCacheSettings } from './keys.ts';
 
 export interface CacheScenario extends BaseScenario, CacheDefaults {
-  app: BaseScenario['app'] & GuardSettings & { local_cache?: CacheSettings };
-  edge_cache?: CacheSettings;
-  shared_cache?: CacheSettings;
+  app: BaseScenario['app'] & GuardSettings & { local_cache?: ScenarioCacheSettings };
+  edge_cache?: ScenarioCacheSettings;
+  shared_cache?: ScenarioCacheSettings;
 }
 
-/** The caches are one kind of stage, and this is all that they differ in. They are in the order of a request. */
+/** The three caches share one stage, and differ only in these properties. They are in the order in which a request meets them. */
 const KINDS = [
   {
     name: 'edge_cache',
@@ -37,28 +37,28 @@ const KINDS = [
 
 export type CacheName = (typeof KINDS)[number]['name'];
 
-/** What holds for a cache once the scenario's defaults and its traffic's own settings are taken in. */
+/** A cache's settings, with the scenario's defaults filled in. */
 export interface CacheConfig {
   name: CacheName;
   path: Path;
   title: string;
-  /** Who has the entries: each location or each replica its own, or all the replicas the same. */
+  /** Whether each edge location has its own entries, each replica has its own, or all replicas share them. */
   owner: 'location' | 'replica' | 'fleet';
   /** How many separate sets of entries that makes. */
   instances: number;
-  settings: CacheSettings;
+  settings: ScenarioCacheSettings;
   start: CacheDefaults['start'];
   coalesce: Coalesce;
   /** The share of the TTL for which an entry is fresh. */
   softFraction: number;
-  /** A traffic's own TTL and jitter are for the cache nearest the origin. */
+  /** Whether it is the cache nearest the origin, to which a traffic's own TTL and jitter apply. */
   isLast: boolean;
 }
 
 export function cachesOf(scenario: CacheScenario): CacheConfig[] {
   const present = KINDS.filter(({ settingsIn }) => settingsIn(scenario));
   return present.map(({ name, path, title, owner, settingsIn }) => {
-    const settings = settingsIn(scenario) as CacheSettings;
+    const settings = settingsIn(scenario) as ScenarioCacheSettings;
     const { soft_ttl, ttl, create_cache } = settings;
     return {
       name,
@@ -93,12 +93,12 @@ export const copiesOf = (traffic: TrafficSettings, { owner }: CacheConfig) => (o
 export const readsOf = (traffic: TrafficSettings, { owner }: CacheConfig) => (owner === 'location' ? 1 : traffic.reads);
 
 /** The TTL of a traffic's entries before jitter, and their jitter. */
-export function lifeOf(traffic: TrafficSettings, { isLast, settings }: CacheConfig) {
+export function ttlSettingsOf(traffic: TrafficSettings, { isLast, settings }: CacheConfig) {
   const own = isLast ? traffic : undefined;
   return { ttlMs: own?.ttl ?? settings.ttl, jitter: own?.jitter ?? settings.jitter };
 }
 
-/** Of any traffic. */
+/** The shortest TTL of any kind of traffic. */
 export function shortestTtlOf(cache: CacheConfig, { traffic }: BaseScenario): number {
-  return Math.min(...Object.values(traffic).map((each) => lifeOf(each, cache).ttlMs));
+  return Math.min(...Object.values(traffic).map((each) => ttlSettingsOf(each, cache).ttlMs));
 }

@@ -1,6 +1,6 @@
 /**
- * A limit on connections to the shared cache, as an application meets it if a request takes one first and gives it
- * back only when it ends, however long the origin takes.
+ * A limit on connections to the shared cache, for an application in which a request holds its connection until it
+ * ends, however long the origin takes.
  */
 export class Connections {
   refused = 0;

@@ -9,7 +9,7 @@ const DOWN = new StoreUnavailableError('The cache does not answer');
 /** As with the library's Redis Cluster client, a replica goes on using the rest of the cache. */
 const PARTLY_DOWN = new NodeUnavailableError('A part of the cache does not answer');
 
-/** The crashes and stalls that a cache's server is suffering, each for some or all of its keys. */
+/** The current crashes and stalls of a cache's server. Each affects some or all of its keys. */
 export class Faults {
   readonly #crashes: KeyFilter[] = [];
   #stalls: { keys: KeyFilter; until: number }[] = [];

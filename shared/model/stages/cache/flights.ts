@@ -1,37 +1,37 @@
 import type { WaitGauge } from '../../../engine/wait-places.ts';
 import type { Read, Reader } from '../../../library/cache/reader.ts';
 import { inFlights, type SingleFlight } from '../../../library/cache/single-flight.ts';
-import type { Value } from '../flow.ts';
-import { type RequestRead, withOnNever } from './request-read.ts';
+import type { SimulatedValue } from '../flow.ts';
+import { type RequestRead, withOnUnanswerable } from './request-read.ts';
 
 /**
- * The library's flights, with a count of the callers that join one. In a collapse, a flight's load may have no chance
- * of starting before the run ends. Its callers then wait for ever, and only its key is kept, so that a million of them
- * take little memory.
+ * The library's single-flight, with a gauge of the callers that wait. In a collapse, a load may have no chance of
+ * starting before the run ends. Its callers then get a promise that never settles, and only its key is kept, so that a
+ * million of them take little memory.
  */
-export function countedFlights(load: Reader<Value>, waiting: WaitGauge): SingleFlight<Value> {
+export function countedFlights(load: Reader<SimulatedValue>, waiting: WaitGauge): SingleFlight<SimulatedValue> {
   const endless = new Set<string>();
   let led = 0;
-  const flights = inFlights<Value>((read) => {
+  const flights = inFlights<SimulatedValue>((read) => {
     led++;
-    return load(withOnNever(read, () => letGo(read)));
+    return load(withOnUnanswerable(read, () => letGo(read)));
   });
 
-  function letGo(read: Read<Value>): void {
+  function letGo(read: Read<SimulatedValue>): void {
     endless.add(read.key);
-    // A flight goes on record only after it has started its load.
+    // A flight is registered only after its load has started.
     queueMicrotask(() => flights.forget(read.key));
-    (read as RequestRead).request.onNever?.();
+    (read as RequestRead).request.onUnanswerable?.();
   }
 
-  function joinEndless(read: Read<Value>): Promise<Value> {
+  function joinEndless(read: Read<SimulatedValue>): Promise<SimulatedValue> {
     read.onShortcut?.('coalesced');
-    (read as RequestRead).request.onNever?.();
+    (read as RequestRead).request.onUnanswerable?.();
     return new Promise(() => {});
   }
 
   const stopWaiting = () => waiting(-1);
-  function joinOrLead(read: Read<Value>): Promise<Value> {
+  function joinOrLead(read: Read<SimulatedValue>): Promise<SimulatedValue> {
     const ledBefore = led;
     const answer = endless.has(read.key) ? joinEndless(read) : flights(read);
     if (led === ledBefore && !read.background) {

@@ -17,8 +17,8 @@ export function nodeOf(key: string, nodes: number): number {
 }
 
 /**
- * Lays a cache's keys around a circle, node by node, so that a third of it is one node of three. Each event that has
- * a share takes the next arc, as a rolling restart takes the next server.
+ * Arranges a cache's keys in a ring, node by node, so that a third of the ring is one node of three. Each event with
+ * a `share` takes the next arc, as a rolling restart takes the next server.
  */
 export class KeyRing {
   readonly #firstNode: number;

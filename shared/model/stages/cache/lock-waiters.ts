@@ -1,17 +1,17 @@
 import type { WaitGauge } from '../../../engine/wait-places.ts';
 import type { Reader } from '../../../library/cache/reader.ts';
 import { after, type Clock } from '../../../library/time/clock.ts';
-import type { Value } from '../flow.ts';
+import type { SimulatedValue } from '../flow.ts';
 
 /**
- * Counts a read as waiting for a lock until it is answered, or begins a load of its own. To join a flight is to wait for
- * its lock too. `lookUp` is for a reader that first asks the store, which is no wait for a lock.
+ * Counts a read as waiting for a lock until it is answered or starts its own load. Joining a flight counts too.
+ * `lookUp` is the time of a first read of the store, which does not count as waiting.
  */
 export function countingWaiters(
-  next: Reader<Value>,
+  next: Reader<SimulatedValue>,
   gauge: WaitGauge,
   lookUp?: { clock: Clock; ms: number },
-): Reader<Value> {
+): Reader<SimulatedValue> {
   return (read) => {
     if (read.background) return next(read);
     let isWaiting = false;

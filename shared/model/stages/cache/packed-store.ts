@@ -1,12 +1,12 @@
 import { LeaseTable } from '../../../library/stores/lease-table.ts';
 import type { Entry, Store } from '../../../library/stores/store.ts';
 import type { Clock } from '../../../library/time/clock.ts';
-import { MOST_COPIES, numberOfKey, type Value } from '../flow.ts';
+import { MOST_COPIES, numberOfKey, type SimulatedValue } from '../flow.ts';
 
-// A slot is a row of four in each of two arrays. The links lie apart from the entries, so that following them touches
-// little memory. Slot 0 is the head of the list by last use, and stands for "none" in a chain. Each key has a home
-// slot. If another key is in it, the key takes one of the spare slots after the homes, which is chained to its home. A home
-// keeps its chain while it is vacant.
+// A hash table with chaining, in two typed arrays. A slot is a row of four numbers in each: `links` has the key and the
+// pointers, and `rows` has the entry, so that following pointers touches little memory. Slot 0 is the head of the LRU
+// list, and also ends a chain. Each key has a home slot. If that is taken, the key gets one of the spare slots after the
+// homes, chained to its home. A home keeps its chain while it is vacant.
 const ROW = 4;
 const KEY = 0;
 const OLDER = 1;
@@ -19,19 +19,19 @@ const EXPIRES_AT = 3;
 const NOT_FOUND = -1;
 const VACANT = 0;
 
-/** A key, and which copy of it, as one whole number above VACANT. */
+/** Encodes a key and its copy number as one integer above VACANT. */
 const packed = (key: string) => (numberOfKey(key) * MOST_COPIES + 1) | 0;
 const unpacked = (key: number) => (key - 1) / MOST_COPIES;
 
 /**
  * An LRU store for keys and values that are numbers. A run holds up to millions of entries and replaces them all the
- * time, and as objects they would cost it most of its time and its memory. An expired entry keeps its place.
+ * time, and as objects they would cost it most of its time and its memory. An expired entry stays until it is evicted.
  */
-export class PackedStore implements Store<Value> {
+export class PackedStore implements Store<SimulatedValue> {
   size = 0;
   readonly #links: Int32Array;
   readonly #rows: Float64Array;
-  readonly #leases: LeaseTable<Value>;
+  readonly #leases: LeaseTable<SimulatedValue>;
   /** Spare slots that have been used, and are empty again. */
   readonly #free: number[] = [];
   #sparesUsed = 0;
@@ -42,14 +42,14 @@ export class PackedStore implements Store<Value> {
     /** A cache with no capacity needs no order of use: it only makes room by dropping what has expired. */
     private readonly isLru: boolean,
     private readonly clock: Clock,
-    private readonly onEvict?: (value: Value, expiresAt: number) => void,
+    private readonly onEvict?: (value: SimulatedValue, expiresAt: number) => void,
   ) {
     this.#links = new Int32Array((2 * room + 1) * ROW);
     this.#rows = new Float64Array((2 * room + 1) * ROW);
     this.#leases = new LeaseTable(clock, (key, entry) => this.#put(packed(key), entry));
   }
 
-  get(key: string): Entry<Value> | undefined {
+  get(key: string): Entry<SimulatedValue> | undefined {
     const slot = this.#find(packed(key));
     if (slot === 0) return undefined;
     if (this.isLru) {
@@ -66,7 +66,7 @@ export class PackedStore implements Store<Value> {
     };
   }
 
-  set(key: string, entry: Entry<Value>): void {
+  set(key: string, entry: Entry<SimulatedValue>): void {
     this.#leases.void(key);
     this.#put(packed(key), entry);
   }
@@ -94,7 +94,7 @@ export class PackedStore implements Store<Value> {
     return this.#leases.status(key);
   }
 
-  #put(key: number, { value, storedAt, staleAt, expiresAt }: Entry<Value>): void {
+  #put(key: number, { value, storedAt, staleAt, expiresAt }: Entry<SimulatedValue>): void {
     const rows = this.#rows;
     let slot = this.#find(key);
     if (slot === 0) slot = this.#add(key);
@@ -129,7 +129,7 @@ export class PackedStore implements Store<Value> {
     return (this.room + this.#sparesUsed) * ROW;
   }
 
-  /** Moves valid entries to the back until an expired one is at the front. With none, the oldest has to do. */
+  /** Moves valid entries to the back until an expired one is at the front. If none has expired, it returns the oldest. */
   #firstExpired(): number {
     const now = this.clock.now();
     for (let left = now < this.#allValidUntil ? 0 : this.size, soonest = Infinity; left > 0; left--) {
@@ -163,7 +163,7 @@ export class PackedStore implements Store<Value> {
     return slot;
   }
 
-  /** Keys are numbered in a row, so they spread evenly as they are, and the popular ones lie together. Copies share a home. */
+  /** Keys are consecutive numbers, so they need no hashing, and the popular ones are adjacent in memory. Copies share a home. */
   #homeOf(key: number): number {
     return (1 + ((unpacked(key) >>> 0) % this.room)) * ROW;
   }
@@ -183,7 +183,7 @@ export class PackedStore implements Store<Value> {
     this.#links[OLDER] = slot;
   }
 
-  #valueIn(slot: number): Value {
+  #valueIn(slot: number): SimulatedValue {
     const value = this.#read(slot + VALUE) | 0;
     return value === NOT_FOUND ? null : value;
   }

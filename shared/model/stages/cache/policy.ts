@@ -1,53 +1,52 @@
-import { type Assembly, assemble, sharedLoads } from '../../../library/cache/assemble.ts';
+import type { MissHandler } from '../../../library/cache/assemble.ts';
+import { type Assembly, assemble } from '../../../library/cache/assemble.ts';
 import { type CacheContext, cacheContext, type EntryRule } from '../../../library/cache/context.ts';
 import { createCache } from '../../../library/cache/create-cache.ts';
-import { loadAndStore } from '../../../library/cache/load-and-store.ts';
-import { lock } from '../../../library/cache/lock.ts';
 import { secondRead } from '../../../library/cache/look-up.ts';
 import { negativeCache } from '../../../library/cache/negative-cache.ts';
 import type { Reader } from '../../../library/cache/reader.ts';
-import type { SingleFlight } from '../../../library/cache/single-flight.ts';
 import { fixedTtl, jitterAdded, jitterAround, jitterBelow, type Ttl } from '../../../library/cache/ttl.ts';
 import { xfetch } from '../../../library/cache/xfetch.ts';
 import { failOpen } from '../../../library/stores/fail-open.ts';
 import type { Store } from '../../../library/stores/store.ts';
 import type { Clock } from '../../../library/time/clock.ts';
 import type { Random } from '../../../library/time/random.ts';
-import { lockNoRecheck } from '../../mistakes/lock-no-recheck.ts';
-import type { Flow, Value } from '../flow.ts';
+import type { Strategy } from '../../strategies.ts';
+import { coalescedUnderLease, locked, lockedWithoutRecheck, naive } from '../../strategies.ts';
+import type { Flow, SimulatedValue } from '../flow.ts';
 import type { GuardSettings } from '../guards.ts';
 import { gaugeIn, type Host } from '../request.ts';
-import type { Run } from '../stage.ts';
-import { type CacheConfig, lifeOf, uses } from './config.ts';
+import type { RunContext } from '../stage.ts';
+import { type CacheConfig, ttlSettingsOf, uses } from './config.ts';
 import { countedFlights } from './flights.ts';
 import { countingWaiters } from './lock-waiters.ts';
-import { type RequestRead, withoutOnNever } from './request-read.ts';
+import { type RequestRead, withoutOnUnanswerable } from './request-read.ts';
 
 /** One host's own client of a cache, with its flights and its locks. */
-export type CacheClient = Pick<Assembly<Value>, 'read' | 'invalidate'>;
+export type CacheClient = Pick<Assembly<SimulatedValue>, 'read' | 'invalidate'>;
 
-/** A refresh fails only with the origin, and the stale entry is then the right answer. */
+/** A refresh fails only when the origin does, and serving the stale entry is then correct. */
 const ignore = () => {};
 
 /** Turns a cache's settings into the library's parts. */
 export class CachePolicy {
   /** Each flow that uses this cache, with the TTLs of its entries. */
-  readonly ttls: Map<Flow, Ttl<Value>>;
+  readonly ttls: Map<Flow, Ttl<SimulatedValue>>;
 
   constructor(
     readonly config: CacheConfig,
     private readonly guards: Partial<GuardSettings>,
     private readonly canFail: boolean,
     private readonly random: Random,
-    private readonly run: Run,
+    private readonly run: RunContext,
   ) {
     const flows = run.flows.filter(({ settings }) => uses(settings, config));
     this.ttls = new Map(flows.map((flow) => [flow, this.#ttlOf(flow)]));
   }
 
-  context(clock: Clock, store: Store<Value>): CacheContext<Value> {
+  context(clock: Clock, store: Store<SimulatedValue>): CacheContext<SimulatedValue> {
     const { xfetch: beta, ttl, pause = 0 } = this.config.settings;
-    // XFetch is told what a load costs, and a cache has one rule for all its keys.
+    // XFetch needs the cost of a load, and a cache has one rule for all its keys.
     const costMs = Math.max(0.001, ...Array.from(this.ttls.keys(), ({ settings }) => settings.cost.mean));
     const early = beta ? { isFresh: xfetch({ costMs, beta, random: this.random }), isUsable: () => false } : undefined;
     return cacheContext({
@@ -59,41 +58,46 @@ export class CachePolicy {
     });
   }
 
-  open(host: Host, store: Store<Value>): CacheClient {
+  open(host: Host, store: Store<SimulatedValue>): CacheClient {
     const { settings, owner, coalesce } = this.config;
     const { clock } = host;
     const gauge = gaugeIn(host, this.run.experiment.gauge(owner === 'location' ? 'edge' : 'lock'));
     if (settings.create_cache) {
       const { read, invalidate } = this.#createCache(clock, store);
-      return { invalidate, read: countingWaiters(withoutOnNever(read), gauge, { clock, ms: settings.latency ?? 0 }) };
+      return {
+        invalidate,
+        read: countingWaiters(withoutOnUnanswerable(read), gauge, { clock, ms: settings.latency ?? 0 }),
+      };
     }
     const cache = this.context(clock, store);
     const { lease: leaseMs = Infinity } = settings;
     const leased = { leaseMs, maxWaitMs: leaseMs + (this.guards.timeout ?? Infinity) };
     // As in createCache, loads into a host's own memory take a lease, so that an invalidation can void them.
     const isInvalidated = owner !== 'fleet' && [...this.ttls.keys()].some((flow) => flow.settings.writes);
-    const locked = (loads: Reader<Value> & Partial<SingleFlight<Value>>) =>
-      Object.assign(countingWaiters(withoutOnNever(loads), gauge), { forget: loads.forget });
-    const underLease = () => locked(sharedLoads(cache, leased));
-    const inHost = isInvalidated ? underLease : () => countedFlights(secondRead(cache, loadAndStore(cache)), gauge);
-    const onMiss: Reader<Value> & Partial<SingleFlight<Value>> = {
-      none: () => loadAndStore(cache),
-      lock: () => locked(lock(cache, loadAndStore(cache))),
-      'lock-no-recheck': () => locked(lockNoRecheck(loadAndStore(cache))),
+    const counted = (strategy: Strategy) => {
+      const loads = strategy(cache);
+      return Object.assign(countingWaiters(withoutOnUnanswerable(loads), gauge), { forget: loads.forget });
+    };
+    const underLease = () => counted(coalescedUnderLease(leased));
+    const inHost = isInvalidated ? underLease : () => countedFlights(secondRead(cache, naive(cache)), gauge);
+    const onMiss: MissHandler<SimulatedValue> = {
+      none: () => naive(cache),
+      lock: () => counted(locked),
+      'lock-no-recheck': () => counted(lockedWithoutRecheck),
       location: inHost,
       replica: inHost,
       fleet: owner === 'fleet' ? underLease : inHost,
     }[coalesce]();
     // However misses are shared, an entry that a write has marked is refreshed by one replica, as in memcached.
-    const onRefresh = withoutOnNever(settings.on_write === 'stale' ? underLease() : onMiss);
-    const reader: Reader<Value> = (read) => (read.background ? onRefresh(read) : onMiss(read));
-    return assemble(cache, { sharing: Object.assign(reader, { forget: onMiss.forget }), onError: ignore });
+    const onRefresh = withoutOnUnanswerable(settings.on_write === 'stale' ? underLease() : onMiss);
+    const reader: Reader<SimulatedValue> = (read) => (read.background ? onRefresh(read) : onMiss(read));
+    return assemble(cache, Object.assign(reader, { forget: onMiss.forget }), { onError: ignore });
   }
 
-  #createCache(clock: Clock, store: Store<Value>): CacheClient {
+  #createCache(clock: Clock, store: Store<SimulatedValue>): CacheClient {
     const { ttl, jitter, lease, negative_ttl } = this.config.settings;
     const { max_loads = Infinity, timeout } = this.guards;
-    const cache = createCache<Value>({
+    const cache = createCache<SimulatedValue>({
       clock,
       store,
       random: this.random,
@@ -118,8 +122,8 @@ export class CachePolicy {
     };
   }
 
-  #ttlOf(flow: Flow): Ttl<Value> {
-    const { ttlMs, jitter } = lifeOf(flow.settings, this.config);
+  #ttlOf(flow: Flow): Ttl<SimulatedValue> {
+    const { ttlMs, jitter } = ttlSettingsOf(flow.settings, this.config);
     const { random } = this;
     const jittered = () => {
       if (this.config.settings.create_cache) return jitterBelow(ttlMs, jitter?.share ?? 0.1, random);

@@ -5,7 +5,7 @@ import { sleep } from '../../../library/time/clock.ts';
 import { liveClock } from '../../../library/time/live-clock.ts';
 import { redisInfo } from '../../../system/redis-info.ts';
 import { startRedis } from '../../../system/redis-server.ts';
-import type { Value } from '../flow.ts';
+import type { SimulatedValue } from '../flow.ts';
 import { type CacheServer, following } from './cache-server.ts';
 
 /** A real Redis, with a real replica as its standby, that the run starts and kills itself. */
@@ -13,7 +13,11 @@ export async function realServer(experiment: Experiment, hasStandby: boolean): P
   async function start(settings = {}) {
     const running = experiment.own(await startRedis({ 'repl-diskless-sync-delay': 0, ...settings }));
     const redis = experiment.own(new RedisConnection(running.url));
-    return { running, redis, store: new RedisStore<Value>(redis, { prefix: 'lab:', clock: experiment.clock }) };
+    return {
+      running,
+      redis,
+      store: new RedisStore<SimulatedValue>(redis, { prefix: 'lab:', clock: experiment.clock }),
+    };
   }
 
   async function startStandby() {

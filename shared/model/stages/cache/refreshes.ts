@@ -3,7 +3,7 @@ import { refreshAhead } from '../../../library/cache/refresh-ahead.ts';
 import type { Ttl } from '../../../library/cache/ttl.ts';
 import type { Store } from '../../../library/stores/store.ts';
 import { times } from '../../../stats/numbers.ts';
-import { copyOf, type Flow, type Value } from '../flow.ts';
+import { copyOf, type Flow, type SimulatedValue } from '../flow.ts';
 import type { Host, Request } from '../request.ts';
 import { type CacheConfig, copiesOf } from './config.ts';
 import type { CachePolicy } from './policy.ts';
@@ -17,12 +17,12 @@ function requestFor(flow: Flow, id: number, { owner }: CacheConfig): Request {
   return { flow, key: flow.keyOf(id), otherKeys };
 }
 
-/** One host's timers for `refresh_ahead`. They keep their rhythm through a change, and store under the current policy. */
+/** Starts one host's timers for `refresh_ahead`. A change does not reset them, and they store under the current policy. */
 export function startRefreshes(
   policy: { readonly current: CachePolicy },
   host: Host,
-  store: Store<Value>,
-  load: Reader<Value>,
+  store: Store<SimulatedValue>,
+  load: Reader<SimulatedValue>,
 ): void {
   const { config } = policy.current;
   const ahead = config.settings.refresh_ahead;
@@ -35,9 +35,9 @@ export function startRefreshes(
   };
   const options = { everyMs: ahead.every, timeoutMs: Infinity, onError() {} };
   for (const flow of policy.current.ttls.keys()) {
-    const ttl: Ttl<Value> = (value) => (policy.current.ttls.get(flow) as Ttl<Value>)(value);
+    const ttl: Ttl<SimulatedValue> = (value) => (policy.current.ttls.get(flow) as Ttl<SimulatedValue>)(value);
     for (let id = 0; id < Math.min(ahead.keys, flow.settings.keys); id++) {
-      const reload: Reader<Value> = (refresh) =>
+      const reload: Reader<SimulatedValue> = (refresh) =>
         load({ ...refresh, request: requestFor(flow, id, config) } as RequestRead);
       for (const key of times(copiesOf(flow.settings, config), (copy) => copyOf(flow.keyOf(id), copy)))
         host.onStop.push(refreshAhead(context, { key, ttl, load: reload }, options).cancel);

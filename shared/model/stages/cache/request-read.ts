@@ -1,17 +1,17 @@
 import type { Read, Reader } from '../../../library/cache/reader.ts';
-import type { Value } from '../flow.ts';
+import type { SimulatedValue } from '../flow.ts';
 import type { Request } from '../request.ts';
 
-/** A read that knows whose it is. */
-export interface RequestRead extends Read<Value> {
+/** A cache read that carries the request that it belongs to. */
+export interface RequestRead extends Read<SimulatedValue> {
   readonly request: Request;
 }
 
-export function withOnNever(read: Read<Value>, onNever: Request['onNever']): RequestRead {
-  return { ...read, request: { ...(read as RequestRead).request, onNever } };
+export function withOnUnanswerable(read: Read<SimulatedValue>, onUnanswerable: Request['onUnanswerable']): RequestRead {
+  return { ...read, request: { ...(read as RequestRead).request, onUnanswerable } };
 }
 
-/** For a reader that holds on to its callers whatever becomes of the load, or whose callers have their answer already. */
-export function withoutOnNever(next: Reader<Value>): Reader<Value> {
-  return (read) => next((read as RequestRead).request.onNever ? withOnNever(read, undefined) : read);
+/** Drops the callback, for a reader that keeps its callers in memory anyway, or has already answered them. */
+export function withoutOnUnanswerable(next: Reader<SimulatedValue>): Reader<SimulatedValue> {
+  return (read) => next((read as RequestRead).request.onUnanswerable ? withOnUnanswerable(read, undefined) : read);
 }

@@ -2,31 +2,31 @@ import type { Entry, Store } from '../../../library/stores/store.ts';
 import { after } from '../../../library/time/clock.ts';
 import { times } from '../../../stats/numbers.ts';
 import { remote } from '../../remote.ts';
-import { copyOf, type Value } from '../flow.ts';
+import { copyOf, type SimulatedValue } from '../flow.ts';
 import type { Host, Request } from '../request.ts';
-import type { Run } from '../stage.ts';
-import { type CacheServer, type ServerOptions, SimulatedServer } from './cache-server.ts';
+import type { RunContext } from '../stage.ts';
+import { type CacheServer, type CacheServerOptions, SimulatedServer } from './cache-server.ts';
 import type { CacheConfig, CacheScenario } from './config.ts';
 import type { CacheClient } from './policy.ts';
 
 /** Where a cache's entries are, which follows from who owns them. */
 export interface Storage {
-  /** Those that are running. */
+  /** The servers that are running. */
   readonly servers: CacheServer[];
-  storeFor(host: Host): Store<Value>;
+  storeFor(host: Host): Store<SimulatedValue>;
   /** What a host does after a write. An invalidation that fails is lost, as it is in most applications. */
   invalidator(host: Host, client: () => CacheClient): (write: Request, version: number) => unknown;
 }
 
 /** What one instance begins the run with. */
-type FirstEntries = () => Iterable<[string, Entry<Value>, ...unknown[]]>;
+type FirstEntries = () => Iterable<[string, Entry<SimulatedValue>, ...unknown[]]>;
 
 /** One server, which every replica reaches over the network. */
 export async function sharedStorage(
   config: CacheConfig,
-  options: ServerOptions,
+  options: CacheServerOptions,
   entries: FirstEntries,
-  run: Run<CacheScenario>,
+  run: RunContext<CacheScenario>,
 ): Promise<Storage> {
   const { server: kind, standby = false } = config.settings;
   // The client is slow to load, and few runs need it.
@@ -38,7 +38,7 @@ export async function sharedStorage(
   return {
     servers: [server],
     storeFor: ({ process }) =>
-      process ? remote(server.store, (call) => process.hear((async () => call())())) : server.store,
+      process ? remote(server.store, (call) => process.receive((async () => call())())) : server.store,
     invalidator:
       (_host, client) =>
       ({ flow, key }, version) => {
@@ -51,12 +51,17 @@ export async function sharedStorage(
   };
 }
 
-/** Memory in each replica, or at each location. The others hear of a write only if the cache sends them messages. */
-export function separateStorage(config: CacheConfig, options: ServerOptions, entries: FirstEntries, run: Run): Storage {
+/** Separate memory in each replica or edge location. The others learn of a write only through invalidation messages. */
+export function separateStorage(
+  config: CacheConfig,
+  options: CacheServerOptions,
+  entries: FirstEntries,
+  run: RunContext,
+): Storage {
   const { experiment, observer } = run;
   const { invalidation } = config.settings;
   const losses = experiment.random('losses');
-  // By their hosts' places.
+  // Both are indexed by host.
   const servers: (CacheServer | undefined)[] = [];
   const forgetters: (((key: string) => void) | undefined)[] = [];
   return {

@@ -3,10 +3,10 @@ import type { Entry } from '../../../library/stores/store.ts';
 import { exponential, type Random } from '../../../library/time/random.ts';
 import { cumulativeWeights } from '../../popularity.ts';
 import { rateAt } from '../clients/rates.ts';
-import { copyOf, type Flow, type Value } from '../flow.ts';
+import { copyOf, type Flow, type SimulatedValue } from '../flow.ts';
 import { type CacheConfig, copiesOf, readsOf, uses } from './config.ts';
 
-type Warm = [key: string, entry: Entry<Value>, idleMs: number];
+type Warm = [key: string, entry: Entry<SimulatedValue>, idleMs: number];
 
 const sumOf = (rates: Float64Array) => rates.reduce((total, rate) => total + rate, 0);
 
@@ -23,7 +23,7 @@ export class WarmUp {
   ) {}
 
   /** The entries of one instance of a cache. Where it may have to evict some, the most recently used come last. */
-  entriesOf(cache: CacheConfig, ttls: Iterable<[Flow, Ttl<Value>]>, room: number): Warm[] {
+  entriesOf(cache: CacheConfig, ttls: Iterable<[Flow, Ttl<SimulatedValue>]>, room: number): Warm[] {
     const entries: Warm[] = [];
     if (cache.start === 'cold') return entries;
     for (const [flow, ttl] of ttls) {
@@ -36,12 +36,12 @@ export class WarmUp {
     return mayEvict ? entries.sort((a, b) => b[2] - a[2]).slice(-room) : entries;
   }
 
-  #add(entries: Warm[], cache: CacheConfig, flow: Flow, ttl: Ttl<Value>): void {
+  #add(entries: Warm[], cache: CacheConfig, flow: Flow, ttl: Ttl<SimulatedValue>): void {
     const copies = copiesOf(flow.settings, cache);
     const value = flow.settings.absent ? null : 0;
     const rates = this.#ratesOf(flow);
     const { writes = 0 } = flow.settings;
-    // A cache that gets no messages hears only of the writes that go through it. A stale entry is still there.
+    // Without invalidation messages, an instance sees only its own writes. Under on_write: stale, no write removes an entry.
     const { invalidation, on_write } = cache.settings;
     const heardWrites = on_write === 'stale' ? 0 : invalidation ? writes : writes / cache.instances;
     const readRates = this.#readRatesAt(cache, flow);
@@ -53,7 +53,7 @@ export class WarmUp {
         const softMs = ttlMs * cache.softFraction;
         const ageMs = cache.start === 'together' ? 0 : this.#ageOf(rate, keyRate * heardWrites, softMs, ttlMs);
         if (ageMs >= ttlMs) continue;
-        // The last request was the one that loaded it, or one since. Loaded together, the most popular keys stay.
+        // The time since its last use decides what is evicted. When all were loaded together, the most popular keys stay.
         const idleMs =
           cache.start === 'together'
             ? id
@@ -71,7 +71,7 @@ export class WarmUp {
     }
   }
 
-  /** In the long run a key is fresh for a while, and then lies there until its next request reloads it. */
+  /** Draws an entry's age from the steady state, in which a key is fresh for a while and then waits for a request to reload it. */
   #ageOf(rate: number, writeRate: number, softMs: number, ttlMs: number): number {
     if (rate === 0) return Infinity;
     if (writeRate > 0) {
@@ -95,7 +95,7 @@ export class WarmUp {
     const front = this.caches[index - 1];
     const asked = this.#ratesOf(flow);
     let rates = front ? this.#readRatesAt(front, flow) : asked.map((rate) => rate * (1 - writes));
-    // A cache that evicts shields a key for less than its TTL, and one with no TTL is then no guide at all.
+    // The cache in front absorbs reads for its TTL. Without a TTL, only eviction limits that, so no estimate is made.
     if (front && uses(flow.settings, front) && front.settings.ttl < Infinity)
       rates = rates.map((rate) => rate / (1 + (rate / front.instances) * front.settings.ttl * front.softFraction));
     // Each page that gets past the edge also reads other keys, by their popularity.

@@ -1,4 +1,4 @@
-import type { Pile } from '../../../engine/pile.ts';
+import type { BoundedCounter } from '../../../engine/bounded-counter.ts';
 import { TIMED_OUT, type Traffic } from '../../../engine/player.ts';
 import type { Guard } from '../../../library/resilience/breaker.ts';
 import { type RetryOptions, retry } from '../../../library/resilience/retry.ts';
@@ -9,7 +9,7 @@ import type { Flow } from '../flow.ts';
 import type { Handler, Request } from '../request.ts';
 import { varies } from '../settings.ts';
 import { Slots } from '../slots.ts';
-import type { BaseScenario, Run } from '../stage.ts';
+import type { BaseScenario, RunContext } from '../stage.ts';
 import { deadlines } from './deadlines.ts';
 import type { TrafficSettings } from './keys.ts';
 import { retryPolicyOf } from './retry-policy.ts';
@@ -26,17 +26,17 @@ FIRST_ATTEMPT.catch(() => {});
 
 interface Link {
   send: Handler;
-  /** Told of each retry, even of one that the client's own breaker then refuses. */
+  /** Called for each retry, even one that the client's own breaker then rejects. */
   onRetry(): void;
-  abandoned: Pile | undefined;
+  abandoned: BoundedCounter | undefined;
 }
 
-/** How a traffic's clients wait, time out, retry and break, each on its own. */
+/** How the clients of one flow wait, time out, retry and use their circuit breakers. */
 export function behaviourOf(
   flow: Flow,
-  run: Run,
+  run: RunContext,
   { send, onRetry, abandoned }: Link,
-): Omit<Traffic<Request>, 'schedule'> & Pick<Request, 'onNever'> {
+): Omit<Traffic<Request>, 'schedule'> & Pick<Request, 'onUnanswerable'> {
   const { experiment, settings } = run;
   const { clock } = experiment;
   const own = ({ traffic }: BaseScenario) => traffic[flow.name] as TrafficSettings;
@@ -49,15 +49,15 @@ export function behaviourOf(
     (phase) => own(phase).timeout ?? Infinity,
     (ms) => deadlines(clock, ms, abandoned),
   );
-  // An attempt that can never be answered is let go, so it leaves the pile that it will be put on when it times out.
-  const onNever = abandoned && (() => abandoned.remove());
+  // An attempt that can never be answered takes no memory, so this cancels the count that its timeout will add.
+  const onUnanswerable = abandoned && (() => abandoned.remove());
   const attempt = (request: Request, failures: number, guard?: Guard) => {
     if (failures > 0) onRetry();
-    const start = () => inTime.current(send(onNever ? { ...request, onNever } : request));
+    const start = () => inTime.current(send(onUnanswerable ? { ...request, onUnanswerable } : request));
     return guard ? guard(start) : start();
   };
 
-  // Most requests never fail, and clients that keep no state and never change have no use for `retry` until one does.
+  // Fast path: most requests never fail, so stateless clients with fixed settings enter `retry` only after a failure.
   const phases = settings.current.phases.map(own);
   const keepsState = phases.some(
     (each) => each.breaker || each.retry?.budget !== undefined || each.delay || each.workers,
@@ -69,8 +69,8 @@ export function behaviourOf(
     return {
       serve: send,
       timeout: flow.settings.timeout ?? Infinity,
-      pilesUpElsewhere: !abandoned,
-      onNever: abandoned && flow.settings.timeout ? () => experiment.unfinished?.remove() : undefined,
+      isCountedElsewhere: !abandoned,
+      onUnanswerable: abandoned && flow.settings.timeout ? () => experiment.unfinished?.remove() : undefined,
       ...(options.retries && { tryAgain, retriesRefusals: flow.settings.retry?.refusals }),
     };
   }
@@ -96,8 +96,8 @@ export function behaviourOf(
   return { serve: heldBack(flow, run, ask), timeout: Infinity };
 }
 
-/** Picks the client that sends a request, and gives a way to its current state. That takes memory only once it is used. */
-function clientsOf(flow: Flow, { experiment, settings }: Run): () => () => Client {
+/** Picks the client that sends a request, and returns a getter for its state, which is created on first use. */
+function clientsOf(flow: Flow, { experiment, settings }: RunContext): () => () => Client {
   const { clock } = experiment;
   const pick = experiment.random(`clients of ${flow.name}`);
   const known = settings.derive(
@@ -120,7 +120,11 @@ function clientsOf(flow: Flow, { experiment, settings }: Run): () => () => Clien
 }
 
 /** A request first waits for its `delay`, and then for one of the senders' `workers`. */
-function heldBack(flow: Flow, { experiment, settings }: Run, ask: (request: Request) => Promise<unknown>): typeof ask {
+function heldBack(
+  flow: Flow,
+  { experiment, settings }: RunContext,
+  ask: (request: Request) => Promise<unknown>,
+): typeof ask {
   const { clock } = experiment;
   const delays = experiment.random(`delays of ${flow.name}`);
   const limits = () => ({ pool: flow.settings.workers ?? Infinity });

@@ -1,12 +1,12 @@
+import type { BoundedCounter } from '../../../engine/bounded-counter.ts';
 import { RUN_LIMITS } from '../../../engine/limits.ts';
-import type { Pile } from '../../../engine/pile.ts';
 import type { Traffic } from '../../../engine/player.ts';
 import { LoadFailedElsewhereError } from '../../../library/cache/distributed-lock.ts';
 import { formatNumber } from '../../../stats/format.ts';
 import { times } from '../../../stats/numbers.ts';
 import { type Flow, totalOf } from '../flow.ts';
 import type { Connect, Handler, Host, Request } from '../request.ts';
-import type { Part, Run } from '../stage.ts';
+import type { Part, RunContext } from '../stage.ts';
 import { schedulesOf } from './arrivals.ts';
 import { behaviourOf } from './behaviour.ts';
 import type { TrafficSettings } from './keys.ts';
@@ -16,15 +16,15 @@ import { assumedPatienceMs } from './worst-minute.ts';
 /** Everyone who sends requests. */
 export class Clients implements Part {
   /** Attempts whose clients have left, where no queue would count them. */
-  readonly #abandoned: Pile | undefined;
+  readonly #abandoned: BoundedCounter | undefined;
   readonly #mostRetries: number;
   #retries = 0;
 
   constructor(
     readonly duration: number,
-    private readonly run: Run,
+    private readonly run: RunContext,
   ) {
-    this.#abandoned = run.footprint.holdsRequests ? run.experiment.pile('attempts') : undefined;
+    this.#abandoned = run.footprint.holdsRequests ? run.experiment.boundedCounter('attempts') : undefined;
     const requests = totalOf(run.flows, ({ settings }) => requestsOf(settings, duration));
     this.#mostRetries = Math.round(2 * requests + RUN_LIMITS.spareRetries);
   }
@@ -45,10 +45,10 @@ export class Clients implements Part {
     return experiment.play(
       ...flows.flatMap((flow) => {
         const link = { send, onRetry: this.#onRetry, abandoned: this.#abandoned };
-        const { onNever, ...behaviour } = behaviourOf(flow, this.run, link);
+        const { onUnanswerable, ...behaviour } = behaviourOf(flow, this.run, link);
         const traffic = {
           ...behaviour,
-          nextRequest: this.#requestsOf(flow, onNever),
+          nextRequest: this.#requestsOf(flow, onUnanswerable),
           isFailure: (error: unknown) => error instanceof LoadFailedElsewhereError,
           tally: flow.tally,
           onEnd: this.#counterOf(flow),
@@ -59,7 +59,7 @@ export class Clients implements Part {
   }
 
   /** A request's keys are chosen once, so its retries ask for the same. */
-  #requestsOf(flow: Flow, onNever: Request['onNever']): () => Request {
+  #requestsOf(flow: Flow, onUnanswerable: Request['onUnanswerable']): () => Request {
     const { writes = 0, reads } = flow.settings;
     const draw = this.run.experiment.random(`writes of ${flow.name}`);
     const nextKey = () => flow.keyOf(flow.nextId());
@@ -67,7 +67,7 @@ export class Clients implements Part {
       const key = nextKey();
       const isWrite = writes > 0 && draw() < writes;
       return reads === 1 || isWrite
-        ? { flow, key, isWrite, onNever }
+        ? { flow, key, isWrite, onUnanswerable }
         : { flow, key, otherKeys: times(reads - 1, nextKey) };
     };
   }

@@ -1,11 +1,11 @@
-import type { Pile } from '../../../engine/pile.ts';
+import type { BoundedCounter } from '../../../engine/bounded-counter.ts';
 import { TIMED_OUT } from '../../../engine/player.ts';
-import { type Waiter, Waiting } from '../../../engine/waiting.ts';
+import { TimeoutQueue, type Waiter } from '../../../engine/timeout-queue.ts';
 import type { Clock } from '../../../library/time/clock.ts';
 
 /** As `withDeadline`, for many attempts with one timeout. */
-export function deadlines(clock: Clock, timeoutMs: number, abandoned: Pile | undefined) {
-  const waiting = new Waiting<Waiter & { reject(error: unknown): void }>(clock, timeoutMs, ({ reject }) => {
+export function deadlines(clock: Clock, timeoutMs: number, abandoned: BoundedCounter | undefined) {
+  const waiting = new TimeoutQueue<Waiter & { reject(error: unknown): void }>(clock, timeoutMs, ({ reject }) => {
     abandoned?.add();
     reject(TIMED_OUT);
   });

@@ -1,10 +1,10 @@
 import type { RatePoint } from '../../../engine/schedule.ts';
 import { sum } from '../../../stats/numbers.ts';
-import { firstWhere } from '../../../stats/search.ts';
+import { binarySearch } from '../../../stats/search.ts';
 import type { TrafficSettings } from './keys.ts';
 
 export function rateAt(points: RatePoint[] = [], time: number): number {
-  const next = firstWhere(points.length, (index) => (points[index] as RatePoint).at > time);
+  const next = binarySearch(points.length, (index) => (points[index] as RatePoint).at > time);
   const [before, after] = [points[next - 1], points[next]];
   if (!before || !after) return (before ?? after)?.rps ?? 0;
   return before.rps + ((after.rps - before.rps) * (time - before.at)) / (after.at - before.at);
@@ -14,13 +14,13 @@ export function rateAt(points: RatePoint[] = [], time: number): number {
 export const crowdEndOf = ({ at, batches, every, within }: NonNullable<TrafficSettings['crowd']>) =>
   at + (batches - 1) * every + within;
 
-/** A step from one rate to the next is a slope this short. */
+/** A step from one rate to the next is modelled as a ramp of this length. */
 const STEP_MS = 1e-6;
 
-/** Rates that each hold from their own time until that of the next, as one. */
-export function spliced(spells: { since: number; rps: RatePoint[] | undefined }[]): RatePoint[] {
-  return spells.flatMap(({ since, rps = [] }, index) => {
-    const until = (spells[index + 1]?.since ?? Infinity) - STEP_MS;
+/** Joins rate curves into one. Each applies from its own `since` until that of the next. */
+export function joinRates(segments: { since: number; rps: RatePoint[] | undefined }[]): RatePoint[] {
+  return segments.flatMap(({ since, rps = [] }, index) => {
+    const until = (segments[index + 1]?.since ?? Infinity) - STEP_MS;
     const between = rps.map(({ at }) => at).filter((at) => at > since && at < until);
     return [since, ...between, ...(until < Infinity ? [until] : [])].map((at) => ({ at, rps: rateAt(rps, at) }));
   });

@@ -1,6 +1,7 @@
-import { formatDuration, formatMs, formatNumber, plural } from '../../../stats/format.ts';
+import { formatDuration } from '../../../stats/duration.ts';
+import { formatNumber, plural } from '../../../stats/format.ts';
 import { totalOf } from '../flow.ts';
-import { owned } from '../ownership.ts';
+import { describeOwnership } from '../ownership.ts';
 import type { BaseScenario, Fact, Stage } from '../stage.ts';
 import { Clients } from './clients.ts';
 import type { TrafficSettings } from './keys.ts';
@@ -20,9 +21,12 @@ export const clients: Stage<BaseScenario, Clients> = {
   assumptions({ traffic }) {
     const isOnly = Object.keys(traffic).length === 1;
     return Object.entries(traffic).flatMap(([name, { clients = 1, breaker, retry, workers }]) => [
-      ...owned(clients, isOnly ? 'client' : `${name} client`, { breaker, 'retry budget': retry?.budget !== undefined }),
+      ...describeOwnership(clients, isOnly ? 'client' : `${name} client`, {
+        'circuit breaker': breaker,
+        'retry budget': retry?.budget !== undefined,
+      }),
       workers &&
-        `The senders of ${name} keep at most ${plural(workers, 'request')} under way, and the others wait with no timeout.`,
+        `The senders of ${name} keep at most ${plural(workers, 'request')} in progress, and the other requests wait with no timeout.`,
     ]);
   },
   boxes: ({ traffic, duration }) =>
@@ -49,11 +53,11 @@ function factsOf(traffic: TrafficSettings, duration: number): Fact[] {
     rps && `${rps.length > 1 ? 'up to ' : ''}${formatNumber(peakRps([traffic], duration))} requests a second`,
     crowd && `a crowd of ${formatNumber(crowd.size)}`,
     reads > 1 && `${plural(reads, 'read')} each`,
-    cost.mean > 0 ? `mean cost ${formatMs(cost.mean)}` : 'no call to the origin',
+    cost.mean > 0 ? `mean cost ${formatDuration(cost.mean)}` : 'no call to the origin',
     max_rps < Infinity && `throttled to ${formatNumber(max_rps)} a second`,
     timeout && `timeout ${formatDuration(timeout)}`,
     retry?.times &&
-      `retries: ${retry.times < Infinity ? retry.times : 'unlimited'}${retry.refusals ? ', also of refusals' : ''}`,
-    cacheable ? skip_edge && 'goes past the edge cache' : 'goes past the caches',
+      `retries: ${retry.times < Infinity ? retry.times : 'unlimited'}${retry.refusals ? ', also after a rejection' : ''}`,
+    cacheable ? skip_edge && 'bypasses the edge cache' : 'bypasses the caches',
   ];
 }

@@ -1,14 +1,14 @@
-import { type BySecond, worstMinuteOf } from '../../../engine/by-second.ts';
+import { type CountsBySecond, worstMinuteOf } from '../../../engine/counts-by-second.ts';
 import type { Flow } from '../flow.ts';
 import type { BaseScenario, Metric } from '../stage.ts';
 import type { TrafficSettings } from './keys.ts';
 
-/** How long a client with no timeout is taken to wait, at the least. */
+/** The shortest time that a client with no timeout is assumed to wait. */
 export const USUAL_PATIENCE_MS = 2000;
 
 /**
- * After how long an answer is of no use to a traffic that has no timeout. A slow call is given more time, and the jobs
- * of a queue are meant to wait.
+ * The latency above which an answer counts as useless, for traffic with no timeout. Slow calls are allowed more time,
+ * and the jobs of a queue are meant to wait, so they have no limit.
  */
 export function assumedPatienceMs({ timeout, workers, cost, delay = 0 }: TrafficSettings): number {
   if (timeout || workers) return Infinity;
@@ -21,7 +21,7 @@ export const WORST_MINUTES = {
   worst_minute_success_rate: (flow) => flow.successes,
   worst_minute_write_success_rate: (flow) => flow.writeSuccesses,
   worst_minute_in_time_rate: (flow) => flow.timelySuccesses,
-} satisfies Record<string, (flow: Flow) => BySecond>;
+} satisfies Record<string, (flow: Flow) => CountsBySecond>;
 
 type WorstMinute = Metric<{ duration: number }, BaseScenario>;
 
@@ -36,13 +36,15 @@ function metricOf(name: keyof typeof WORST_MINUTES, meaning: string, isOf = (_tr
   return { [name]: metric };
 }
 
-/** Calm time dilutes a figure over the whole run, and it cannot dilute these. */
+/** Quiet time dilutes a rate over the whole run, but not these. */
 export const WORST_MINUTE_METRICS = {
   ...metricOf('worst_minute_success_rate', 'The lowest success rate over the requests that arrived in any 60 seconds.'),
-  ...metricOf('worst_minute_write_success_rate', 'The same for writes alone.', ({ writes }) => Boolean(writes)),
+  ...metricOf('worst_minute_write_success_rate', 'The lowest success rate of writes in any 60 seconds.', ({ writes }) =>
+    Boolean(writes),
+  ),
   ...metricOf(
     'worst_minute_in_time_rate',
-    'The same for traffic with no timeout, where an answer after 2 s, or after ten times its cost, counts as a failure.',
+    'The lowest success rate in any 60 seconds for traffic with no timeout. An answer counts as a failure if it took longer than both 2 s and ten times its cost.',
     (traffic) => assumedPatienceMs(traffic) < Infinity,
   ),
 };

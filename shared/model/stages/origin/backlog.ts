@@ -1,8 +1,8 @@
-import { formatMs } from '../../../stats/format.ts';
-import { leastWorkMs, type Origin, type Work } from '../../origin.ts';
+import { formatDuration } from '../../../stats/duration.ts';
+import { leastWorkMs, type Origin, type OriginCall } from '../../origin.ts';
 import type { Flow } from '../flow.ts';
 import { boundedPatienceMs, COLLAPSE_LASTS_MS, mainFlowOf, Overload } from '../overload.ts';
-import type { Run } from '../stage.ts';
+import type { RunContext } from '../stage.ts';
 import { type OriginScenario, parallelismOf, sharesCores, usablePoolOf } from './capacity.ts';
 
 /** An answer that takes longer is wasted: either the client or its replica has given up. */
@@ -10,8 +10,8 @@ export function patienceOf({ settings }: Pick<Flow, 'settings'>, { app }: Origin
   return Math.min(settings.timeout ?? Infinity, app.timeout ?? Infinity);
 }
 
-/** What a backlog is measured against, in one phase. */
-function yardsticksOf(scenario: OriginScenario, { flows, experiment }: Run<OriginScenario>) {
+/** The figures of one phase that a backlog is measured against. */
+function baselineOf(scenario: OriginScenario, { flows, experiment }: RunContext<OriginScenario>) {
   const calling = flows.filter(({ settings }) => settings.cost.mean > 0);
   const main = mainFlowOf(calling.length > 0 ? calling : flows, scenario.duration);
   return {
@@ -24,12 +24,12 @@ function yardsticksOf(scenario: OriginScenario, { flows, experiment }: Run<Origi
   };
 }
 
-/** How far the origin is behind: by how much the work that it has been asked for would delay a usual call. */
+/** How far the origin is behind: how long its outstanding work would delay a typical call. */
 export class Backlog {
-  /** Whether that was ever longer than some caller waits. */
+  /** Whether the delay ever exceeded some caller's timeout. */
   hasFallenBehind = false;
   readonly #overload: Overload;
-  #yardsticks: ReturnType<typeof yardsticksOf>;
+  #baseline: ReturnType<typeof baselineOf>;
   /** Work that has been asked for and is not done, whether it is at the origin or waits for a replica's connection. */
   #owedMs = 0;
   #runningMs = 0;
@@ -37,19 +37,19 @@ export class Backlog {
 
   constructor(
     private readonly origin: Origin,
-    private readonly run: Run<OriginScenario>,
+    private readonly run: RunContext<OriginScenario>,
   ) {
-    this.#yardsticks = yardsticksOf(run.settings.current, run);
-    this.#overload = new Overload(this.#yardsticks.usualPatienceMs, run.settings.current.duration);
+    this.#baseline = baselineOf(run.settings.current, run);
+    this.#overload = new Overload(this.#baseline.usualPatienceMs, run.settings.current.duration);
     run.settings.onChange((phase) => {
-      this.#yardsticks = yardsticksOf(phase, run);
-      this.#overload.limit = this.#yardsticks.usualPatienceMs;
+      this.#baseline = baselineOf(phase, run);
+      this.#overload.limit = this.#baseline.usualPatienceMs;
     });
   }
 
-  /** What a call of this cost adds. */
+  /** The work that a call of this cost adds to the backlog. */
   leastWorkMs(costMs: number): number {
-    return leastWorkMs(costMs, this.#yardsticks.limits);
+    return leastWorkMs(costMs, this.#baseline.limits);
   }
 
   /** Notes more work, or with a negative amount, less. */
@@ -58,15 +58,15 @@ export class Backlog {
     if (workMs > 0) this.#lastAskedAt = now;
     this.#owedMs += workMs;
     const behindMs = this.#behindMs;
-    this.hasFallenBehind ||= behindMs > this.#yardsticks.leastPatienceMs;
+    this.hasFallenBehind ||= behindMs > this.#baseline.leastPatienceMs;
     this.#overload.update(now, behindMs);
   }
 
-  started({ workMs }: Work): void {
+  started({ workMs }: OriginCall): void {
     this.#runningMs += workMs;
   }
 
-  finished({ workMs }: Work): void {
+  finished({ workMs }: OriginCall): void {
     this.#runningMs -= workMs;
     this.addWork(-workMs);
   }
@@ -78,7 +78,7 @@ export class Backlog {
 
   /** How long a queue that is served in order will hold up a new call. It is 0 where calls share the cores instead. */
   get queueMs(): number {
-    return this.#yardsticks.sharesCores ? 0 : this.#behindMs;
+    return this.#baseline.sharesCores ? 0 : this.#behindMs;
   }
 
   finish(): void {
@@ -87,12 +87,17 @@ export class Backlog {
     // Clients that wait for as long as it takes may all have been served once the traffic had ended.
     const hasCaughtUp =
       !this.isBehind && experiment.recorder.lastUnservedAt < settings.current.duration - COLLAPSE_LASTS_MS;
-    const [limit, behind] = [this.#overload.limit, this.#overload.lastLevel].map((ms) => formatMs(Math.round(ms)));
+    const [limit, behind] = [this.#overload.limit, this.#overload.lastLevel].map((ms) =>
+      formatDuration(Math.round(ms)),
+    );
     if (at !== undefined && !hasCaughtUp && !this.#isOnlyDraining)
-      experiment.collapsed(at, `the origin fell ${limit} behind, did not catch up, and ended ${behind} behind`);
+      experiment.collapsed(
+        at,
+        `the backlog at the origin passed ${limit} of waiting time, never cleared, and was ${behind} at the end`,
+      );
   }
 
-  /** The cache has filled and everyone is served, while the origin's cores work off calls whose clients have left. */
+  /** Whether all requests now succeed from the cache, and the origin is only finishing calls whose clients have left. */
   get #isOnlyDraining(): boolean {
     const {
       origin: { cores = Infinity },
@@ -105,7 +110,7 @@ export class Backlog {
 
   get #behindMs(): number {
     const { slowdown } = this.origin;
-    const { sharesCores, parallelism, usualCostMs, limits } = this.#yardsticks;
+    const { sharesCores, parallelism, usualCostMs, limits } = this.#baseline;
     if (!sharesCores) return (slowdown * this.#owedMs) / parallelism;
     // A call waits for the work that is queued, and is only slowed by the calls that are running, however long those are.
     const queuedMs = (slowdown * (this.#owedMs - this.#runningMs)) / parallelism;

@@ -15,7 +15,7 @@ export const parallelismOf = (scenario: OriginScenario) =>
 /** Whether so many calls can run that they slow each other down. */
 export const sharesCores = (scenario: OriginScenario) => parallelismOf(scenario) < usablePoolOf(scenario);
 
-/** Whether no change is still to come that bears on how soon a queued call's turn comes. */
+/** Whether no later change alters the capacity, so that a queued call's start can be predicted. */
 export const isLastCapacity = ({ phases, since }: OriginScenario) =>
   !varies(
     phases.filter((phase) => phase.since >= since),

@@ -6,19 +6,20 @@ import {
   shed,
   withinDeadline,
 } from '../../../library/resilience/shedding.ts';
-import { formatMs, formatNumber, plural } from '../../../stats/format.ts';
+import { formatDuration } from '../../../stats/duration.ts';
+import { formatNumber, plural } from '../../../stats/format.ts';
 import { rate, sum } from '../../../stats/numbers.ts';
 import type { Origin, OriginWatcher } from '../../origin.ts';
 import { capacityRps, recordedOrigin } from '../../recorded-origin.ts';
-import { type Flow, totalOf, unservedOf, type Value } from '../flow.ts';
+import { type Flow, type SimulatedValue, totalOf, unservedIn } from '../flow.ts';
 import type { Handler, Host, Request } from '../request.ts';
 import { varies } from '../settings.ts';
-import type { Part, Run } from '../stage.ts';
+import type { Part, RunContext } from '../stage.ts';
 import { Backlog, patienceOf } from './backlog.ts';
 import { isLastCapacity, type OriginScenario, parallelismOf } from './capacity.ts';
 import { Timeouts } from './timeouts.ts';
 
-/** Statement timeouts that are fewer than this share of the unserved requests do not explain them. */
+/** Statement timeouts are named as the cause only if they are at least this share of the requests that did not succeed. */
 const NOTABLE_SHARE = 0.1;
 
 function admissionOf({ queue, reserve, deadline }: OriginScenario['origin'], origin: Origin): Admission | undefined {
@@ -32,7 +33,7 @@ function admissionOf({ queue, reserve, deadline }: OriginScenario['origin'], ori
     : priorityFirst(queue, reserve.from);
 }
 
-/** The scenario's origin, with its admission control and its own account of what it did. */
+/** The scenario's origin, with its admission control and its statistics. */
 export class Database implements Part<OriginScenario> {
   readonly origin: Origin;
   readonly backlog: Backlog;
@@ -50,7 +51,7 @@ export class Database implements Part<OriginScenario> {
 
   constructor(
     private readonly firstPhase: OriginScenario,
-    private readonly run: Run<OriginScenario>,
+    private readonly run: RunContext<OriginScenario>,
   ) {
     const { experiment, settings, footprint } = run;
     const limitsOf = (phase: OriginScenario) => ({
@@ -77,7 +78,7 @@ export class Database implements Part<OriginScenario> {
     return this.#admit !== undefined;
   }
 
-  /** Work that is still under way has taken the origin's time too, and served nobody. */
+  /** Work that is still running at the end counts as busy time, but not as useful time. */
   get goodput(): number | null {
     return rate(Math.min(this.#usefulMs, this.#busy.ms), this.#busy.ms);
   }
@@ -87,7 +88,7 @@ export class Database implements Part<OriginScenario> {
   }
 
   connect({ process }: Host): Handler {
-    return process ? (request) => process.hear(this.#call(request)) : (request) => this.#call(request);
+    return process ? (request) => process.receive(this.#call(request)) : (request) => this.#call(request);
   }
 
   bottleneck({ origin }: OriginScenario): string | undefined {
@@ -98,10 +99,10 @@ export class Database implements Part<OriginScenario> {
     const timedOut =
       count > 0 &&
       timeout < Infinity &&
-      `${plural(count, 'call')} ran into the origin's timeout of ${formatMs(timeout)}`;
+      `${plural(count, 'call')} hit the origin's statement timeout of ${formatDuration(timeout)}`;
     const isCpuBound = cores <= pool && cores < Infinity;
     if (!hasRunOut || (isCpuBound && this.#mostRunning < cores)) {
-      const unserved = totalOf(this.run.flows, unservedOf);
+      const unserved = totalOf(this.run.flows, unservedIn);
       return (count >= unserved * NOTABLE_SHARE && timedOut) || undefined;
     }
     const scarce = isCpuBound ? plural(cores, 'core') : plural(pool, 'connection');
@@ -132,24 +133,24 @@ export class Database implements Part<OriginScenario> {
     for (const flow of this.run.flows) this.#watchers.set(flow, this.#watcherOf(flow));
   }
 
-  #call(request: Request): Promise<Value> {
+  #call(request: Request): Promise<SimulatedValue> {
     const { flow, call } = request;
     const costMs = call?.costMs ?? flow.nextCostMs();
     if (!this.#admit) return this.#compute(request, costMs);
     return this.#admit({ costMs, priority: flow.settings.priority }, () => this.#compute(request, costMs));
   }
 
-  #compute({ flow, call, workerWaitMs, onNever }: Request, costMs: number): Promise<Value> {
+  #compute({ flow, call, workerWaitMs, onUnanswerable }: Request, costMs: number): Promise<SimulatedValue> {
     const query = flow.settings.absent ? this.#notFound : this.#found;
     const watcher = workerWaitMs ? this.#watcherOf(flow, workerWaitMs) : this.#watchers.get(flow);
     const workMs = this.backlog.leastWorkMs(costMs);
-    const answer = this.origin.compute(costMs, query, watcher, { askedAt: call?.askedAt, workMs, onNever });
+    const answer = this.origin.compute(costMs, query, watcher, { askedAt: call?.askedAt, workMs, onUnanswerable });
     this.backlog.addWork(workMs);
     return answer;
   }
 
-  readonly #found = (): Value => this.#started;
-  readonly #notFound = (): Value => null;
+  readonly #found = (): SimulatedValue => this.#started;
+  readonly #notFound = (): SimulatedValue => null;
 
   #countBusyTime(moreRunning: number): void {
     const now = this.run.experiment.clock.now();

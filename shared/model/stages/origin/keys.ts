@@ -1,19 +1,27 @@
-import { decimalLimit, group, limit, time, whole } from '../../scenario/values.ts';
+import { decimalOrUnlimited, group, time, wholeNumber, wholeOrUnlimited } from '../../scenario/values.ts';
 
 const origin = group({
-  cores: decimalLimit(1, 1_000_000)
+  cores: decimalOrUnlimited(1, 1_000_000)
     .optional()
-    .describe('How many calls run at full speed. More calls share the cores, and each is then slower.'),
-  pool: limit(1, 1_000_000).optional().describe('How many calls it runs at once, for all replicas. The rest queue.'),
+    .describe(
+      "The origin's CPU cores. When there are more calls than cores, the calls share them, and each is slower.",
+    ),
+  pool: wholeOrUnlimited(1, 1_000_000)
+    .optional()
+    .describe('How many calls it runs at once, for all replicas together. Further calls queue.'),
   timeout: time(1).optional().describe('A statement timeout: the origin ends a call that has been running this long.'),
-  queue: limit(1, 1_000_000).prefault('unlimited').describe('How many calls may wait. The rest are refused.'),
+  queue: wholeOrUnlimited(1, 1_000_000)
+    .prefault('unlimited')
+    .describe('How many calls may wait in the queue. Further calls are rejected.'),
   reserve: group({
-    from: whole(1, 1_000_000).describe('The length of the queue from which other calls are refused.'),
-    cheaper_than: time(0.001).optional().describe('Keeps it for calls that cost less, in place of priority traffic.'),
+    from: wholeNumber(1, 1_000_000).describe('The queue length at which calls without priority are rejected.'),
+    cheaper_than: time(0.001)
+      .optional()
+      .describe('Gives priority to calls that cost less than this, instead of to traffic with priority: true.'),
   })
     .optional()
-    .describe('Keeps the back of the queue for priority traffic, or for cheap calls.'),
-  deadline: time(1).optional().describe('A call that would not finish within this time is refused.'),
+    .describe('Reserves the end of the queue for priority traffic, or for cheap calls.'),
+  deadline: time(1).optional().describe('A call that would not finish within this time is rejected.'),
 }).transform(({ pool, ...others }, context) => {
   const message =
     'is required, unless you give origin.cores. It accepts a whole number from 1 to 1,000,000, or unlimited.';

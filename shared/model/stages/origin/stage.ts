@@ -1,5 +1,6 @@
-import { formatDuration, formatNumber, plural } from '../../../stats/format.ts';
-import { demand } from '../../scenario/scenario-error.ts';
+import { formatDuration } from '../../../stats/duration.ts';
+import { formatNumber, plural } from '../../../stats/format.ts';
+import { ensure } from '../../scenario/scenario-error.ts';
 import { during, type Stage } from '../stage.ts';
 import { type OriginScenario, sharesCores } from './capacity.ts';
 import { Database } from './database.ts';
@@ -16,8 +17,12 @@ export const origin: Stage<OriginScenario, Database> = {
   changeable: ['origin'],
   check({ origin: { cores = Infinity, pool, deadline, queue, reserve } }) {
     const limitsQueue = queue < Infinity || reserve;
-    demand(!deadline || !limitsQueue, ['origin', 'deadline'], 'takes the place of queue and reserve.');
-    demand(
+    ensure(
+      !deadline || !limitsQueue,
+      ['origin', 'deadline'],
+      'cannot be used together with queue or reserve. Remove it, or remove those.',
+    );
+    ensure(
       !limitsQueue || pool < Infinity || cores === Infinity,
       ['origin', reserve ? 'reserve' : 'queue'],
       'needs origin.pool. Without a pool every call starts at once, and none queues.',
@@ -36,7 +41,7 @@ export const origin: Stage<OriginScenario, Database> = {
     return [
       `Calls share the origin's ${plural(cores as number, 'core')}, and slow each other down when there are more calls than cores.`,
       hasRandomCost &&
-        'Each call draws its cost anew, so a quick one soon fills any key. If some keys are always slow, give them a traffic of their own with a fixed cost.',
+        'The cost of each call is random and does not depend on its key, so any key is soon filled by a quick call. If some of your keys are always slow, list them as a separate kind of traffic with a fixed cost.',
     ];
   },
   boxes: ({ origin: { cores = Infinity, pool, timeout, queue } }) => [
@@ -71,7 +76,7 @@ export const origin: Stage<OriginScenario, Database> = {
     },
     goodput: {
       unit: 'share',
-      meaning: "The share of the origin's connection time that went on answers that came in time.",
+      meaning: "The share of the origin's connection time that was spent on answers that arrived in time.",
       read: ({ goodput }) => goodput,
     },
     origin_queued_rate: {

@@ -1,7 +1,7 @@
-import { formatMs } from '../../../stats/format.ts';
-import type { Work } from '../../origin.ts';
+import { formatDuration } from '../../../stats/duration.ts';
+import type { OriginCall } from '../../origin.ts';
 import { COLLAPSE_LASTS_MS, Overload } from '../overload.ts';
-import type { Run } from '../stage.ts';
+import type { RunContext } from '../stage.ts';
 import type { OriginScenario } from './capacity.ts';
 
 /** The share is taken over at least this many calls and this long, since successes come in runs. */
@@ -10,17 +10,17 @@ const RECENT = { calls: 20, ms: 2000 };
 /** Counts statement timeouts. They keep the backlog short, so a collapse then shows as calls that never finish. */
 export class Timeouts {
   count = 0;
-  /** Those of calls that would have finished in time alone. */
+  /** The timeouts of calls that would have finished in time on an idle origin. */
   fromContention = 0;
-  /** Counts in which older calls weigh less and less. */
+  /** Exponentially decaying counts. */
   #recent = { ended: 0, timedOut: 0, at: 0 };
   readonly #overload: Overload;
 
-  constructor(private readonly run: Run<OriginScenario>) {
+  constructor(private readonly run: RunContext<OriginScenario>) {
     this.#overload = new Overload(0.5, run.settings.current.duration);
   }
 
-  record({ hasTimedOut, costMs, heldMs }: Work, slowdown: number): void {
+  record({ hasTimedOut, costMs, heldMs }: OriginCall, slowdown: number): void {
     if (hasTimedOut) this.count++;
     if (hasTimedOut && costMs * slowdown >= heldMs) return;
     if (hasTimedOut) this.fromContention++;
@@ -34,15 +34,15 @@ export class Timeouts {
   finish(): void {
     const { experiment, settings } = this.run;
     const { duration, origin } = settings.current;
-    // Where calls have stopped, as behind a block, the share is left as it was and says nothing of the end.
+    // If calls have stopped, for example because the traffic is blocked, the share is out of date and proves nothing.
     const isCurrent = (experiment.stop?.at ?? duration) - this.#recent.at < COLLAPSE_LASTS_MS + (origin.timeout ?? 0);
     if (!origin.timeout || !isCurrent) return;
     const at = this.#overload.collapsedAt(experiment);
-    const limit = formatMs(origin.timeout);
+    const limit = formatDuration(origin.timeout);
     if (at !== undefined)
       experiment.collapsed(
         at,
-        `from then on, calls slowed each other so much that most ran into the origin's timeout of ${limit}`,
+        `from then on, calls slowed each other so much that most hit the origin's statement timeout of ${limit}`,
       );
   }
 

@@ -3,12 +3,12 @@ import { below, type Random } from '../../../library/time/random.ts';
 import { times } from '../../../stats/numbers.ts';
 import { totalOf } from '../flow.ts';
 import type { Connect, Handler, Host } from '../request.ts';
-import type { Part, Run } from '../stage.ts';
+import type { Part, RunContext } from '../stage.ts';
 import { Process } from './process.ts';
 
 export interface FleetShape {
   size: number;
-  isInTurn: boolean;
+  isRoundRobin: boolean;
 }
 
 interface Replica extends Host {
@@ -17,9 +17,9 @@ interface Replica extends Host {
 
 /** The replicas, and their load balancer. */
 export class Fleet implements Part {
-  /** Each place has its replica, or nothing while that is down. */
+  /** The replica at each index, or undefined while it is down. */
   readonly #places: (Replica | undefined)[] = [];
-  /** How many events are keeping each place down. */
+  /** How many events are keeping each replica down. */
   readonly #outages: number[] = [];
   #running: Replica[] = [];
   #connectReplica: Connect | undefined;
@@ -33,7 +33,7 @@ export class Fleet implements Part {
   constructor(
     public shape: FleetShape,
     private readonly mayFail: boolean,
-    private readonly run: Run,
+    private readonly run: RunContext,
   ) {
     this.#balancer = run.experiment.random('balancer');
   }
@@ -55,7 +55,7 @@ export class Fleet implements Part {
     return this.#running.toSorted((a, b) => order(a) - order(b)).slice(0, count);
   }
 
-  /** A deploy to a share of the replicas takes up where the last one left off, as the rest follow a canary. */
+  /** A deploy to a share of the replicas continues from where the last one ended, as a rollout follows a canary. */
   nextToDeploy(count: number): number[] {
     const first = this.#deployed;
     this.#deployed += count;
@@ -83,7 +83,9 @@ export class Fleet implements Part {
 
   #pick(): Replica | undefined {
     const count = this.#running.length;
-    return this.#running[count <= 1 ? 0 : this.shape.isInTurn ? this.#turn++ % count : below(this.#balancer, count)];
+    return this.#running[
+      count <= 1 ? 0 : this.shape.isRoundRobin ? this.#turn++ % count : below(this.#balancer, count)
+    ];
   }
 
   #failAtOnce(): Promise<never> {

@@ -1,7 +1,7 @@
 import { TIMED_OUT } from '../../../engine/player.ts';
 import { after, type Clock, type Timer } from '../../../library/time/clock.ts';
 
-/** A replica's life as a process. While it is frozen the time goes on, and its timers and its answers wait. */
+/** A replica's process, which can be frozen or killed. While it is frozen, time passes, but its timers and answers are delayed. */
 export class Process implements Clock {
   #overdue: Set<() => void> | undefined;
   readonly #callers = new Set<(error: unknown) => void>();
@@ -35,8 +35,8 @@ export class Process implements Clock {
     else callback();
   }
 
-  /** Passes on an answer from outside, once the process is running. */
-  hear<T>(answer: Promise<T>): Promise<T> {
+  /** Delivers an answer from outside once the process is running. */
+  receive<T>(answer: Promise<T>): Promise<T> {
     return answer.finally(() => (this.#overdue ? new Promise<void>((resolve) => after(this, 0, resolve)) : undefined));
   }
 
@@ -44,7 +44,7 @@ export class Process implements Clock {
   serve<T>(handle: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       this.#callers.add(reject);
-      const answer = this.#overdue ? this.hear(Promise.resolve()).then(handle) : handle();
+      const answer = this.#overdue ? this.receive(Promise.resolve()).then(handle) : handle();
       answer.then(resolve, reject).finally(() => this.#callers.delete(reject));
     });
   }

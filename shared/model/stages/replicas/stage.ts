@@ -1,13 +1,16 @@
 import { after, sleep } from '../../../library/time/clock.ts';
-import { formatDuration, formatNumber, plural } from '../../../stats/format.ts';
+import { formatDuration } from '../../../stats/duration.ts';
+import { formatNumber, plural } from '../../../stats/format.ts';
 import { phaseAt, replicasHitBy } from '../../scenario/events.ts';
-import { oneOf, type Parsed, whole } from '../../scenario/values.ts';
+import { oneOf, type Parsed, wholeNumber } from '../../scenario/values.ts';
 import { type BaseScenario, during, type Stage } from '../stage.ts';
 import { Fleet } from './fleet.ts';
 
 export const replicaKeys = {
-  replicas: whole(1, 1000).prefault(1).describe('How many instances of the application there are.'),
-  balance: oneOf('random', 'round-robin').prefault('random').describe('How an attempt finds its replica.'),
+  replicas: wholeNumber(1, 1000).prefault(1).describe('How many instances of the application there are.'),
+  balance: oneOf('random', 'round-robin')
+    .prefault('random')
+    .describe('How the load balancer picks a replica for each attempt.'),
 };
 
 const mayFail = ({ events }: BaseScenario) =>
@@ -15,7 +18,7 @@ const mayFail = ({ events }: BaseScenario) =>
 
 type Scenario = BaseScenario & { app: Parsed<typeof replicaKeys> };
 
-const shapeOf = ({ app }: Scenario) => ({ size: app.replicas, isInTurn: app.balance === 'round-robin' });
+const shapeOf = ({ app }: Scenario) => ({ size: app.replicas, isRoundRobin: app.balance === 'round-robin' });
 const named = (count: number) => (count === 1 ? 'replica' : plural(count, 'replica'));
 
 /** Sends each attempt to one replica, which has its own copy of the stages behind this one. */
@@ -33,7 +36,7 @@ export const replicas: Stage<Scenario, Fleet> = {
         const theEvent = `${event.do} at ${formatDuration(event.at)}`;
         const batch = Math.min(event.batch ?? count, count);
         return [
-          event.share !== undefined && `The ${theEvent} hits ${formatNumber(count)} of ${plural(size, 'replica')}.`,
+          event.share !== undefined && `The ${theEvent} affects ${formatNumber(count)} of ${plural(size, 'replica')}.`,
           event.do === 'deploy' &&
             event.for &&
             `The ${theEvent} takes each batch of ${plural(batch, 'replica')} out of service for ${formatDuration(event.for)}.`,

@@ -160,8 +160,9 @@ export const CDNS: Dialect[] = [
     exceptions: [{ when: { 'proxy.statusCode': /^-1$/ }, ignore: true }],
     howToLog: {
       waiters:
-        'Vercel logs MISS for a request that waited for another, too. Log each run of the function, and count those.',
-      duration: 'A log drain has none. Log the time in your function, or use the export from the dashboard.',
+        'Vercel also logs MISS for a request that only waited for the result of another request. Log each run of the function, and count those.',
+      duration:
+        'A Vercel log drain does not include request durations. Log the time in your function, or use the export from the dashboard.',
     },
   },
 ];

@@ -1,7 +1,7 @@
 import type { Role } from '../field-names.ts';
 import type { Meaning } from '../meaning.ts';
 import type { Shape } from '../shapes/entry.ts';
-import type { Unit } from '../values.ts';
+import type { DurationUnit } from '../values.ts';
 import type { Vocabulary } from './statuses.ts';
 
 /** Holds if each of these fields is there (true), is missing (false), or has a value that matches. */
@@ -35,9 +35,9 @@ export interface Dialect {
   /** Tried before the usual names. All its fields for the cache, the node and the id are read, and not only the first. */
   names?: Partial<Record<Role, string[]>>;
   /** Of a duration whose name does not tell. */
-  unit?: Unit;
+  unit?: DurationUnit;
   statuses?: Vocabulary;
-  /** Of those that hold, the first to speak of something decides it. */
+  /** If several apply, the first one that sets a property decides it. */
   exceptions?: Exception[];
   /** How to make it log what a diagnosis can lack, as sentences. */
   howToLog?: Partial<Record<Loggable, string>>;

@@ -229,9 +229,9 @@ const COMBINED = {
   shape: 'combined',
   howToLog: {
     cache:
-      "Add it to the end of each line: $upstream_cache_status in nginx, %{cache-status}e in Apache, %{Varnish:handling}x in varnishncsa, or the application's own X-Cache header.",
+      "Add the cache status to the end of each line: $upstream_cache_status in nginx, %{cache-status}e in Apache, %{Varnish:handling}x in varnishncsa, or the application's own X-Cache header.",
     duration:
-      'Add it to each line: rt=$request_time in nginx, D=%D in Apache and varnishncsa, or ":response-time ms" in morgan.',
+      'Add the request duration to each line: rt=$request_time in nginx, D=%D in Apache and varnishncsa, or ":response-time ms" in morgan.',
   },
 } as const;
 

@@ -1,5 +1,5 @@
 import { APACHE_STATUS, resultOf } from '../dialects/statuses.ts';
-import { type Entry, entryOf } from './entry.ts';
+import { entryOf, type LogEntry } from './entry.ts';
 
 /** What the values at the end of a combined line are called here, if they have no name of their own. */
 export const UNNAMED = {
@@ -22,7 +22,7 @@ const TOKEN = new RegExp(
 );
 
 /** The common log format, with or without the two fields that make it the combined one, and whatever follows. */
-export function readCombined(line: string): Entry | undefined {
+export function readCombined(line: string): LogEntry | undefined {
   const match = COMMON.exec(line);
   if (!match) return undefined;
   const [, time, request, status, tail = ''] = match;

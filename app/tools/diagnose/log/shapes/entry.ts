@@ -1,26 +1,26 @@
-export type Value = string | number | boolean;
+export type FieldValue = string | number | boolean;
 
 /** How an entry is laid out. Several servers write the same shape. */
 export type Shape = 'json' | 'table' | 'w3c' | 'logfmt' | 'combined' | 'squid' | 'elb' | 'envoy';
 
 /** One line, row or object of a log: its values, under the names that it gives them. */
-export interface Entry {
+export interface LogEntry {
   shape: Shape;
   /** A nested name has dots. A value that says nothing is left out. */
-  fields: Map<string, Value>;
+  fields: Map<string, FieldValue>;
 }
 
-/** Told of each entry. It is undefined for text that has no known shape. */
-export type OnEntry = (entry: Entry | undefined, text: string) => void;
+/** Called for each entry. `entry` is undefined for text that has no known shape. */
+export type OnEntry = (entry: LogEntry | undefined, text: string) => void;
 
 /** Longer than any request line that a server accepts. It keeps a file with no line ends from filling memory. */
 export const MAX_ENTRY_LENGTH = 65_536;
 const MAX_DEPTH = 8;
 
-const isPlain = (value: unknown): value is Value =>
+const isPlain = (value: unknown): value is FieldValue =>
   typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
 
-function add(fields: Entry['fields'], name: string, value: unknown, depth: number): void {
+function add(fields: LogEntry['fields'], name: string, value: unknown, depth: number): void {
   if (isPlain(value)) {
     if (value !== '' && value !== '-' && !fields.has(name)) fields.set(name, value);
   } else if (Array.isArray(value)) {
@@ -32,8 +32,8 @@ function add(fields: Entry['fields'], name: string, value: unknown, depth: numbe
 }
 
 /** Of two values with one name, the first counts. */
-export function entryOf(shape: Shape, named: Iterable<readonly [string, unknown]>): Entry {
-  const fields = new Map<string, Value>();
+export function entryOf(shape: Shape, named: Iterable<readonly [string, unknown]>): LogEntry {
+  const fields = new Map<string, FieldValue>();
   for (const [name, value] of named) add(fields, name, value, 0);
   return { shape, fields };
 }

@@ -1,6 +1,6 @@
-import { jsonOf } from '../../../http-client.ts';
+import { jsonOf } from '../../../io/http-client.ts';
 import { readCombined } from './combined.ts';
-import { type Entry, entryOf, MAX_ENTRY_LENGTH, type OnEntry, type Shape } from './entry.ts';
+import { entryOf, type LogEntry, MAX_ENTRY_LENGTH, type OnEntry, type Shape } from './entry.ts';
 
 /** Formats in which a value's place tells what it is. Each group is a field. */
 const POSITIONAL: [Shape, RegExp][] = [
@@ -29,7 +29,7 @@ const LOGFMT_PAIR = /(?:^| )([\w.@-]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))/g;
 /** As Heroku, syslog and kubectl put it in front of a line. */
 const LEADING_TIME = /^(?:<\d+>\d )?(\d{4}-\d\d-\d\d[T ]\d\d:\S+)/;
 
-function readLogfmt(line: string): Entry | undefined {
+function readLogfmt(line: string): LogEntry | undefined {
   const pairs = Array.from(
     line.matchAll(LOGFMT_PAIR),
     ([, name = '', quoted, bare]) => [name, quoted ?? bare] as const,
@@ -38,7 +38,7 @@ function readLogfmt(line: string): Entry | undefined {
 }
 
 /** Reads a line that names or places its own fields. */
-export function readLine(line: string): Entry | undefined {
+export function readLine(line: string): LogEntry | undefined {
   // Compose, Kubernetes and syslog each put a prefix in front.
   const json = line.endsWith('}') && jsonOf(line.slice(line.indexOf('{')));
   if (json) return entryOf('json', Object.entries(json));
@@ -53,7 +53,7 @@ export function readLine(line: string): Entry | undefined {
 }
 
 /** The W3C extended format: a #Fields line names the columns of the lines below it. */
-function readW3c(line: string, columns: string[]): Entry | undefined {
+function readW3c(line: string, columns: string[]): LogEntry | undefined {
   const cells = line.includes('\t') ? line.split('\t') : (line.match(/"[^"]*"|\S+/g) ?? []);
   if (cells.length < columns.length) return undefined;
   return entryOf(

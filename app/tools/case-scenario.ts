@@ -1,9 +1,0 @@
-import type { Case } from '../../shared/engine/case.ts';
-import type { Plan } from '../../shared/engine/plan.ts';
-import { toYaml } from '../../shared/model/scenario/write-scenario.ts';
-
-/** A planned case as a scenario file, if it is one. Of a sweep, that is its first value. */
-export function caseScenario(declared: Case, plan: Plan): { content: object; source: string } | undefined {
-  const content = declared.asScenario?.(plan.settings[0]?.params ?? {}, plan.variants);
-  return content && { content, source: `# ${declared.question}\n${toYaml(content)}` };
-}
