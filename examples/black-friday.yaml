@@ -6,16 +6,16 @@ title: Black Friday
 duration: 3m
 
 traffic:
-  # Visitors who are not signed in all get the same pages, so the CDN can keep those.
+  # Visitors who are not signed in all get the same pages, so the CDN can cache them.
   visitors:
-    rps: { 0s: 1000, 20s: 1000, 1m: 4000 } # level, then rising, and then level again
+    rps: { 0s: 1000, 20s: 1000, 1m: 4000 } # steady for 20 s, rises until 1m, then steady again
     keys: 50000 # products
     skew: 1 # a few are very popular, and most are rarely seen
     reads: 6 # a page shows its own product and five others
-    cost: 10ms # of the query behind one product
+    cost: 10ms # the query time for one product
     timeout: 2s
     retry: { times: 1 } # people reload
-  # The phone app's pages are personal, so they go past the CDN. It retries a 503 too.
+  # The phone app's pages are personal, so they bypass the CDN. The app also retries rejected requests (503).
   phones:
     rps: { 0s: 100, 20s: 100, 1m: 400 }
     keys: 20000
@@ -34,15 +34,15 @@ shared_cache: { ttl: 30m, latency: 1ms, nodes: 4 }
 origin: { cores: 16 }
 
 events:
-  - { at: 90s, do: crash, target: shared_cache, share: 25%, for: 20s } # it comes back empty
+  - { at: 90s, do: crash, target: shared_cache, share: 25%, for: 20s } # the shard restarts empty
 
 variants:
   as-is: {}
-  # Each replica keeps what it has read for a few seconds, which spares the database the popular products.
+  # Each replica caches products in memory for 10 s, so fewer reads of popular products reach the database.
   local-cache: { app: { local_cache: { ttl: 10s, coalesce: replica } } }
-  # A pooler queues the queries, and when its queue is long, it refuses all but the orders.
+  # A connection pooler queues the queries. Once 50 are waiting, it rejects everything except orders.
   orders-first: { origin: { pool: 16, queue: 100, reserve: { from: 50 } } }
-  # A warm replica of the shard takes over after 3 s.
+  # A warm standby for the shard takes over after 3 s.
   failover:
     shared_cache: { standby: true }
     events:

@@ -4,15 +4,16 @@
 # daily peak, the misses ran an expensive query that timed out, so the cache could not fill again.
 #   npx --no stampede run examples/outages/slack.yaml
 #
-# Source: "Slack's Incident on 2-22-22", by Laura Nolan and others. https://slack.engineering/slacks-incident-on-2-22-22/
-# Published: the steps of 25%, of which the earlier ones did no harm; the queries that timed out; and the order of the
-#            remedies, with the relapse when the throttle was first raised.
-# Ours: every rate, size and time. The real outage lasted hours, and this one is shortened to minutes.
+# Source: "Slack's Incident on 2-22-22", by Laura Nolan and others.
+#         https://slack.engineering/slacks-incident-on-2-22-22/
+# Published: the upgrade in steps of 25%, whose earlier steps did no harm; the query timeouts; and the order of the
+#            remedies, including the second overload when the rate limit was first raised.
+# Assumed: every rate, size and time. The real outage lasted hours, and this one is shortened to minutes.
 title: Slack, 2022
 duration: 4m
 
 traffic:
-  # A client that starts loads its conversations, and each miss asks every shard of the database.
+  # When a client starts (boots), it loads its conversations. Each cache miss queries every database shard.
   boots:
     rps: { 0s: 40, 50s: 40, 70s: 200 } # a quiet hour, and then the peak
     reads: 10
@@ -32,17 +33,17 @@ events:
   - &quiet-step { at: 5s, do: flush, share: 25% }
   - &peak-step { at: 80s, do: flush, share: 25% }
 
-# A variant's list of events replaces the one above, so each repeats the two steps by their names.
+# A variant's list of events replaces the one above, so each variant repeats the two flushes with YAML aliases.
 variants:
   do-nothing: {}
-  # The first attempt: the throttle worked, and was raised too far at once.
+  # The first attempt: a rate limit works, but is then raised too far in one step.
   throttle-then-open:
     events:
       - *quiet-step
       - *peak-step
       - &throttle { at: 110s, do: change, set: { traffic: { boots: { max_rps: 10 } } } }
       - { at: 130s, do: change, set: { traffic: { boots: { max_rps: 200 } } } }
-  # The second attempt: the throttle is raised in small steps.
+  # The second attempt: the rate limit is raised in small steps.
   small-steps:
     events:
       - *quiet-step
@@ -51,7 +52,7 @@ variants:
       - { at: 130s, do: change, set: { traffic: { boots: { max_rps: 50 } } } }
       - { at: 145s, do: change, set: { traffic: { boots: { max_rps: 100 } } } }
       - { at: 160s, do: change, set: { traffic: { boots: { max_rps: unlimited } } } }
-  # What ended it: the throttle held until the query was changed to read only what is missing.
+  # The fix: the rate limit stays until the query is changed to read only the data that is missing from the cache.
   cheaper-query:
     events:
       - *quiet-step
