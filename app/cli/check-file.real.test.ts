@@ -52,20 +52,20 @@ test.each([
     '\nexport default () => { throw new Error("no"); };',
     ', line 2: The default export threw Error: no',
   ],
-  ['a syntax error', withGet('let x = 1 +* 2;'), ", line 3: A syntax error: Unexpected token '*'"],
+  ['a syntax error', withGet('let x = 1 +* 2;'), ", line 3: It has a syntax error: Unexpected token '*'"],
   [
     'an import of nothing',
     withGet('', "import { nope } from 'node:fs';"),
-    ', line 1: A syntax error: The requested module',
+    ', line 1: It has a syntax error: The requested module',
   ],
   ['a missing library', withGet('', "import 'no-such-library';"), "Cannot find package 'no-such-library'"],
-  ['a missing export', 'export const get = 1;', 'needs a function as its default export'],
+  ['a missing export', 'export const get = 1;', 'must export a function, as its default export'],
   ['a missing get', 'export default () => ({});', 'must return an object with a get(key)'],
   ['a missing return', 'export default () => ({ get() {} });', 'gets undefined, which no load has returned'],
   [
     'a stored promise',
     edited('starter', 'await load', 'load'),
-    ', line 6: get(key) threw TypeError: The store is another process',
+    ', line 6: get(key) threw TypeError: The store simulates a separate process',
   ],
   [
     'a file',
@@ -81,10 +81,14 @@ test.each([
   [
     'a deadline that no load can meet',
     "export default ({ load }) => ({ get: (key) => Promise.race([load(key), new Promise((_, no) => setTimeout(no, 150, 'late'))]) });",
-    'When a load takes 200 ms in place of 100 ms, a single caller gets "late".',
+    'When a load takes 200 ms instead of 100 ms, a single caller gets "late".',
   ],
   ['an exit', withGet('process.exit(0);'), ', line 3: It calls process.exit'],
-  ['an await at the top', withGet('', 'await new Promise(() => {});'), 'An await at its top level never ends'],
+  [
+    'an await at the top',
+    withGet('', 'await new Promise(() => {});'),
+    'A top-level await in the module never finishes',
+  ],
 ])('%s gets a message, and exit 2', async (_, code, message) => {
   const { code: exit, stdout, stderr } = await cli(['check', saved(code)]);
   expect([exit, stdout]).toEqual([2, '']);
@@ -146,7 +150,7 @@ test('checkCache gives what --json prints, to import and to require, and rejects
   expect(createRequire(import.meta.url)('stampede-lab/check').checkCache).toBeTypeOf('function');
   const path = adapterOf(HELPERS.ioredis.replace('2 * DEADLINE_MS', '4000'));
   const printed = await cliJson(['check', path, '--strict', '--seed', '5']);
-  expect(printed.findings).toMatchObject([{ summary: expect.stringMatching(/^lock-expiry/) }]);
+  expect(printed.findings).toMatchObject([{ summary: expect.stringMatching(/^The check "lock-expiry" failed/) }]);
   expect(await checkCache(pathToFileURL(path), { strict: true, seed: 5 })).toEqual(printed);
   expect(await checkCache(relative('.', path))).toMatchObject({ verdict: 'fine', findings: [] });
   await expect(checkCache('nowhere')).rejects.toThrow(/^".+nowhere" does not exist.$/);
@@ -159,7 +163,7 @@ test('checkCache gives what --json prints, to import and to require, and rejects
 test('a fault in an imported file names that file, and a missing file is not taken for a host', async () => {
   const path = saved(withGet('', "import './helper.mjs';"));
   saved('\n\n\nlet let;', 'helper.mjs', dirname(path));
-  expect((await cli(['check', path])).stderr).toContain('line 4 of helper.mjs: A syntax error');
+  expect((await cli(['check', path])).stderr).toContain('line 4 of helper.mjs: It has a syntax error');
   expect((await cli(['check', 'cahce.js'])).stderr).toBe('error: "cahce.js" does not exist.\n');
 });
 
@@ -167,7 +171,7 @@ test('--watch outlives a fault, and checks again when an editor replaces the fil
   const path = saved('export default {');
   const { output } = startCli(['check', path, '--watch']);
   const sees = (stream, text) => expect.poll(() => output[stream], { timeout: 30_000 }).toContain(text);
-  await sees('stderr', 'A syntax error');
+  await sees('stderr', 'It has a syntax error');
   for (const [name, verdict] of [
     ['starter', '6 findings'],
     ['9-fleet', 'It passes'],

@@ -35,11 +35,7 @@ export function originSparklines(report: Report, indent: number, labels: string[
   const axis = Array.from({ length: columns }, (_, column) => signs.get(column) ?? '─').join('');
   const legend = ['', ...describeMarks(marks).map((words) => `▲ ${words}.`), ...changeLegend(report)].join(' ');
   return [
-    colour.dim(
-      wrap(
-        `Each column shows the calls to the origin in ${formatDuration(columnMs)}, and █ is ${formatNumber(top)}.${legend}`,
-      ),
-    ),
+    colour.dim(wrap(`Bars show origin calls per ${formatDuration(columnMs)}, and █ is ${formatNumber(top)}.${legend}`)),
     ...lines.map((line, index) => `${labels[index]?.padEnd(indent)}${colour.cyan(line)}`),
     colour.dim(`${'0 '.padStart(indent)}${axis} ${formatDuration(Math.round(columns * columnMs))}`),
   ];

@@ -68,6 +68,12 @@ test("a flag says which variants keep their own value, and a file's --help lists
   expect((await cli(['run', '--help'])).stdout).toContain('hot-key');
 });
 
+test('a time that only just misses its target is not rounded to the target', async () => {
+  const text = `duration: 1s\ntraffic: { api: { rps: 5, cost: 10040ms, timeout: 20s } }\norigin: { pool: unlimited }\n`;
+  const { stdout } = await cli(['run', saved(`${text}expect: { max_wait_ms: '<= 10s' }`)]);
+  expect(stdout).toContain('was 10,040 ms, and the target is at most 10s');
+});
+
 test('a missed expectation is named, and exits 1', async () => {
   const file = saved(`${SHOP}expect:\n  success_rate: '>= 99%'\n  web.p99_wait_ms: '<= 0.5s'\n`);
   expect(await cli(['run', file])).toMatchObject({

@@ -14,8 +14,8 @@ test('on a terminal of 80 by 24, a default run fits the screen, and --all has th
     expect([id, lines.length < 24, lines.filter((line) => line.length > 80)]).toEqual([id, true, []]);
   }
   const screen = (await shown('hot-key')).join('\n');
-  expect(screen).toMatch(/^lock-no-recheck +1 +5,000 ms +188 /m);
-  expect(screen).toMatch(/0 ─{10}▲─+ 26s\n.*▲ first expiry due at 10s/);
+  expect(screen).toMatch(/^lock-no-recheck +1 +5 s +188 /m);
+  expect(screen).toMatch(/0 ─{10}▲─+ 26 s\n.*▲ first expiry due at 10 s/);
   expect([screen, (await shown('hot-key --all')).join('\n')].map((text) => text.includes('rebuild_rounds'))).toEqual([
     false,
     true,

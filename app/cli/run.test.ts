@@ -16,7 +16,7 @@ test('run prints a table, sparklines, a verdict and a next command, with no colo
   expect([code, stderr]).toEqual([0, '']);
   expect(stdout).toMatch(/^stampede_depth +200 +1$/m);
   expect(stdout).toMatch(/^naive +·+█/m);
-  expect(stdout).toContain('The best variant is singleflight: the origin had up to 1 call at once');
+  expect(stdout).toContain('The best variant is singleflight: the origin peaked at 1 concurrent call');
   expect(stdout).toMatch(/Next: stampede run hot-key --preset flash-sale\n$/);
   expect(stdout).not.toContain('\u001B');
 });

@@ -53,10 +53,16 @@ export async function withProgress<T>(work: (show: Write, print: Write) => Promi
 /** A pipe has no width, so its lines are never wrapped. */
 export const width = process.stdout.columns || Infinity;
 
+/** Stands in for a space while lines are broken. Commander would break at a real no-break space too. */
+const UNBROKEN_SPACE = '\0';
+
 /** Breaks prose between words to fit the terminal, less the columns that are `taken`. */
 export function wrap(prose: string, indent = 0, taken = indent): string {
   const margin = ' '.repeat(indent);
-  return margin + new Help().boxWrap(prose, width - taken).replaceAll('\n', `\n${margin}`);
+  // A line must not end between a number and its unit, or between a chart's mark and its label.
+  const joined = prose.replace(/(?<=\d) (?=(ms|s|min|h)\b)|(?<=[▲△]) /g, UNBROKEN_SPACE);
+  const lines = new Help().boxWrap(joined, width - taken).replaceAll(UNBROKEN_SPACE, ' ');
+  return margin + lines.replaceAll('\n', `\n${margin}`);
 }
 
 /** A command of ours, as this user would have to type it. With --no, npx never downloads a package of the same name. */

@@ -10,11 +10,14 @@ interface Burst {
   pool: number;
   demand: BurstVariant['demand'];
   /** Names the variant in a refusal. */
-  under: string;
+  variantLabel: string;
 }
 
 /** How long a burst would keep the origin busy on a cold key. Refuses one that is over the limit. */
-export function checkedBusyMs({ concurrency, cost, pool, demand, under }: Burst, parameter = 'concurrency'): number {
+export function checkedBusyMs(
+  { concurrency, cost, pool, demand, variantLabel: under }: Burst,
+  parameter = 'concurrency',
+): number {
   if (demand === 'one') return cost;
   const atOnce = demand === 'all-at-once' ? pool : 1;
   const busyMs = Math.ceil(concurrency / atOnce) * cost;

@@ -53,7 +53,7 @@ export class Labs {
       ...request,
       demand,
       pool: this.environment.settings.pool,
-      under: lacksStore ? `${variant}, while Redis is down,` : variant,
+      variantLabel: lacksStore ? `${variant}, while Redis is down,` : variant,
     });
     const lab = await this.open(name);
 

@@ -30,7 +30,7 @@ test.each(Object.keys(OTHER_BROWSERS))(
 
     await show('stampede', 'run');
     await press('Tap!');
-    await sees('[role=status]').toMatch(/^You missed/);
+    await sees('[role=status]').toMatch(/^Your request missed/);
     expect((await post('watch?for=all')).votes).toEqual([1, 0, 0]);
 
     await show('exercise', 'run');

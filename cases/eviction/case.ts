@@ -41,7 +41,7 @@ interface PolicyContext {
   random: Random;
 }
 
-const variants: Record<string, Variant & { policy(kit: PolicyContext): EvictionPolicy }> = {
+const variants: Record<string, Variant & { policy(context: PolicyContext): EvictionPolicy }> = {
   lru: { summary: 'Drop the key that has gone unread for longest.', policy: lru },
   lfu: { summary: 'Drop the key that has been read least often.', policy: lfu },
   fifo: { summary: 'Drop the key that came in first.', policy: fifo },

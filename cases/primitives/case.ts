@@ -9,23 +9,26 @@ import { roundStep } from '../../shared/stats/histogram.ts';
 import { type CallerGroup, processes, threads } from './caller-groups.ts';
 import { conclude } from './conclude.ts';
 
-const variants: Record<string, Variant & { crew: CallerGroup }> = {
-  'promise-map': { summary: 'As in Node.js: a map of promises.', crew: threads('promise-map') },
+const variants: Record<string, Variant & { callerGroup: CallerGroup }> = {
+  'promise-map': { summary: 'As in Node.js: a map of promises.', callerGroup: threads('promise-map') },
   event: {
     summary: 'As in Python: a lock guards the running loads, and each load has an Event to wait on.',
-    crew: threads('event'),
+    callerGroup: threads('event'),
   },
-  'atomic-compute': { summary: 'As in Java: check and insert as one atomic step.', crew: threads('atomic-compute') },
-  lazy: { summary: 'As in .NET: GetOrAdd with a Lazy value, which runs only once.', crew: threads('lazy') },
+  'atomic-compute': {
+    summary: 'As in Java: check and insert as one atomic step.',
+    callerGroup: threads('atomic-compute'),
+  },
+  lazy: { summary: 'As in .NET: GetOrAdd with a Lazy value, which runs only once.', callerGroup: threads('lazy') },
   'wait-group': {
     summary: 'As in Go: the first caller adds 1 to a WaitGroup, and the others wait on it.',
-    crew: threads('wait-group'),
+    callerGroup: threads('wait-group'),
   },
   condvar: {
     summary: 'As in Rust: a mutex, a condition variable and a reference-counted record of the load.',
-    crew: threads('condvar'),
+    callerGroup: threads('condvar'),
   },
-  'file-lock': { summary: 'As in PHP: a file lock between processes.', crew: processes },
+  'file-lock': { summary: 'As in PHP: a file lock between processes.', callerGroup: processes },
 };
 
 export const primitives = defineCase({
@@ -58,12 +61,12 @@ export const primitives = defineCase({
     interval: roundStep(cost, 15),
   }),
 
-  async run(experiment, { concurrency, cost, timeout, mistake }, { crew }) {
-    const log = crew.onOneThread ? new EventLog(1, concurrency) : new EventLog(concurrency, 1);
+  async run(experiment, { concurrency, cost, timeout, mistake }, { callerGroup }) {
+    const log = callerGroup.onOneThread ? new EventLog(1, concurrency) : new EventLog(concurrency, 1);
     let releasedAt = Infinity;
     let blocked = 0;
     let gilWaiters = 0;
-    const running = crew.run(
+    const running = callerGroup.run(
       experiment,
       { callers: concurrency, cost, form: mistake ? 'mistake' : 'right' },
       (message) => {

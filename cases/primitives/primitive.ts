@@ -22,7 +22,7 @@ interface Forms {
 }
 
 export interface ThreadPrimitive {
-  build(kit: ThreadContext): Forms;
+  build(context: ThreadContext): Forms;
   /** The mistake is in the experiment: it leaves the start barrier out. */
   mistakeSkipsBarrier?: boolean;
 }

@@ -35,7 +35,7 @@ const params = z.object({
   lost_invalidations: param.lostInvalidations(),
 });
 
-const variants: Record<string, Variant & { policy(kit: PolicyContext): Policy }> = {
+const variants: Record<string, Variant & { policy(context: PolicyContext): Policy }> = {
   'cache-aside': {
     summary: 'The application loads on a miss, and invalidates after a write.',
     policy: cacheAside,

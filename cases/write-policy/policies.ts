@@ -27,9 +27,9 @@ export interface Policy {
 }
 
 /** Writes the row, and then deletes the cached entry. A load that is in progress can still store the old value. */
-function deletingAfterWrite(kit: PolicyContext, strategy: Strategy): Policy {
-  const { read } = assemble(kit.cache, strategy(kit.cache));
-  return invalidating(kit, read, (key) => kit.cache.store.delete(key));
+function deletingAfterWrite(context: PolicyContext, strategy: Strategy): Policy {
+  const { read } = assemble(context.cache, strategy(context.cache));
+  return invalidating(context, read, (key) => context.cache.store.delete(key));
 }
 
 function invalidating(
@@ -46,15 +46,15 @@ function invalidating(
   };
 }
 
-export const cacheAside = (kit: PolicyContext) => deletingAfterWrite(kit, naive);
+export const cacheAside = (context: PolicyContext) => deletingAfterWrite(context, naive);
 
-export const readThrough = (kit: PolicyContext) => deletingAfterWrite(kit, coalesced);
+export const readThrough = (context: PolicyContext) => deletingAfterWrite(context, coalesced);
 
 /** An invalidation also cancels the lease of the load in progress. No holder can die here, so leases never expire. */
-export function leasedCacheAside(kit: PolicyContext): Policy {
+export function leasedCacheAside(context: PolicyContext): Policy {
   const strategy = coalescedUnderLease({ leaseMs: Infinity, maxWaitMs: Infinity });
-  const { read, invalidate } = assemble(kit.cache, strategy(kit.cache));
-  return invalidating(kit, read, invalidate);
+  const { read, invalidate } = assemble(context.cache, strategy(context.cache));
+  return invalidating(context, read, invalidate);
 }
 
 export function writeAround({ cache, rows }: PolicyContext): Policy {

@@ -1,4 +1,6 @@
-import { capitalize } from '../stats/format.ts';
+import { readDuration, readNumber } from '../params/value-types.ts';
+import { formatDuration } from '../stats/duration.ts';
+import { capitalize, formatNumber } from '../stats/format.ts';
 import { partsOf } from './metric-name.ts';
 import { formatResult } from './metrics.ts';
 import type { Expectation, Report, VariantResult } from './report.ts';
@@ -37,12 +39,20 @@ function worstMinuteBeside({ metrics }: VariantResult, metric: string): string |
   return (metrics[worst] ?? 1) < (metrics[metric] ?? 0) ? worst : undefined;
 }
 
+/** Rounding must not make a time that misses its target look equal to it. */
+function exactIfClose(metric: string, ms: number | null, bound: string): string | undefined {
+  const target = bound.replace(/^[<>=\s]+/, '');
+  const targetMs = readDuration(target) ?? readNumber(target);
+  if (!metric.endsWith('_ms') || ms === null || targetMs === undefined || ms === targetMs) return undefined;
+  return formatDuration(ms) === formatDuration(targetMs) ? `${formatNumber(ms)} ms` : undefined;
+}
+
 /** A sentence with a metric's figure and its target. */
 export function describeExpectation(result: VariantResult, { metric, figure, bound }: Expectation): string {
   const worst = worstMinuteBeside(result, metric);
   const seed = figure === result.metrics[metric] ? '' : ' with the worst seed';
   const minute = worst ? ` (${formatResult(result, worst)} in the worst minute)` : '';
-  return `${capitalize(metricNoun(metric))} was ${formatResult(result, metric, figure)}${seed}${minute}, and the target is ${boundInWords(bound)}.`;
+  return `${capitalize(metricNoun(metric))} was ${exactIfClose(metric, figure, bound) ?? formatResult(result, metric, figure)}${seed}${minute}, and the target is ${boundInWords(bound)}.`;
 }
 
 /** How each variant did against a scenario's `expect`. */

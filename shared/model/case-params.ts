@@ -1,7 +1,7 @@
 import type { RunSize } from '../engine/run-inputs.ts';
 import * as field from '../params/fields.ts';
 import { InputError } from '../params/input-error.ts';
-import { formatDuration, serializeDuration } from '../stats/duration.ts';
+import { serializeDuration } from '../stats/duration.ts';
 import { MAX_KEYS } from './stages/clients/keys.ts';
 
 /** The parameters that cases share, so that a name means the same everywhere. Each case gives its own default. */
@@ -44,7 +44,7 @@ export function steadySize({ rps, duration, timeout }: { rps: number; duration: 
 /** Refuses an event that the run would never reach. */
 export function mustFallWithin(duration: number, parameter: string, time: number): void {
   if (time < duration) return;
-  const times = `it is at ${formatDuration(time)}, and the run ends at ${formatDuration(duration)}`;
+  const times = `it is at ${serializeDuration(time)}, and the run ends at ${serializeDuration(duration)}`;
   throw new InputError(parameter, `is too late: ${times}. Lower it, or raise the duration.`);
 }
 

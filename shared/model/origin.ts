@@ -178,17 +178,17 @@ export class Origin {
   }
 
   #runOnSharedCores(computation: Computation, cpu: ProcessorSharing): void {
-    const { clock, timeoutMs, runningCalls: runningPile } = this.options;
+    const { clock, timeoutMs, runningCalls } = this.options;
     const startedAt = clock.now();
     const end = (hasTimedOut: boolean) => {
       timeout?.cancel();
       job.cancel();
-      runningPile?.remove();
+      runningCalls?.remove();
       computation.heldMs = clock.now() - startedAt;
       computation.hasTimedOut = hasTimedOut;
       this.#end(computation, clock.now());
     };
-    runningPile?.add();
+    runningCalls?.add();
     const timeout = timeoutMs ? clock.at(startedAt + timeoutMs, () => end(true)) : undefined;
     const job = cpu.run(computation.costMs * this.slowdown, () => end(false));
   }

@@ -4,7 +4,7 @@ import { durationType, integerType, numberType, orUnlimited, shareType } from '.
 
 const types = {
   number: numberType(0, 10_000),
-  integer: orUnlimited(integerType(1, 10_000)),
+  integer: orUnlimited(integerType(-1, 10_000)),
   share: shareType(0, 1),
   duration: durationType(0, 3_600_000),
 };
@@ -14,6 +14,7 @@ test.each([
   ['number', '1_000', 1000],
   ['number', '.5', 0.5],
   ['integer', 16, 16],
+  ['integer', '-1', -1],
   ['integer', 'unlimited', Infinity],
   ['share', '5%', 0.05],
   ['share', 0.05, 0.05],
@@ -32,6 +33,7 @@ test.each([
   ['number', ' '],
   ['number', Number.NaN],
   ['number', 10_001],
+  ['number', '-1'],
   ['integer', 1.5],
   ['share', 5],
   ['duration', 60],

@@ -15,11 +15,11 @@ export interface ValueType<T> {
 
 /** Stricter than Number(), which would take "0x10", "1e3" and " ". A comma must separate thousands, since 0,5 could mean a half. */
 const NUMBER = String.raw`(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d*)?|\.\d+)`;
-const textForm = (unit = '') => ({ type: 'string', pattern: `^${NUMBER}${unit && ` ?(?:${unit})`}$` });
+const withUnit = (unit: string) => ({ type: 'string', pattern: `^${NUMBER} ?(?:${unit})$` });
 
-export const NUMBER_TEXT = textForm();
-export const PERCENT_TEXT = textForm('%');
-export const DURATION_TEXT = textForm('ms|s|m|h|d');
+export const NUMBER_TEXT = { type: 'string', pattern: `^-?${NUMBER}$` };
+export const PERCENT_TEXT = withUnit('%');
+export const DURATION_TEXT = withUnit('ms|s|m|h|d');
 
 function textReader({ pattern }: { pattern: string }, parse: (text: string) => number) {
   const form = new RegExp(pattern);
@@ -78,7 +78,7 @@ export function durationType(minMs: number, maxMs: number): ValueType<number> {
 export function orUnlimited({ accepts, forms, read }: ValueType<number>): ValueType<number> {
   return {
     accepts: `${accepts}, or unlimited`,
-    forms: [...forms, { const: 'unlimited' }],
+    forms: [...forms, { type: 'string', const: 'unlimited' }],
     read: (written) => (written === 'unlimited' ? Infinity : read(written)),
   };
 }

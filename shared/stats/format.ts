@@ -6,11 +6,11 @@ const TINY = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 1 });
 export const and = new Intl.ListFormat('en-GB');
 export const or = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
-/** Says which of `all` something applies to, by the shorter list: " (in a)", " (not in b)", or nothing if it applies to all. */
+/** Says which of `all` something applies to, by the shorter list: " (in a)", " (except in b)", or nothing if it applies to all. */
 export function onlyIn(names: string[], all: string[]): string {
   const others = all.filter((name) => !names.includes(name));
   if (others.length === 0) return '';
-  return others.length < names.length ? ` (not in ${and.format(others)})` : ` (in ${and.format(names)})`;
+  return others.length < names.length ? ` (except in ${and.format(others)})` : ` (in ${and.format(names)})`;
 }
 
 export function formatNumber(value: number): string {

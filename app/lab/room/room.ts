@@ -89,7 +89,7 @@ export class Room {
 
   welcome(id: string): Member {
     const known = this.#members.get(id);
-    const isNews = !known || !this.#isHere(known);
+    const hasArrived = !known || !this.#isHere(known);
     if (!known && this.#members.size >= MOST_MEMBERS) {
       const [gone] = [...this.#members].find(([, member]) => !this.#isHere(member)) ?? [];
       if (gone === undefined)
@@ -99,7 +99,7 @@ export class Room {
     const member = known ?? { seenAt: 0, votes: new Map() };
     member.seenAt = this.environment.clock.now();
     this.#members.set(id, member);
-    if (isNews) this.changes.all.announce();
+    if (hasArrived) this.changes.all.announce();
     return member;
   }
 

@@ -18,20 +18,20 @@ const LETTERS = 'BCDFGHJKMNPQRSTVWXZ';
 /** A server's rooms, which live in its memory. */
 export class Rooms {
   readonly #rooms = new Map<string, { room: Room; token: string; giveBack(): void }>();
-  readonly #shares = new Quotas(ROOM_LIMITS.rooms);
+  readonly #quotas = new Quotas(ROOM_LIMITS.rooms);
 
   constructor(private readonly environment: LabEnvironment) {}
 
   /** Returns the presenter's token. No other call reveals it. */
   open(client: Client): { room: string; token: string } {
     this.#endIdleRooms();
-    const refusal = this.#shares.refusal(client, 'rooms, so end one first');
+    const refusal = this.#quotas.refusal(client, 'rooms, so end one first');
     if (refusal) throw new OverloadedError(refusal, 60_000);
     let code: string;
     do code = times(4, () => LETTERS[below(this.environment.random, LETTERS.length)]).join('');
     while (this.#rooms.has(code));
     const token = uniqueId();
-    this.#rooms.set(code, { room: new Room(code, this.environment), token, giveBack: this.#shares.take(client) });
+    this.#rooms.set(code, { room: new Room(code, this.environment), token, giveBack: this.#quotas.take(client) });
     return { room: code, token };
   }
 

@@ -20,7 +20,7 @@ const variation = z.object({
   seed: z.int(),
 });
 
-const sureness = z.object({
+const sensitivityFields = z.object({
   sensitivity: z.array(variation).describe('The uncertain inputs, each varied so that it could flip the answer.'),
   fragile: z.boolean().describe('Whether any of those changes flips the answer.'),
 });
@@ -39,7 +39,7 @@ const defence = z.object({
   patch_alone: patch.describe(
     "The same patch at the file's own traffic, for when the defences were tried with more traffic.",
   ),
-  ...sureness.partial().shape,
+  ...sensitivityFields.partial().shape,
 });
 
 const answers = z.object({ survival: z.string(), confidence: z.string(), headroom: z.string(), defence: z.string() });
@@ -51,7 +51,7 @@ export const advice = z.object({
     'The four answers, as sentences. If the first cannot be given, those that depend on it are empty.',
   ),
   ...outcome.shape,
-  ...sureness.shape,
+  ...sensitivityFields.shape,
   duration_ms: z.number().describe("How long each run lasted, which may be more than the file's duration."),
   headroom: z.number().nullable().describe('The largest multiple of the traffic that was found to meet `expect`.'),
   headroom_rps: z.number().nullable().describe('The same as requests a second, at the peak.'),
@@ -66,6 +66,6 @@ export const advice = z.object({
 export type Advice = z.output<typeof advice>;
 export type Answers = z.output<typeof answers>;
 export type TrialOutcome = z.output<typeof outcome>;
-export type Sensitivity = z.output<typeof sureness>;
+export type Sensitivity = z.output<typeof sensitivityFields>;
 export type Variation = z.output<typeof variation>;
 export type AdvisedDefence = z.output<typeof defence>;

@@ -35,7 +35,7 @@ export async function advise(trials: Trials, { all = false, onAnswer }: AdviceOp
   const searching = findHeadroom(trials, asIs);
   const varying =
     meets === null ? Promise.resolve(undefined) : sensitivityOf(trials, asIs, { all, variesCores: false });
-  const [sureness, { met }, recommendation] = await Promise.all([
+  const [sensitivity, { met }, recommendation] = await Promise.all([
     varying,
     searching,
     varying.then(() => recommend(trials, asIs, searching, { all })),
@@ -47,7 +47,7 @@ export async function advise(trials: Trials, { all = false, onAnswer }: AdviceOp
   answer('defence', defenceAnswer(asIs, recommendation, trials));
   return {
     ...withoutEvidence(trials, survival, answers),
-    ...sureness,
+    ...sensitivity,
     headroom: met?.multiple ?? null,
     headroom_rps: (met && rpsAt(asIs, met.multiple)) || null,
     headroom_patch: met?.trial.patch ?? null,

@@ -117,8 +117,8 @@ export class DefenceSearch {
   }
 
   #bestFirst(screened: Tried[]): Tried[] {
-    const faultsOf = (tried: Tried) => [shortfallOf(tried, this.trials.bounds), ...penaltiesOf(tried)];
-    return screened.toSorted((a, b) => comparePenalties(faultsOf(a), faultsOf(b)));
+    const rankOf = (tried: Tried) => [shortfallOf(tried, this.trials.bounds), ...penaltiesOf(tried)];
+    return screened.toSorted((a, b) => comparePenalties(rankOf(a), rankOf(b)));
   }
 
   /** The sort key. Of the defences that are enough, the smallest change is best. Of the others, the closest is. */

@@ -1,5 +1,5 @@
 import { ScenarioTextError } from '../../../shared/model/scenario/scenario-text.ts';
-import { formatDuration, serializeDuration } from '../../../shared/stats/duration.ts';
+import { serializeDuration } from '../../../shared/stats/duration.ts';
 import { capitalize } from '../../../shared/stats/format.ts';
 import { DISAGREES } from '../diagnose/scenario/disagreement.ts';
 import type { RunDoubt } from './doubts.ts';
@@ -37,7 +37,7 @@ async function runAsIs(trials: Trials): Promise<Pick<Survival, 'asIs' | 'lengthe
     why = 'because the system had not yet stabilised at the end of a shorter run';
     asIs = (await trials.run({})) as Trial;
   }
-  const [before, after] = [trials.writtenDuration, asIs.scenario.duration].map(formatDuration);
+  const [before, after] = [trials.writtenDuration, asIs.scenario.duration].map(serializeDuration);
   return {
     asIs,
     lengthened: why ? `Each run was extended from the scenario's ${before} to ${after}, ${why}.` : undefined,

@@ -27,7 +27,7 @@ export class CallerTracker {
     if (this.current.caller === caller) this.current.caller = undefined;
   }
 
-  carriedTo(callback: () => void): () => void {
+  bind(callback: () => void): () => void {
     const { copy, current } = this;
     return () => {
       this.begin(copy, current.caller);

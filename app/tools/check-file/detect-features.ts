@@ -80,7 +80,7 @@ async function slowestLoadMsOf(subject: ModuleUnderTest, seed: number, usualLoad
     if (caller.source && loads <= usualLoads) return loadMs;
     ending = caller.source
       ? `causes ${plural(loads, 'load')}`
-      : trial.log.plain(caller.ended?.words() ?? '').slice(2) || 'gets no answer';
+      : trial.log.withoutKeyPrefix(caller.ended?.words() ?? '').slice(2) || 'gets no answer';
   }
   throw new UncheckableError(
     `When a load takes ${USUAL_MS} ms instead of ${QUICK_MS} ms, a single caller ${ending}. ` +

@@ -69,7 +69,7 @@ test.each([
   saved('{ "type": "module" }', 'package.json', cwd);
   saved(adapter, 'test/cache-adapter.js', cwd);
   const result = await start(process.execPath, ['--test', saved(guard, 'guard.test.js', cwd)], { cwd }).ended;
-  expect([result.code, result.stdout.includes('herd: expected')]).toEqual([code, code === 1]);
+  expect([result.code, result.stdout.includes('The check "herd" failed')]).toEqual([code, code === 1]);
 });
 
 test("the exercise's worker has nothing of the simulated Redis", () => {

@@ -23,9 +23,9 @@ export async function play(subject: ModuleUnderTest, choices: Choices, scene: Sc
   const trial = new CheckTrial({ ...subject, copies }, choices);
   const { log } = trial;
   let failure: Failure | undefined;
-  const fail = (breach: Violation, fix = trial.fix ?? (breach instanceof BadAnswer ? 'answer' : undefined)) => {
-    const { message, shownBy } = breach;
-    failure ??= { problem: log.plain(message), fix, steps: log.steps(shownBy), lanes: lanesOf(trial) };
+  const fail = (violation: Violation, fix = trial.fix ?? (violation instanceof BadAnswer ? 'answer' : undefined)) => {
+    const { message, shownBy } = violation;
+    failure ??= { problem: log.withoutKeyPrefix(message), fix, steps: log.steps(shownBy), lanes: lanesOf(trial) };
   };
   const crash = (problem: string) => (error: unknown) => {
     // A client's timeouts go on firing here, where a real process would be gone.

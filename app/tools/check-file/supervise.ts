@@ -39,7 +39,7 @@ const BEAT_MS = 250;
 /** Importing a big library takes real time. After that, the thread is heard from every few milliseconds. */
 const SILENT_BEATS = { importing: 40, checking: 12 };
 
-/** Collects the results, or throws the Fault that ended them. Whoever started the thread must stop it. */
+/** Collects the results, or throws the UncheckableError that ended them. Whoever started the thread must stop it. */
 export function superviseChecks(thread: Supervised, signal?: AbortSignal): Promise<CheckResult[]> {
   let watch: ReturnType<typeof setInterval>;
   return new Promise<CheckResult[]>((resolve, reject) => {

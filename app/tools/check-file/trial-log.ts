@@ -51,10 +51,10 @@ export class TrialLog {
   /** All steps up to the event that shows the failure. */
   steps(last?: TrialEvent): Step[] {
     const told = this.events.slice(0, last ? this.events.indexOf(last) + 1 : undefined);
-    return abridged(told.map(({ at, words }) => ({ at_ms: at, what: this.plain(words()) })));
+    return abridged(told.map(({ at, words }) => ({ at_ms: at, what: this.withoutKeyPrefix(words()) })));
   }
 
-  plain(text: string): string {
+  withoutKeyPrefix(text: string): string {
     return text.replaceAll(this.keyPrefix, '');
   }
 

@@ -121,7 +121,7 @@ export class VirtualTime {
   }
 
   #track(set: Clock['setTimeout'], ms: number, callback: () => void): unknown {
-    const timer = set(this.callers.carriedTo(callback), ms);
+    const timer = set(this.callers.bind(callback), ms);
     this.#timersOfRun.push(timer);
     if (this.#import && ms <= 1 && this.#import.ticksLeft-- > 0)
       this.#import.ticked = this.#import.ticked.then(this.platform.idle).then(() => this.#clock.tick(1));

@@ -51,7 +51,7 @@ test('this lab passes, extras and all', async () => {
 test('the public core alone passes with advice, and nothing more is asked of it', async () => {
   const { handler, asked } = exercise();
   const { code, stdout } = await cli(['check', await mockServer(handler)]);
-  expect([code, stdout]).toEqual([0, expect.stringContaining('Advice: labs')]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining('Advice: The check "labs" failed')]);
   expect(new Set(asked.map(([path]) => path.replace('/13', ''))).size).toBe(5);
   expect(asked.filter(([, callers, cost]) => callers > 128 || cost > 400)).toEqual([]);
 });

@@ -60,7 +60,7 @@ async function worstBacklogMs(
   const states = await Promise.all(labs.map((lab) => lab.get('cache/state', stateReply)));
   const pool = Math.min(...states.map((state) => state.pool));
   return checkedBusyMs(
-    { concurrency: connections, cost, pool, demand: burstVariants[variant].demand, under: variant },
+    { concurrency: connections, cost, pool, demand: burstVariants[variant].demand, variantLabel: variant },
     'connections',
   );
 }

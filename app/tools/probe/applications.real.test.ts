@@ -55,7 +55,7 @@ describe('applications', () => {
     expect(outcome).toMatchObject({
       code: 2,
       verdict: 'inconclusive',
-      summary: expect.stringContaining('Redirects are not followed'),
+      summary: expect.stringContaining('does not follow redirects'),
     });
   });
 });
@@ -71,7 +71,7 @@ test('only loopback addresses count as local', () => {
 test.each([
   [['localhost:1'], '--origin-port is required'],
   [['localhost:1', '--origin-port', '1', '--concurrency', '100000'], '--concurrency accepts'],
-  [['localhost:1', '--origin-port', '1'], "also the URL's port"],
+  [['localhost:1', '--origin-port', '1'], "must differ from the URL's port"],
   [['localhost:1', '--origin-port', '2', '--ttl', '2s', '--cost', '2500'], 'stale on arrival'],
   [['localhost:1', '--origin-port', '2', '--phases', 'cld'], 'Did you mean cold?'],
   [['ftp://localhost', '--origin-port', '1'], 'must be an http or https address'],

@@ -29,13 +29,13 @@ export async function runPhase(base: URL, key: ProbeKey, callers: number, costMs
   key.computations = key.depth = 0;
   const serials: string[] = [];
   const giveUpAt = performance.now() + 2 * patienceMs(callers, costMs);
-  const volley = await sendBurst(urlOf(base, key), callers, costMs, ({ body }) =>
+  const burst = await sendBurst(urlOf(base, key), callers, costMs, ({ body }) =>
     serials.push(...(SERIAL.exec(body) ?? [])),
   );
   do await delay(STRAGGLER_MS);
   while (key.atOrigin > 0 && performance.now() < giveUpAt);
   return {
-    ...volley,
+    ...burst,
     origin_computations: key.computations,
     stampede_depth: key.depth,
     shared_answers: serials.length - new Set(serials).size,

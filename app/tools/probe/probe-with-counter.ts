@@ -76,10 +76,10 @@ export async function probeWithCounter(
   async function burst(step: string, callers: number): Promise<TimedPhase> {
     onStep(step);
     const [before, startedAt] = [await count(), clock.now()];
-    const volley = await send(callers);
-    slowestMs = Math.max(slowestMs, volley.p50_wait_ms);
+    const sent = await send(callers);
+    slowestMs = Math.max(slowestMs, sent.p50_wait_ms);
     const after = await settledCount({ clock, count }, Math.max(LEAST_STILL_MS, 2 * slowestMs));
-    return { ...volley, origin_computations: after - before, ms: clock.now() - startedAt };
+    return { ...sent, origin_computations: after - before, ms: clock.now() - startedAt };
   }
 
   await watchIdle('watching the counter', IDLE_MS);

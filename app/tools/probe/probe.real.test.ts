@@ -24,7 +24,7 @@ describe('real caches, with 50 callers', () => {
         outcome.phases.expired.origin_computations,
         outcome.code,
       ]).toEqual([cold, expired, code]);
-      expect(outcome.found.includes('serialised')).toBe(example === 'nginx-lock.conf');
+      expect(outcome.found.includes('served one after another')).toBe(example === 'nginx-lock.conf');
       expect(outcome.phases.uncacheable).toMatchObject({ origin_computations: 50, shared_answers: 0 });
     });
   }
@@ -47,10 +47,10 @@ describe('caches that must first notice their origin', () => {
     const checking = setInterval(() => fetch(`http://127.0.0.1:${originPort}/up`).catch(() => {}), 20);
     onTestFinished(() => clearInterval(checking));
     const down = await mockServer((_request, response) => response.writeHead(503).end());
-    expect((await probe({ url: down, originPort }, '--wait', '1s')).summary).toMatch(/got 503. Point the cache/);
+    expect((await probe({ url: down, originPort }, '--wait', '1s')).summary).toMatch(/HTTP 503. Configure the cache/);
     const lossy = await mockServer(async (_request, response) =>
       response.end(await (await fetch(`http://127.0.0.1:${originPort}/`)).text()),
     );
-    expect((await probe({ url: lossy, originPort })).summary).toContain('must be passed on');
+    expect((await probe({ url: lossy, originPort })).summary).toContain('must pass on the last part');
   });
 });

@@ -19,7 +19,7 @@ async function sendAgain(page) {
 test('a link, Back, a double click and the curl lines all meet a cold key; only Send again does not', async () => {
   const { page, visit } = await openPage('#/burst?key=k', { ttl: '1h' });
   await figures(page).toEqual(COLD);
-  await sees(page.locator('.note').first()).toEqual([expect.stringContaining('4 on its connections, 12 queued')]);
+  await sees(page.locator('.note').first()).toEqual([expect.stringContaining('4 running and 12 queued')]);
   await sees(page.getByLabel('left', { exact: true }).locator('option')).toEqual(burstVariantNames);
   const other = await visit(page.url());
   await figures(other).toEqual(COLD);
@@ -106,7 +106,7 @@ test('every page recovers by itself when the server is back', async () => {
   const pages = [page, await visit(first.url), await visit(first.url), await visit(`${first.url}/#/cases`)];
   first.child.kill('SIGTERM');
   await first.ended;
-  await sees(page.locator('.entries')).toEqual(Array(2).fill('Not known: the lab did not answer.'));
+  await sees(page.locator('.entries')).toEqual(Array(2).fill('The lab did not answer, so the entries are not known.'));
   for (const [at, name] of ['Cases', 'Exercise', 'Your system', 'Burst'].entries()) {
     await pages[at].getByRole('link', { name, exact: true }).click();
     await sees(pages[at].getByRole('alert')).toEqual([expect.stringContaining('keeps trying')]);

@@ -19,7 +19,7 @@ test('a recovery is timed as in the table, and a mix of costs gets no line for i
   const { page, visit, server } = await openPage(
     '#/cases/retry-storm?preset=metastable&variant=no-retry&metric=recovery_ms',
   );
-  await sees(page.locator('.timeline h3')).toEqual([expect.stringContaining('recovery took 126 s')]);
+  await sees(page.locator('.timeline h3')).toEqual([expect.stringContaining('recovery took 2 min 6 s')]);
   await sees(page.locator('.score b').last()).toEqual(['126 s ']);
   await sees(page.locator('figcaption').first()).toEqual([expect.stringContaining('capacity')]);
   const mixed = await visit(`${server.url}/#/cases/load-shedding`);
@@ -34,7 +34,7 @@ test("a preset's summary stands only over the preset's own figures", async () =>
   await status().toEqual([expect.stringMatching(/^5,000 requests a second/)]);
   await page.getByText('Parameters, variants and sweep').click();
   await page.getByLabel('rps').fill('100');
-  await status().toEqual(['Changed: press Run to see it.']);
+  await status().toEqual(['You have changed a parameter. Press Run to see the effect.']);
   await page.getByRole('button', { name: 'Run' }).click();
   await status().toEqual(['The preset, but with rps 100.']);
   await page.getByLabel('soft fraction').fill('2');
@@ -69,7 +69,9 @@ test('a sweep draws no point for a run that tested nothing, and gives every warn
     ['30s', '60s'].map((ttl) => expect.stringContaining(`ttl = ${ttl}: The key's expiry never happened`)),
   );
   const collapsing = await visit(`${server.url}/#/cases/on-call?variant=wait&sweep=retries=0,3`);
-  await sees(collapsing.locator('.sweep .error')).toEqual([expect.stringMatching(/^With retries = 3: Collapsed/)]);
+  await sees(collapsing.locator('.sweep .error')).toEqual([
+    expect.stringMatching(/^With retries = 3: The system collapsed/),
+  ]);
 });
 
 test.each([

@@ -79,8 +79,8 @@ test('a presenter and three attendees go through the whole hour', async () => {
       await sees(projector.locator('.herd h2')).toEqual([
         `${taps} taps caused ${variant === 'naive' ? `${taps} computations` : '1 computation'}.`,
       ]);
-      expect(JSON.parse((await terminal).stdout).note).toMatch(/^You missed/);
-      await sees(ada.getByRole('status')).toEqual([expect.stringMatching(/^You missed/)]);
+      expect(JSON.parse((await terminal).stdout).note).toMatch(/^Your request missed/);
+      await sees(ada.getByRole('status')).toEqual([expect.stringMatching(/^Your request missed/)]);
       expect(await projector.locator('rect.origin').count()).toBe(variant === 'naive' ? phones.length + 1 : 1);
     },
     case: ({ labels }) => sees(projector.locator('.timeline-rows .row b')).toHaveLength(Object.keys(labels).length),

@@ -18,8 +18,8 @@ import { costsOf, describeResult, describeStarved, describeSuccesses } from './w
 type Verdict = Report['verdict'];
 
 const namesOf = (results: VariantResult[]) => results.map(({ variant }) => variant);
-const nobody = (sentence: string): Verdict => ({ best: [], sentence });
-const inconclusive = (sentence: string): Verdict => ({ ...nobody(sentence), inconclusive: true });
+const noWinner = (sentence: string): Verdict => ({ best: [], sentence });
+const inconclusive = (sentence: string): Verdict => ({ ...noWinner(sentence), inconclusive: true });
 
 /** Who won and at what cost, from the results alone, by the same rules for every case. */
 export function verdict(
@@ -35,19 +35,19 @@ export function verdict(
       `${keyEvent.what} never happened, because ${times}. Use a longer duration, or give none, and the run will be made long enough.`,
     );
   }
-  if (declared.conclude) return nobody(declared.conclude(all));
+  if (declared.conclude) return noWinner(declared.conclude(all));
 
   const rivals = all.filter(({ variant }) => !declared.variants[variant]?.reference);
   const results = rivals.length > 0 ? rivals : all;
   if (results.every(({ metrics }) => !metrics.requests))
     return inconclusive('No request arrived, so there is nothing to compare.');
   const fit = contenders(results);
-  if (fit.length === 0) return nobody(failure(results));
+  if (fit.length === 0) return noWinner(failure(results));
 
   // The user's own targets take precedence over the headline metrics.
   const meeting = results.filter(({ variant }) => expectations.every((each) => each.variant !== variant || each.met));
   const wanted = meeting.length > 0 ? fit.filter((result) => meeting.includes(result)) : fit;
-  if (wanted.length === 0) return nobody(dilemma(servingMost(fit), servingMost(meeting)));
+  if (wanted.length === 0) return noWinner(describeTargetConflict(servingMost(fit), servingMost(meeting)));
 
   const winners = leaders(wanted, declared.headline);
   const winner = winners[0] as VariantResult;
@@ -55,9 +55,9 @@ export function verdict(
   const baseline = results.find((result) => !winners.includes(result));
   const hasUnserved = [winner, baseline].some((result) => result && unservedOf(result) > 0);
   const describe = (result: VariantResult) => describeResult(result, declared, hasUnserved);
-  if (results.length === 1) return nobody(`${capitalize(describe(winner))}.`);
+  if (results.length === 1) return noWinner(`${capitalize(describe(winner))}.`);
   if (!baseline)
-    return nobody(
+    return noWinner(
       `No variant is clearly better than another. For example, with ${winner.variant}, ${describe(winner)}.`,
     );
 
@@ -72,7 +72,7 @@ export function verdict(
     savings(winner, baseline, declared),
     price(declared, winners, baseline),
   ];
-  return { best, sentence: [...sentences, ...unjudged(results)].filter(Boolean).join(' ') };
+  return { best, sentence: [...sentences, ...describeStopped(results)].filter(Boolean).join(' ') };
 }
 
 /** Explains a win that the headline metrics do not show. */
@@ -95,12 +95,12 @@ function price(declared: Case, winners: VariantResult[], baseline: VariantResult
 }
 
 /** A variant that was stopped early may have been better than its figures. */
-function unjudged(results: VariantResult[]): string[] {
+function describeStopped(results: VariantResult[]): string[] {
   const stopped = namesOf(results.filter(({ stopped_at_ms }) => stopped_at_ms !== undefined));
   return stopped.length > 0 ? [`The comparison leaves out ${and.format(stopped)}, which had to be stopped early.`] : [];
 }
 
-function dilemma(serving: VariantResult, meeting: VariantResult): string {
+function describeTargetConflict(serving: VariantResult, meeting: VariantResult): string {
   return `No variant is best. With ${serving.variant}, ${describeSuccesses(serving)}, but a target was missed. With ${meeting.variant}, the targets were met, but ${describeSuccesses(meeting)}.`;
 }
 

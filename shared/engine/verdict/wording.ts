@@ -8,7 +8,7 @@ import { UNNOTICED_MS, unservedOf, works } from './ranking.ts';
 const NO_CALLS = 'the origin was never called';
 
 const COMMON_WORDING: Wording = {
-  stampede_depth: ['the origin had up to {call} at once', NO_CALLS],
+  stampede_depth: ['the origin peaked at {concurrent call}', NO_CALLS],
   origin_computations: ['the origin got {call}', NO_CALLS],
   peak_origin_rps: ['the origin got up to {call} in one second', NO_CALLS],
   max_wait_ms: ['the slowest request took {}', 'no request had to wait'],

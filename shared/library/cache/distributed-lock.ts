@@ -32,7 +32,7 @@ export class LoadFailedElsewhereError extends Error {
 }
 
 /**
- * One load per key among all who share the store. Put `singleFlight` in front, so that each process sends one
+ * One load per key among all who share the store. Put single-flight in front, so that each process sends one
  * caller to compete, and `failOpen` around a store that can fail. A caller who joins such a flight can get a value that
  * another process has since invalidated. createCache prevents that with `checkedFlights`.
  */
@@ -44,8 +44,8 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
   /** `answer` is the entry if it can be served. One that was stored after the read began always can. */
   async function readEntry(read: Read<V>, since: number) {
     const entry = await store.get(read.key);
-    const isNews = entry && entry.storedAt > since && isWorthStoring(entry);
-    return { entry, answer: entry && (isNews || satisfies(cache, read, entry, clock.now())) ? entry : undefined };
+    const isNewer = entry && entry.storedAt > since && isWorthStoring(entry);
+    return { entry, answer: entry && (isNewer || satisfies(cache, read, entry, clock.now())) ? entry : undefined };
   }
 
   function lookForAnswer(read: Read<V>, since: number) {
@@ -87,7 +87,7 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
       return error;
     };
     let status = await statusOf(read.key);
-    for (let fruitlessLoads = 0, lostLeases = 0; ; ) {
+    for (let loadsWithoutValue = 0, lostLeases = 0; ; ) {
       const waitedMs = clock.now() - since;
       if (waitedMs >= maxWaitMs)
         throw giveUp(new TimeoutError(`Another process held the lock for over ${maxWaitMs} ms`));
@@ -95,7 +95,7 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
 
       const before = status;
       status = await statusOf(read.key);
-      fruitlessLoads += Math.max(0, status.notes - before.notes);
+      loadsWithoutValue += Math.max(0, status.notes - before.notes);
       if (status.holder !== undefined && status.holder === before.holder) continue;
       // A holder whose key was invalidated leaves no note.
       if (before.holder !== undefined && status.notes <= before.notes) lostLeases++;
@@ -105,7 +105,7 @@ export function distributedLock<V>(cache: CacheContext<V>, options: DistributedL
         read.onShortcut?.('coalesced');
         return answer.value;
       }
-      if (fruitlessLoads >= LOADS_TO_WAIT_FOR) {
+      if (loadsWithoutValue >= LOADS_TO_WAIT_FOR) {
         if (status.lastNote !== NOT_SHARED)
           throw giveUp(new LoadFailedElsewhereError(`The load failed in another process: ${status.lastNote}`));
         return loadAlone(read);

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { valueSchema } from '../../params/value-schema.ts';
-import { formatDuration } from '../../stats/duration.ts';
+import { serializeDuration } from '../../stats/duration.ts';
 import type { TrafficSettings } from '../stages/clients/keys.ts';
 import { isGroup, type Path } from './patch.ts';
 import { ensure } from './scenario-error.ts';
@@ -108,7 +108,7 @@ export function checkEvent(event: ScenarioEvent, path: Path, duration: number, t
   ensure(
     event.at < duration,
     [...path, 'at'],
-    `must be before the run ends at ${formatDuration(duration)}. Move the event earlier, or raise the duration.`,
+    `must be before the run ends at ${serializeDuration(duration)}. Move the event earlier, or raise the duration.`,
   );
   ensure(
     !event.target || targets.includes(event.target),

@@ -5,7 +5,7 @@ import { stagesIn } from '../stages/index.ts';
 import { varies } from '../stages/settings.ts';
 import { checkOnlyChangeable, isChangeable } from './changeable.ts';
 import { parsed } from './parse.ts';
-import { isGroup, type Path, patched } from './patch.ts';
+import { isGroup, type Path, patched, withValue } from './patch.ts';
 import { ensure, ScenarioError, valueAt } from './scenario-error.ts';
 import { type Scenario, scenarioSchema } from './schema.ts';
 
@@ -29,7 +29,8 @@ export function withPhases(unchanged: Scenario, written: unknown, variant: objec
   for (const since of times) {
     const changes = events.flatMap(({ at, set }, index) => (set && at === since ? { index, set } : []));
     phase = locatingErrors(changes, () => {
-      content = changes.reduce((sofar, { set }) => patched(sofar, keepingTraffics(set, phase, since)), content);
+      for (const { set } of changes)
+        content = patched(withoutOldRates(content, set), keepingTraffics(set, phase, since));
       return phaseAfter(phase, content, since);
     });
     all.push(phase);
@@ -48,6 +49,14 @@ function withoutRemoved(set: Change['set'], variant: object, path: Path = []): C
     return valueAt(variant, key) === null && name !== 'app' ? [] : [[name, withoutRemoved(member, variant, key)]];
   });
   return Object.fromEntries(kept);
+}
+
+/** A new ramp replaces the old one. If the two were merged, the old ramp's later points would still take effect. */
+function withoutOldRates(content: unknown, set: Change['set']): unknown {
+  return Object.keys(isGroup(set.traffic) ? set.traffic : {})
+    .map((name) => ['traffic', name, 'rps'])
+    .filter((path) => isGroup(valueAt(set, path)))
+    .reduce((sofar, path) => withValue(sofar, path, undefined), content);
 }
 
 /** Traffic that a change removes stops sending, but stays in the scenario so that its earlier requests are reported. */

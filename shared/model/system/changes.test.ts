@@ -26,6 +26,14 @@ test('a new rate holds from the change on, and the requests before it are those 
   expect(total(changed, 'arrivals', 20_000)).toBe(0);
 });
 
+test('a ramp in a change replaces the ramp before it', async () => {
+  const result = await one(
+    api({ rps: { '6s': 100, '8s': 1000 } }),
+    change('5s', api({ rps: { '2s': 1000, '4s': 10 } })),
+  );
+  expect(lastSeconds(result, 'arrivals')).toBe(10);
+});
+
 test("a ramp in a change has the run's own times", async () => {
   const result = await one({}, change('10s', api({ rps: { '10s': 0, '20s': 400 } })));
   expectWithin(perSecond(result, 'arrivals', 10, 20), 200, 0.01);

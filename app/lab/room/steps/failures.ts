@@ -125,7 +125,7 @@ export const failureSteps: WorkshopStep[] = [
         figure: 'recovery',
         moment: { mark: 'crash', label: 'the cache restarts' },
       },
-      '`recovery_ms not within 86 s 8,000 ms` and `success_rate 7.17% 96.22%`.',
+      '`recovery_ms not within 86 s 8 s` and `success_rate 7.17% 96.22%`.',
     ),
   },
   {

@@ -28,7 +28,7 @@ export const practiceSteps: WorkshopStep[] = [
       'People on a phone open the same address on a laptop. Expect most to reach level three or four. If half the room is still on the first after five minutes, solve it on the projector. The command has eighteen checks: three for the first level, one for each of the others, and seven that belong to no level.',
     terminal: {
       command: 'npx --no stampede check examples/exercise/starter.js --strict',
-      see: '`Verdict: 11 findings.`',
+      see: '`Verdict: There are 11 findings.`',
     },
   },
   {

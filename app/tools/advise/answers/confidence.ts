@@ -47,10 +47,9 @@ export function heldAgainst({ sensitivity }: Sensitivity): string {
   );
 }
 
-export function confidenceAnswer(meets: boolean, sureness: Sensitivity): string {
-  const flipped = flipsOf(meets, sureness);
-  if (!flipped)
-    return `The answer "${meets ? 'yes' : 'no'}" does not depend on exact numbers. ${heldAgainst(sureness)}`;
+export function confidenceAnswer(meets: boolean, sensitivity: Sensitivity): string {
+  const flipped = flipsOf(meets, sensitivity);
+  if (!flipped) return `The answer "${meets ? 'yes' : 'no'}" is not a close call. ${heldAgainst(sensitivity)}`;
   const verdict = meets ? 'The system survives, but not' : 'The system does not survive, but it would';
   return paragraph(
     'The answer is a close call.',

@@ -12,7 +12,7 @@ function describeSensitivity({ sensitivity, fragile = false }: Partial<Sensitivi
   const flipped = flipsOf(true, { sensitivity, fragile });
   return flipped
     ? `That is a close call${flipped.conditions && `: the defence is not enough ${flipped.conditions}`}. ${flipped.rest}`
-    : `That result does not depend on exact numbers. ${heldAgainst({ sensitivity, fragile })}`;
+    : `That is not a close call. ${heldAgainst({ sensitivity, fragile })}`;
 }
 
 function bestOf({ baseline, tried, defences, multiple }: Recommendation, { bounds }: Trials): string {
@@ -35,7 +35,7 @@ function bestOf({ baseline, tried, defences, multiple }: Recommendation, { bound
     );
   return paragraph(
     isCapacity(best)
-      ? `None of the defences is enough alone${then}, so add capacity with ${described.label}.`
+      ? `No defence was shown to be enough${then}, so add capacity with ${described.label}.`
       : `The defence ${described.label} is enough${then}.`,
     servedOf(best),
     price,

@@ -42,7 +42,7 @@ export function headroomAnswer({ met, unmet, needsIdleCores }: Headroom, asIs: T
     unmet &&
       !doubt &&
       !asIs.report.seeds &&
-      'Close to that limit, some runs fail and others do not, so leave a margin.',
+      'That limit comes from one random seed, and can differ with another, so leave a margin.',
     !unmet && 'The lab did not try more than that.',
     unmet && doubt && `With ${trafficAt(asIs, unmet.multiple)}, ${doubt}.`,
     needsIdleCores &&

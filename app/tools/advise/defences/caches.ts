@@ -49,7 +49,7 @@ function ofExpiry(scenario: Scenario, last: CacheConfig): Offer[] {
   return [
     ...offer(ttlMs < Infinity && !soft_ttl && !xfetch, 'soft-ttl', () => ({
       changes: inCache(last, { soft_ttl: `${100 * SOFT_SHARE}%` }),
-      step: `Once an entry is ${formatDuration(softMs)} old, serve it at once and refresh it in the background. Each ${isEdge ? 'location' : 'replica'} must run only one refresh of a key at a time. If every reader starts its own, the origin still gets a stampede.`,
+      step: `Once an entry is ${serializeDuration(softMs)} old, serve it at once and refresh it in the background. Each ${isEdge ? 'location' : 'replica'} must run only one refresh of a key at a time. If every reader starts its own, the origin still gets a stampede.`,
       ...(isEdge
         ? {
             code: {
@@ -61,7 +61,7 @@ function ofExpiry(scenario: Scenario, last: CacheConfig): Offer[] {
     })),
     ...offer(ttlMs < Infinity && !jitter, 'jitter', () => ({
       changes: inCache(last, { jitter: '25%' }),
-      step: `Give each entry a random TTL from ${formatDuration(0.75 * ttlMs)} to ${formatDuration(1.25 * ttlMs)}, including when you preload the cache.`,
+      step: `Give each entry a random TTL from ${serializeDuration(0.75 * ttlMs)} to ${serializeDuration(1.25 * ttlMs)}, including when you preload the cache.`,
       ...(!isEdge && { cacheOptions: {} }),
       price: 'entries that live up to 25% longer',
     })),
@@ -74,7 +74,7 @@ function ofSharedCache({ shared_cache: shared, traffic, events }: Scenario): Off
   return [
     ...offer(crashes.length > 0 && !shared?.standby, 'standby', () => ({
       changes: { shared_cache: { standby: true } },
-      step: `Run a replica of the shared cache that holds all its entries. It must take over by itself within the ${formatDuration(Math.min(...crashes.map((crash) => crash.for ?? 0)))} that the crash lasts in the file.`,
+      step: `Run a replica of the shared cache that holds all its entries. It must take over by itself within the ${serializeDuration(Math.min(...crashes.map((crash) => crash.for ?? 0)))} that the crash lasts in the file.`,
       code: { 'Redis, with Sentinel': 'replicaof PRIMARY_HOST 6379' },
       price: 'the cost of a second cache server',
     })),
@@ -94,7 +94,7 @@ function ofLocalCache(scenario: Scenario, last: CacheConfig | undefined): Offer[
   // Without a cache, `keys` is often left at its default of 1, for which any cache would look perfect.
   return offer(!app.local_cache && (last || !hasOneKey), 'local-cache', () => ({
     changes: { app: { local_cache: { ttl: serializeDuration(ttlMs), capacity: LOCAL.entries, coalesce: 'replica' } } },
-    step: `Keep what each replica reads in its own memory for ${formatDuration(ttlMs)}, and let the callers that miss share one load.${hasOneKey ? ' This assumes that all requests are for one key, since the scenario does not set `keys`.' : ''}`,
+    step: `Keep what each replica reads in its own memory for ${serializeDuration(ttlMs)}, and let the callers that miss share one load.${hasOneKey ? ' This assumes that all requests are for one key, since the scenario does not set `keys`.' : ''}`,
     code: { createCache: `const local = createCache({ ttlMs: ${ttlMs}, maxEntries: ${LOCAL.entries} });` },
     price: `answers that are out of date for up to ${formatDuration(ttlMs)} longer than today`,
   }));
@@ -107,11 +107,11 @@ function ofAbsentKeys(scenario: Scenario, last: CacheConfig | undefined): Offer[
   return [
     ...offer(last?.settings.negative_ttl === 0, 'negative-cache', () => ({
       changes: inCache(last as CacheConfig, { negative_ttl: serializeDuration(NEGATIVE_TTL_MS) }),
-      step: `Cache "not found" for ${formatDuration(NEGATIVE_TTL_MS)}. This helps only if the same nonexistent keys are requested repeatedly.`,
+      step: `Cache "not found" for ${serializeDuration(NEGATIVE_TTL_MS)}. This helps only if the same nonexistent keys are requested repeatedly.`,
       code: {
         createCache: `await cache.get(key, load, { ttlMs: (value) => (value === null ? ${NEGATIVE_TTL_MS} : ttlMs) });`,
       },
-      price: `that a new key can be reported as "not found" for up to ${formatDuration(NEGATIVE_TTL_MS)}`,
+      price: `a "not found" for a new key, for up to ${formatDuration(NEGATIVE_TTL_MS)}`,
     })),
     ...offer(!scenario.app.bloom_filter, 'bloom-filter', () => ({
       changes: { app: { bloom_filter: { false_positives: 0.01 } } },

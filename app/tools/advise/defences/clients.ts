@@ -1,5 +1,5 @@
 import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
-import { formatDuration, serializeDuration } from '../../../../shared/stats/duration.ts';
+import { serializeDuration } from '../../../../shared/stats/duration.ts';
 import { and } from '../../../../shared/stats/format.ts';
 import { type Offer, offer, roundMs, type ScenarioPatch, shortestTimeoutOf } from './defence.ts';
 
@@ -21,7 +21,7 @@ export function clientOffers(scenario: Scenario): Offer[] {
       return {
         changes: inEach(hasty, { retry: { backoff: 'full-jitter', base: serializeDuration(baseMs), cap: null } }),
         setting: serializeDuration(baseMs),
-        step: `Have the clients of ${namesOf(hasty)} wait a random time before each retry, with full jitter and a base of ${formatDuration(baseMs)}. Their users must be willing to wait that long.`,
+        step: `Have the clients of ${namesOf(hasty)} wait a random time before each retry, with full jitter and a base of ${serializeDuration(baseMs)}. Their users must be willing to wait that long.`,
         code: {
           'The library': `await retry({ retries: ${hasty[0]?.[1].retry?.times}, backoff: fullJitter({ baseMs: ${baseMs} }) }, call);`,
         },

@@ -1,7 +1,7 @@
 import type { Scenario } from '../../../../shared/model/scenario/schema.ts';
 import { requestsOf } from '../../../../shared/model/stages/clients/rates.ts';
 import { parallelismOf, sharesCores, usablePoolOf } from '../../../../shared/model/stages/origin/capacity.ts';
-import { formatDuration, serializeDuration } from '../../../../shared/stats/duration.ts';
+import { serializeDuration } from '../../../../shared/stats/duration.ts';
 import { formatNumber, plural } from '../../../../shared/stats/format.ts';
 import { sum } from '../../../../shared/stats/numbers.ts';
 import { type Defence, type Offer, offer, roundMs, shortestTimeoutOf } from './defence.ts';
@@ -57,7 +57,7 @@ function shedding(scenario: Scenario, factor: number): Defence {
   return {
     changes: { origin: { deadline: serializeDuration(ms), ...(hasQueue && { queue: null, reserve: null }) } },
     setting: serializeDuration(ms),
-    step: `At the origin, immediately reject any call that would not finish within ${formatDuration(ms)}. This needs one gateway for all replicas, which knows how much work is queued and what each call will cost.${picksQuickCalls ? ' Part of the gain comes from rejecting the slow calls first. If you cannot tell those in advance, expect only what max-loads gives.' : ''}`,
+    step: `At the origin, immediately reject any call that would not finish within ${serializeDuration(ms)}. This needs one gateway for all replicas, which knows how much work is queued and what each call will cost.${picksQuickCalls ? ' Part of the gain comes from rejecting the slow calls first. If you cannot tell those in advance, expect only what max-loads gives.' : ''}`,
     code: {
       'In the gateway, where pressure.backlogMs is how long the admitted work will take': `const admit = shed(withinDeadline(${ms}), pressure);`,
       'For each call': 'await admit({ costMs }, () => pool.query(sql));',
@@ -70,7 +70,7 @@ function statementTimeout(scenario: Scenario, factor: number): Defence {
   return {
     changes: { origin: { timeout: serializeDuration(ms) } },
     setting: serializeDuration(ms),
-    step: `Have the origin itself end any query that has run for ${formatDuration(ms)}. A timeout in the driver is not the same, because the query then runs on.`,
+    step: `Have the origin itself end any query that has run for ${serializeDuration(ms)}. A timeout in the driver is not the same, because the query then runs on.`,
     code: { PostgreSQL: `ALTER ROLE app SET statement_timeout = '${ms}ms';` },
   };
 }
@@ -80,7 +80,7 @@ function breaker(scenario: Scenario, factor: number): Defence {
   return {
     changes: { app: { breaker: true, timeout: serializeDuration(ms) } },
     setting: scenario.app.timeout ? undefined : serializeDuration(ms),
-    step: `Let each replica give up on a call after ${formatDuration(ms)}. After five failures in a row, it rejects all calls for a second, and then tries one.`,
+    step: `Let each replica give up on a call after ${serializeDuration(ms)}. After five failures in a row, it rejects all calls for a second, and then tries one.`,
     code: {
       'The library': 'const guard = breaker({ failures: 5, openMs: 1000 });',
       'For each call': `await guard(() => withDeadline(liveClock, ${ms}, pool.query(sql)));`,

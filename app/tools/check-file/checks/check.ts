@@ -18,7 +18,7 @@ export interface Check {
   /** Each trial has new copies of the module, which is slower. */
   importsAfresh?: true;
   tries: number;
-  /** Throws a Breach if the cache does wrong. */
+  /** Throws a Violation if the cache breaks the check's rule. */
   play(trial: CheckTrial): Promise<void>;
 }
 

@@ -31,7 +31,7 @@ class Pipe {
   send(ms: number, arrive: () => void): void {
     const { time } = this;
     this.#busyUntil = Math.max(this.isEmpty ? 0 : this.#busyUntil, time.now() + ms);
-    this.#underWay.push(time.callers.carriedTo(arrive));
+    this.#underWay.push(time.callers.bind(arrive));
     time.after(this.#busyUntil - time.now(), () => this.#underWay.shift()?.());
   }
 }
@@ -159,6 +159,6 @@ export class Connection {
 
   #tell(verb: (plain: (text: string) => string) => string): void {
     const [instance, log] = [this.#instance, this.destination.environment?.log];
-    if (instance && !instance.isDead) log?.action(instance.name, () => verb((text) => log.plain(text)));
+    if (instance && !instance.isDead) log?.action(instance.name, () => verb((text) => log.withoutKeyPrefix(text)));
   }
 }

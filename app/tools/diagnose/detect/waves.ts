@@ -27,8 +27,8 @@ export function findWaves(log: AccessLog): Rows[] {
     ]),
   );
   const allowanceOf = (row: Row) => allowances.get(sizeOfGap(row)) as number;
-  const telling = where(afterHits, (row) => allowanceOf(row) < 1);
-  return [...surgesOf(log, telling, isReload, allowanceOf, MANY_KEYS.leastExcess)].filter(
+  const informative = where(afterHits, (row) => allowanceOf(row) < 1);
+  return [...surgesOf(log, informative, isReload, allowanceOf, MANY_KEYS.leastExcess)].filter(
     (reloads) => distinctCountOf(reloads, log.key) >= MANY_KEYS.leastKeys && !belongToOnePage(log, reloads, gapOf),
   );
 }

@@ -15,7 +15,7 @@ test('the page for a postmortem tells each episode, and a key stays text in it',
   const path = join(dirname(log), 'postmortem.html');
   expect((await cli(['diagnose', log, '--html', path])).stdout).toMatch(/^failed +·+[▁-█]/m);
   const page = await (await openPage()).visit(`file://${path}`, { width: 375, height: 700 });
-  await sees(page.locator('h3 + p').filter({ hasText: 'Other pages suffered' })).toEqual(
+  await sees(page.locator('h3 + p').filter({ hasText: 'Other pages were affected' })).toEqual(
     times(2, () => expect.stringContaining(key)),
   );
   expect([await page.locator('img').count(), await page.getByRole('img', { name: /^failed/ }).count()]).toEqual([0, 3]);

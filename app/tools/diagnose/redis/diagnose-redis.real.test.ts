@@ -33,7 +33,7 @@ test('jittered TTLs and a replica are fine', async () => {
   await expect
     .poll(() => cliJson(['diagnose', url]), { timeout: 20_000 })
     .toMatchObject({ verdict: 'fine', advice: [] });
-  expect((await cli(['diagnose', url])).stdout).toContain('with 1 replica');
+  expect((await cli(['diagnose', url])).stdout).toContain('it has 1 replica');
 });
 
 test('a nearly full Redis that cannot evict is a finding, and the scan is bounded', async () => {

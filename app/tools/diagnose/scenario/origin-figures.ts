@@ -64,7 +64,7 @@ export function unfittedOrigin({ log }: Analysis, kinds: Kinds): OriginFigures {
       calmCostOf(kind) ??
       durationEstimate(
         lowestOf(answers.length > 0 ? answers : calls, log.duration),
-        guess(`it comes from only ${plural(calls.length, 'call')}, so it is unreliable`),
+        guess(`it is the quickest of only ${plural(calls.length, 'call')}, so it is unreliable and may be too low`),
       )
     );
   }

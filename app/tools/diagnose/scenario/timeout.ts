@@ -47,7 +47,7 @@ export function timeoutOf(analysis: Analysis): Timeout {
   ];
   // A server that notices only when it answers that its client has left logs the whole time.
   if (haveLeft && timedOut.length >= FEWEST_TIMEOUTS) {
-    const how = `the slowest answer took ${formatDuration(longestMs)}, and the quickest request whose client had left took ${formatDuration(quickestFailureMs)}`;
+    const how = `the slowest answer took ${formatDuration(longestMs)}, and 99% of the failed requests took at least ${formatDuration(quickestFailureMs)}`;
     return { ...durationEstimate(Math.sqrt(Math.min(longestMs, quickestFailureMs) * quickestFailureMs), how), ...seen };
   }
   const why = `no timeout shows in the log${log.has.duration ? `, whose slowest answer took ${formatDuration(longestMs)}` : ''}`;

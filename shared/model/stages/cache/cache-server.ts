@@ -29,7 +29,7 @@ export interface CacheServer {
 }
 
 /** A store that follows `current`, as a client that reconnects follows its server through a restart. */
-export function following(current: () => Store<SimulatedValue>): Store<SimulatedValue> {
+export function delegatingStore(current: () => Store<SimulatedValue>): Store<SimulatedValue> {
   return {
     get: (key) => current().get(key),
     set: (key, entry) => current().set(key, entry),
@@ -75,8 +75,8 @@ export class SimulatedServer implements CacheServer {
       latency && fixedLatency(experiment.clock, latency),
       timeout && this.#faults.within(timeout),
     ].flatMap((hop) => hop || []);
-    const memory = hasEvents ? following(() => this.#memory) : this.#memory;
-    const marked = marksStale ? this.#heedingMarks(memory) : memory;
+    const memory = hasEvents ? delegatingStore(() => this.#memory) : this.#memory;
+    const marked = marksStale ? this.#withStaleMarks(memory) : memory;
     this.store = this.#hops.reduce(
       remote<SimulatedValue>,
       observer.entryStored ? this.#watchingWrites(marked) : marked,
@@ -117,9 +117,9 @@ export class SimulatedServer implements CacheServer {
   }
 
   /** A refresh that began before a write is still stored, but as stale. So continuous writes cannot keep the key empty. */
-  #heedingMarks(store: Store<SimulatedValue>): Store<SimulatedValue> {
+  #withStaleMarks(store: Store<SimulatedValue>): Store<SimulatedValue> {
     return {
-      ...following(() => store),
+      ...delegatingStore(() => store),
       get: (key) => {
         const entry = this.#memory.get(key);
         return entry && (entry.value ?? 0) < (this.#versions.get(key) ?? 0) ? { ...entry, staleAt: -Infinity } : entry;
@@ -129,7 +129,7 @@ export class SimulatedServer implements CacheServer {
 
   #watchingWrites(store: Store<SimulatedValue>): Store<SimulatedValue> {
     return {
-      ...following(() => store),
+      ...delegatingStore(() => store),
       set: (key, entry) => {
         this.run.observer.entryStored?.(this.config.name, entry, this.#memory.get(key));
         return store.set(key, entry);

@@ -6,7 +6,7 @@ import { liveClock } from '../../../library/time/live-clock.ts';
 import { redisInfo } from '../../../system/redis-info.ts';
 import { startRedis } from '../../../system/redis-server.ts';
 import type { SimulatedValue } from '../flow.ts';
-import { type CacheServer, following } from './cache-server.ts';
+import { type CacheServer, delegatingStore } from './cache-server.ts';
 
 /** A real Redis, with a real replica as its standby, that the run starts and kills itself. */
 export async function realServer(experiment: Experiment, hasStandby: boolean): Promise<CacheServer> {
@@ -37,7 +37,7 @@ export async function realServer(experiment: Experiment, hasStandby: boolean): P
   let primary = await start();
   let standby = hasStandby ? await startStandby() : undefined;
   return {
-    store: following(() => primary.store),
+    store: delegatingStore(() => primary.store),
     async fill(entries) {
       await Promise.all(Array.from(entries, ([key, entry]) => primary.store.set(key, entry)));
       if (standby) await withDeadline(liveClock, 20_000, replicated());

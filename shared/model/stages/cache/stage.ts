@@ -1,4 +1,4 @@
-import { serializeDuration } from '../../../stats/duration.ts';
+import { formatDuration } from '../../../stats/duration.ts';
 import { formatNumber, plural } from '../../../stats/format.ts';
 import { rate } from '../../../stats/numbers.ts';
 import { readMetrics } from '../../read-counts.ts';
@@ -57,7 +57,7 @@ const EVENTS: Required<Pick<NonNullable<CacheStage['events']>, 'flush' | 'crash'
     return during(
       experiment,
       event,
-      [markOf('crash', event), config.settings.standby ? 'failover' : 'empty restart'],
+      [markOf('crash', event), config.settings.standby ? 'failover' : 'back, empty'],
       recover,
     );
   },
@@ -127,7 +127,7 @@ function cacheStage(name: CacheName, own: Pick<CacheStage, 'changeable' | 'event
       const { title, path, owner, instances, coalesce, settings } = configOf(scenario);
       const facts = [
         owner === 'location' && plural(instances, 'location'),
-        settings.ttl < Infinity ? `TTL ${serializeDuration(settings.ttl)}` : 'no TTL',
+        settings.ttl < Infinity ? `TTL ${formatDuration(settings.ttl)}` : 'no TTL',
         settings.capacity < Infinity && `capacity ${formatNumber(settings.capacity)}`,
         coalesce !== 'none' && `coalesce: ${coalesce}`,
         settings.on_write === 'stale' && 'serves stale after a write',

@@ -93,7 +93,7 @@ export function behaviourOf(
     return retry(options, (failures) => attempt(request, failures, client().guard));
   }
   // The timeout is for one attempt: a request lasts for as long as its client keeps trying.
-  return { serve: heldBack(flow, run, ask), timeout: Infinity };
+  return { serve: withConcurrencyLimit(flow, run, ask), timeout: Infinity };
 }
 
 /** Picks the client that sends a request, and returns a getter for its state, which is created on first use. */
@@ -120,7 +120,7 @@ function clientsOf(flow: Flow, { experiment, settings }: RunContext): () => () =
 }
 
 /** A request first waits for its `delay`, and then for one of the senders' `workers`. */
-function heldBack(
+function withConcurrencyLimit(
   flow: Flow,
   { experiment, settings }: RunContext,
   ask: (request: Request) => Promise<unknown>,

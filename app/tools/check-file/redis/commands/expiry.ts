@@ -36,7 +36,7 @@ const CONDITIONS: Record<string, (current: number, wanted: number) => boolean> =
   LT: (current, wanted) => wanted < current,
 };
 
-const setting = (name: string, unit: ExpiryUnit) =>
+const expireCommand = (name: string, unit: ExpiryUnit) =>
   command('write', -3, ({ keyspace }, key, amount, ...options) => {
     const unknown = options.find((option) => !CONDITIONS[option.toUpperCase()]);
     if (unknown !== undefined) throw new RespError(`ERR Unsupported option ${unknown}`);
@@ -53,7 +53,7 @@ const setting = (name: string, unit: ExpiryUnit) =>
     return 1;
   });
 
-const telling = (unit: ExpiryUnit) =>
+const ttlCommand = (unit: ExpiryUnit) =>
   command('read', 2, ({ keyspace }, key) => {
     const { ms, isRelative } = UNITS[unit];
     const entry = keyspace.get(key);
@@ -62,14 +62,14 @@ const telling = (unit: ExpiryUnit) =>
   });
 
 export const expiry: Commands = {
-  EXPIRE: setting('expire', 'EX'),
-  PEXPIRE: setting('pexpire', 'PX'),
-  EXPIREAT: setting('expireat', 'EXAT'),
-  PEXPIREAT: setting('pexpireat', 'PXAT'),
-  TTL: telling('EX'),
-  PTTL: telling('PX'),
-  EXPIRETIME: telling('EXAT'),
-  PEXPIRETIME: telling('PXAT'),
+  EXPIRE: expireCommand('expire', 'EX'),
+  PEXPIRE: expireCommand('pexpire', 'PX'),
+  EXPIREAT: expireCommand('expireat', 'EXAT'),
+  PEXPIREAT: expireCommand('pexpireat', 'PXAT'),
+  TTL: ttlCommand('EX'),
+  PTTL: ttlCommand('PX'),
+  EXPIRETIME: ttlCommand('EXAT'),
+  PEXPIRETIME: ttlCommand('PXAT'),
   PERSIST: command('write', 2, ({ keyspace }, key) => {
     if ((keyspace.get(key)?.expiresAt ?? Infinity) === Infinity) return 0;
     expire(keyspace, key, Infinity);
