@@ -173,7 +173,7 @@ test('--watch outlives a fault, and checks again when an editor replaces the fil
   const sees = (stream, text) => expect.poll(() => output[stream], { timeout: 30_000 }).toContain(text);
   await sees('stderr', 'It has a syntax error');
   for (const [name, verdict] of [
-    ['starter', '6 findings'],
+    ['starter', 'There are 6 findings'],
     ['9-fleet', 'It passes'],
   ]) {
     renameSync(saved(exerciseCode(name), 'saving', dirname(path)), path);

@@ -12,7 +12,7 @@ test.each([
   ['ttlMs must be a finite number', () => cache.get('k', load, { ttlMs: '20' })],
   ['its result must be a finite number', () => cache.get('k', load, { ttlMs: () => undefined })],
   ['signal must be an AbortSignal', () => cache.get('k', load, { signal: new AbortController() })],
-  ['needs a function that loads', () => cache.get('k')],
+  ['needs a load function', () => cache.get('k')],
   ['cache.set: the option name ttl must be one of', () => cache.set('k', 1, { ttl: 20 })],
   ['maxLoads must be a whole number', () => createCache({ ttlMs: 1000, maxLoads: 0 })],
   ['MemoryStore: the option name max must be one of', () => new MemoryStore({ max: 5 })],

@@ -46,7 +46,7 @@ test('a link, Back, a double click and the curl lines all meet a cold key; only 
   const { stdout } = await start('sh', ['-c', `${curl}\n${curl}`]).ended;
   expect(stdout.match(/(?<="origin_computations": )\d+/g)).toEqual(['16', '1', '16', '1']);
   const loaded = await start('sh', ['-c', load.replace('npx --no stampede', 'node bin/stampede.js')]).ended;
-  expect(loaded.stdout).toContain('under late-registration');
+  expect(loaded.stdout).toContain('with late-registration');
 });
 
 test('entries show their TTLs in figures, on one scale', async () => {

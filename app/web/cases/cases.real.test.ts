@@ -20,7 +20,7 @@ test('a recovery is timed as in the table, and a mix of costs gets no line for i
     '#/cases/retry-storm?preset=metastable&variant=no-retry&metric=recovery_ms',
   );
   await sees(page.locator('.timeline h3')).toEqual([expect.stringContaining('recovery took 2 min 6 s')]);
-  await sees(page.locator('.score b').last()).toEqual(['126 s ']);
+  await sees(page.locator('.score b').last()).toEqual(['2 min 6 s ']);
   await sees(page.locator('figcaption').first()).toEqual([expect.stringContaining('capacity')]);
   const mixed = await visit(`${server.url}/#/cases/load-shedding`);
   await sees(mixed.locator('figcaption').first()).toEqual([expect.stringMatching(/^origin calls \/ s peak [\d,]+ $/)]);
@@ -36,7 +36,7 @@ test("a preset's summary stands only over the preset's own figures", async () =>
   await page.getByLabel('rps').fill('100');
   await status().toEqual(['You have changed a parameter. Press Run to see the effect.']);
   await page.getByRole('button', { name: 'Run' }).click();
-  await status().toEqual(['The preset, but with rps 100.']);
+  await status().toEqual(['This run is the preset, but with rps 100.']);
   await page.getByLabel('soft fraction').fill('2');
   await page.keyboard.press('Enter');
   await sees(page.getByRole('alert')).toEqual([expect.stringMatching(/^soft fraction accepts/)]);

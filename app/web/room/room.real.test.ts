@@ -146,7 +146,7 @@ test('a presenter and three attendees go through the whole hour', async () => {
   await sees(bob.locator('h1')).toEqual(['Join']);
   await press('End the room');
   await sees(bob.getByRole('alert')).toEqual([expect.stringContaining('ended')]);
-  await sees(projector.getByRole('alert')).toEqual([expect.stringContaining(`Room ${code} is over`)]);
+  await sees(projector.getByRole('alert')).toEqual([expect.stringContaining(`Room ${code} has ended`)]);
 });
 
 test('one person alone votes, makes a herd and does the exercise, with a remote', async () => {

@@ -38,7 +38,7 @@ test.each([
   ['a deploy restarts the replicas', { events: [{ at: '25s', do: 'deploy' }] }],
   ['clients have no timeout, and are served after the traffic ends', { ...api({ timeout: null }), duration: '60s' }],
 ])('a collapse of the workers is found though %s', async (_, changes) => {
-  expect((await one(OVERLOADED, changes)).caveat).toMatch(/for a worker, and still did at the end/);
+  expect((await one(OVERLOADED, changes)).caveat).toMatch(/for a worker, and were still waiting that long when/);
 });
 
 test('an origin that only works off abandoned calls has not collapsed', async () => {
