@@ -11,7 +11,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     projects: [
       { extends: true, test: { name: 'quick', include: filesNamed('*'), exclude: filesNamed('*.long', '*.real') } },
-      // Simulations of millions of requests.
+      // Long simulations, and searches through many seeds or inputs.
       { extends: true, test: { name: 'long', include: filesNamed('*.long'), testTimeout: 600_000 } },
       // Real servers, a browser and real seconds. They start when the simulations have left them the cores.
       {

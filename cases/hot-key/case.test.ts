@@ -43,17 +43,3 @@ test('a round under a lock with no second read ends after 80 s, and the next exp
   const { 'lock-no-recheck': result } = await run(hotKey, { variant: 'lock-no-recheck', duration: '250s' });
   expect([total(result, 'origin_arrivals', 0, 100_000), result.rebuild_rounds]).toEqual([200, 3]);
 });
-
-test.each([1, 2, 3])(
-  'on a busy database the herd keeps its own cache empty, for ten times the duration too: seed %i',
-  async (seed) => {
-    const params = { preset: 'busy-database', variant: 'naive,singleflight', duration: '600s', seed };
-    const { naive, singleflight } = await run(hotKey, params);
-    expect([total(naive, 'successes', 11_000), naive.rebuild_rounds, singleflight.failed]).toEqual([0, 1, 0]);
-  },
-);
-
-test("there, xfetch's volunteers slow each other down, and with a few seeds that becomes the same herd", async () => {
-  const { xfetch } = await run(hotKey, { preset: 'busy-database', variant: 'xfetch', duration: '10m', seeds: 20 });
-  expect(xfetch.collapsed_seeds).toBe(3);
-});

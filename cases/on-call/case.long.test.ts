@@ -17,3 +17,17 @@ test.each([1, 2, 3])('and so it has under the presets: seed %i', async (seed) =>
   for (const result of [redis.restart, busy['no-retries'], busy.throttle])
     expect(result.success_rate).toBeGreaterThan(0.95);
 });
+
+test.each([1, 2, 3])('with the cache in Redis, a restart is as good as any lever: seed %i', async (seed) => {
+  const { restart, ...others } = await run(onCall, { preset: 'redis', variant: 'restart,no-retries,throttle', seed });
+  for (const other of Object.values(others)) expect(restart.recovery_ms).toBeLessThanOrEqual(other.recovery_ms);
+});
+
+test.each([1, 2, 3])('on a busy database, the throttle is the quicker: seed %i', async (seed) => {
+  const { throttle, 'no-retries': noRetries } = await run(onCall, {
+    preset: 'busy',
+    variant: 'no-retries,throttle',
+    seed,
+  });
+  expect(noRetries.recovery_after_change_ms).toBeGreaterThan(1.5 * throttle.recovery_after_change_ms);
+});

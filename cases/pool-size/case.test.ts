@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { run, runScenario, total } from '../../test/cases.ts';
+import { run, runScenario } from '../../test/cases.ts';
 import { poolSize } from './case.ts';
 
 test.each([1, 2, 3])('on a database that is short of CPU, a big pool fails more requests: seed %i', async (seed) => {
@@ -9,15 +9,6 @@ test.each([1, 2, 3])('on a database that is short of CPU, a big pool fails more 
   expect(big.origin_computations).toBeGreaterThan(small.origin_computations);
   expect(limited).toMatchObject({ failed: small.failed, origin_timeouts: 0 });
 });
-
-test.each([1, 2, 3])(
-  'a big pool with a statement timeout is still down at ten times the duration: seed %i',
-  async (seed) => {
-    const { 'big-timeout': result } = await run(poolSize, { variant: 'big-timeout', duration: '280s', seed });
-    expect([result.recovery_ms, result.collapsed_at_ms < 4000]).toEqual([null, true]);
-    expect(total(result, 'successes', 200_000) / total(result, 'arrivals', 200_000)).toBeLessThan(0.3);
-  },
-);
 
 test.each([1, 2, 3])('where cores are idle, the big pool is the better one: seed %i', async (seed) => {
   const { big, small } = await run(poolSize, { preset: 'spare-cores', variant: 'big,small', seed });

@@ -1,22 +1,11 @@
 import { expect, test } from 'vitest';
-import { expectWithin, run, total } from '../../test/cases.ts';
+import { run } from '../../test/cases.ts';
 import { retryStorm } from './case.ts';
 
 test('a crowd returns in waves unless its waits are jittered', async () => {
   const result = await run(retryStorm);
   for (const name of ['fixed', 'exponential']) expect(result[name].retry_wave).toBeGreaterThanOrEqual(1000);
   for (const name of ['exponential-jitter', 'full-jitter']) expect(result[name].retry_wave).toBeLessThan(300);
-});
-
-test('the metastable example', async () => {
-  const result = await run(retryStorm, { preset: 'metastable' });
-  expectWithin(total(result.immediate, 'origin_arrivals', 100_000, 300_000) / 200, 560, 0.001);
-  expect(total(result.immediate, 'successes', 12_000)).toBe(0);
-  for (const name of ['immediate', 'fixed', 'exponential', 'exponential-jitter', 'full-jitter']) {
-    expect(result[name].recovery_ms).toBeNull();
-  }
-  for (const name of ['no-retry', 'budget']) expectWithin(result[name].recovery_ms, 120_000, 0.1);
-  expect(result.breaker.recovery_ms).toBeLessThanOrEqual(5000);
 });
 
 test('at 100 requests a second the same retries do no lasting harm', async () => {

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { edited, exercisePath, failed, saved } from '../../../test/caches.ts';
+import { edited, exercisePath, failed, JOIN_FLIGHT, RELEASE_LOCK, saved } from '../../../test/caches.ts';
 import { IS_FULL_RUN } from '../../../test/processes.ts';
 import { levels, levelsPassed } from './levels.ts';
 import { checkFile } from './node/check-file.ts';
@@ -27,205 +27,6 @@ test.each(levels.map(({ file }, at) => [file, at + 1]))(
     for (const seed of SEEDS) expect(levelsPassed(await checkFile(exercisePath(file), seed))).toBe(level);
   },
 );
-
-const JOIN = 'return flights.get(key) ?? fly(key);';
-const LAND = '.finally(() => isCurrent() && flights.delete(key))';
-const SECOND_READ =
-  'const cached = await store.get(key);\n    if (cached !== undefined) return cached;\n    const value';
-const RELEASE = 'if (await isMine()) await store.delete(lock);';
-
-// Each is one slip in a solution that passes the check, so the slip is what fails it.
-test.each([
-  [
-    'the flight is published after an await',
-    'herd',
-    '5-invalidation',
-    'async function get(key) {',
-    'async function get(key) { if (flights.has(key)) return flights.get(key); await null; return fly(key);',
-  ],
-  [
-    'a flight is dropped after a second',
-    'herd',
-    '5-invalidation',
-    'return flight;',
-    'setTimeout(() => isCurrent() && flights.delete(key), 1000); return flight;',
-  ],
-  [
-    'each hit renews the TTL',
-    'expired-herd',
-    '5-invalidation',
-    'return cached;\n    return flights',
-    'return store.set(key, cached, ttlMs), cached;\n    return flights',
-  ],
-  [
-    'keys lose their case',
-    'other-keys',
-    '5-invalidation',
-    'async function get(key) {',
-    'async function get(key) { key = key.toLowerCase();',
-  ],
-  [
-    'an old flight removes its successor',
-    'invalidation',
-    '5-invalidation',
-    LAND,
-    '.finally(() => flights.delete(key))',
-  ],
-  [
-    'an invalidated key stays dirty',
-    'invalidation',
-    '5-invalidation',
-    'if (isCurrent()) await',
-    'if (!flights[key]) await',
-    'invalidate(key) {',
-    'invalidate(key) { flights[key] = true;',
-  ],
-  [
-    'a load stores after its deadline',
-    'invalidation',
-    '6-hung-load',
-    'withDeadline(load(key))',
-    'withDeadline(load(key).then((late) => (!flights.has(key) && Date.now() - began > 5000 && store.set(key, late, ttlMs), late)))',
-    'const value',
-    'const began = Date.now();\n    const value',
-  ],
-  ['the lock is shorter than a load', 'fleet', '9-fleet', 'token, LOCK_MS', 'token, 1000'],
-  [
-    'the lock is not released after an error',
-    'fleet',
-    '9-fleet',
-    RELEASE,
-    '',
-    'return value;\n    } finally',
-    `${RELEASE} return value; } finally`,
-  ],
-  ['nothing is stored', 'herd', '5-invalidation', 'if (isCurrent()) await', 'if (!isCurrent()) await'],
-  ['the TTL is in the wrong unit', 'herd', '5-invalidation', 'value, ttlMs)', 'value, ttlMs / 1000)'],
-  ['a flight is never removed', 'expired-herd', '5-invalidation', LAND, ''],
-  ['entries have no TTL', 'expired-herd', '5-invalidation', 'value, ttlMs)', 'value)'],
-  [
-    'each stale read starts a refresh',
-    'expired-herd',
-    '8-stale',
-    'flights.get(key) ?? fly(key)',
-    '(!entry && flights.get(key)) || fly(key)',
-  ],
-  ['one lock serves all keys', 'other-keys', '9-fleet', 'const lock = ', "const lock = 'lock'; "],
-  [
-    'one flight serves all keys',
-    'other-keys',
-    '5-invalidation',
-    JOIN,
-    'return flights.values().next().value ?? fly(key);',
-  ],
-  [
-    'a rejected promise is kept',
-    'failure',
-    '5-invalidation',
-    LAND,
-    '.then((value) => (isCurrent() && flights.delete(key), value))',
-  ],
-  ["nobody catches finally's promise", 'failure', '5-invalidation', LAND, `; flight${LAND}`],
-  ['an error becomes undefined', 'failure', '5-invalidation', 'await load(key)', 'await load(key).catch(() => {})'],
-  [
-    'each waiter tries again',
-    'failure',
-    '5-invalidation',
-    JOIN,
-    'return flights.get(key)?.catch(() => load(key)) ?? fly(key);',
-  ],
-  ['nobody catches a failed refresh', 'failure', '8-stale', 'flight.catch((error) => console.warn(error));', ''],
-  ['there is no second read', 'second-read', '5-invalidation', SECOND_READ, 'const value'],
-  [
-    'null is taken for a miss',
-    'falsy',
-    '5-invalidation',
-    'cached !== undefined',
-    'cached != null',
-    'cached !== undefined',
-    'cached != null',
-  ],
-  ['only the second read takes 0 for a miss', 'falsy', '4-falsy', 'cached !== undefined', 'cached'],
-  [
-    'it asks whether the entry exists before it reads',
-    'expiry-race',
-    '5-invalidation',
-    'return cached;\n    return flights',
-    'return store.get(key);\n    return flights',
-  ],
-  ['nobody awaits a write that fails', 'failed-write', '5-invalidation', 'await store.set', 'store.set'],
-  [
-    'nobody awaits a write that is late',
-    'late-write',
-    '5-invalidation',
-    'await store.set(key, value, ttlMs)',
-    'store.set(key, value, ttlMs).catch(() => {})',
-  ],
-  [
-    'a store that is down is asked without end',
-    'outage',
-    '5-invalidation',
-    'async function get(key) {',
-    'async function get(key) { while (await store.get(key).then(() => false, () => true)) await new Promise((resolve) => setTimeout(resolve, 500));',
-  ],
-  ['the deadline is longer than the lock', 'lock-expiry', '9-fleet', '2 * DEADLINE_MS', '4000'],
-  [
-    'a load outlasts its lock, and deletes the next',
-    'lock-owner',
-    '9-fleet',
-    'withDeadline(load(key))',
-    'load(key)',
-    RELEASE,
-    'await store.delete(lock);',
-  ],
-  [
-    'an entry gets its TTL from a second write',
-    'fleet',
-    '9-fleet',
-    'if (isCurrent()) await store.set(',
-    'if (isCurrent()) await store.set(key, { value, refreshAt: Infinity });\n    if (isCurrent()) await store.set(',
-  ],
-  ['an invalidation leaves the lock', 'fleet-invalidation', '9-fleet', 'await store.delete(`lock:', 'void (`lock:'],
-  ['a dropped flight still stores', 'invalidation', '5-invalidation', 'if (isCurrent()) await', 'await'],
-  [
-    'the flight is dropped only after the delete',
-    'invalidation',
-    '5-invalidation',
-    'flights.delete(key);\n    await store.delete(key);',
-    'await store.delete(key);\n    flights.delete(key);',
-  ],
-  [
-    'the deadline frees the caller, and not the key',
-    'hung-load',
-    '6-hung-load',
-    'withDeadline(load(key))',
-    'load(key)',
-    JOIN,
-    'return withDeadline(flights.get(key) ?? fly(key));',
-  ],
-  [
-    'jitter is drawn once',
-    'jitter',
-    '7-jitter',
-    'Math.random()',
-    'share',
-    'const flights',
-    'const share = Math.random();\n  const flights',
-  ],
-  ['the refresh is awaited', 'stale', '8-stale', 'if (!entry) return flight;', 'return flight;'],
-  [
-    'the lock is a get and a set',
-    'fleet',
-    '9-fleet',
-    '!(await store.add(lock, token, LOCK_MS))',
-    '(await store.get(lock)) || (await store.set(lock, token, LOCK_MS))',
-  ],
-  ['the lock has no TTL', 'fleet', '9-fleet', 'token, LOCK_MS', 'token'],
-  ['the lock is released before the load', 'fleet', '9-fleet', 'try {', `try { ${RELEASE}`],
-])('%s: %s fails', async (_, check, solution, ...edits) => {
-  const path = saved(edited(solution, ...edits));
-  for (const seed of SEEDS) expect(failed(await checkFile(path, seed))).toContain(check);
-});
 
 const STYLES = {
   'a class that keeps promises in its own memory': `
@@ -334,7 +135,7 @@ test("instances share no variable of the user's files, and one that they share b
 
 test.each([
   ['token, LOCK_MS', 'token, 50', 'lock:price expires before the first load has ended.', 'outlast-load'],
-  ['try {', `try { ${RELEASE}`, 'lock:price is deleted before the first load has ended.', 'hold-lock'],
+  ['try {', `try { ${RELEASE_LOCK}`, 'lock:price is deleted before the first load has ended.', 'hold-lock'],
   [
     "throw new Error('Other instances held the lock for too long')",
     'break',
@@ -351,7 +152,7 @@ test.each([
 });
 
 test('one caller that causes two loads fails herd, and is told so', async () => {
-  const [herd] = await checkFile(saved(edited('2-failure', JOIN, 'fly(key); return fill(key);')), 1);
+  const [herd] = await checkFile(saved(edited('2-failure', JOIN_FLIGHT, 'fly(key); return fill(key);')), 1);
   expect(herd.failure).toMatchObject({ problem: 'One caller causes 2 loads.', fix: 'one-load' });
 });
 
@@ -396,7 +197,7 @@ test('a result that depends on chance is the same for one seed, and what is prin
 test('a caller that is woken by another is not taken for that one', async () => {
   const mutex =
     'const turn = (flights.get(key) ?? Promise.resolve()).then(() => fill(key)); flights.set(key, turn.catch(() => {})); return turn;';
-  const [herd] = await checkFile(saved(edited('2-failure', JOIN, mutex)), 1);
+  const [herd] = await checkFile(saved(edited('2-failure', JOIN_FLIGHT, mutex)), 1);
   expect(told(herd).at(-1)).toBe('102 the cache loads price again');
 });
 
