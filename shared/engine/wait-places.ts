@@ -2,7 +2,7 @@
 export const WAIT_PLACES = {
   edge: 'a fetch at the edge',
   worker: 'a worker',
-  lock: 'a lock',
+  lock: "another caller's load",
   connection: 'a connection',
   cpu: "the origin's CPU",
 } as const;

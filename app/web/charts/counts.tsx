@@ -2,7 +2,7 @@ import { formatNumber } from '../../../shared/stats/format.ts';
 
 const COUNTS = {
   origin_computations: 'times that the origin computed',
-  stampede_depth: 'most computations running at once',
+  stampede_depth: 'most at the origin at once, running or queued',
   coalesced_waiters: "callers that waited for someone else's result",
 };
 

@@ -285,7 +285,7 @@ test('the assumptions own up to an empty start and to a single key, and one fail
     patched(BASE, { ...api({ rps: { '0s': 0, '5s': 10 } }), shared_cache: {} }),
   );
   expect(assumptions.join(' ')).toMatch(
-    /^The shared cache starts empty. No keys of api are cached at the start.*Every request of api is for the same key/,
+    /^The shared cache starts empty. No keys of api are cached at the start.*All requests in the api traffic ask for the same key/,
   );
   const traffic = { api: { rps: 10_000 }, slow: { crowd: { size: 1 }, cost: '2s', timeout: '1s' } };
   const { expectations } = await scenarioReport(patched(BASE, { traffic, expect: { success_rate: '>= 99.9995%' } }));

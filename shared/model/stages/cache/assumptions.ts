@@ -33,7 +33,7 @@ export function cacheAssumptions(scenario: CacheScenario): Fact[] {
       isSteady &&
         rateAt(rps, 0) === 0 &&
         `No keys of ${name} are cached at the start, because its initial rate is 0. To preload them, set "start: together".`,
-      keys === 1 && `Every request of ${name} is for the same key.`,
+      keys === 1 && `All requests in the ${name} traffic ask for the same key.`,
     ]),
   ];
 }
