@@ -114,8 +114,17 @@ export const formats = {
 /**
  * An incident behind a proxy that gives up: `pages` are { path, rps, costMs, ttlMs, keys }, with Poisson arrivals, at
  * an origin that serves `pool` at once and works on after the proxy has left. Cached pages are all loaded at time 0.
+ * A call that waits longer than `connectionTimeoutMs` fails, and never runs.
  */
-export function simulateIncident({ pages, pool, timeoutMs, seconds, slowFrom = Infinity, seed = 1 }) {
+export function simulateIncident({
+  pages,
+  pool,
+  timeoutMs,
+  connectionTimeoutMs,
+  seconds,
+  slowFrom = Infinity,
+  seed = 1,
+}) {
   const arrivals = pages.flatMap((page) => {
     const random = seededRandom(seed, page.path);
     const own = [];
@@ -139,8 +148,9 @@ export function simulateIncident({ pages, pool, timeoutMs, seconds, slowFrom = I
       });
       if (own.some((fill) => (fill <= at || fill === own[0]) && at < fill + ttlMs)) return logged(200, 'HIT', 0);
       const first = freeAt.indexOf(Math.min(...freeAt));
-      freeAt[first] = Math.max(at, freeAt[first]) + costMs * (at > slowFrom && at < slowFrom + 10_000 ? 30 : 1);
       const cache = ttlMs ? 'EXPIRED' : 'MISS';
+      if (freeAt[first] - at > connectionTimeoutMs) return logged(503, cache, connectionTimeoutMs);
+      freeAt[first] = Math.max(at, freeAt[first]) + costMs * (at > slowFrom && at < slowFrom + 10_000 ? 30 : 1);
       if (freeAt[first] - at > timeoutMs) return logged(504, cache, timeoutMs);
       if (ttlMs) own.push(freeAt[first]);
       return logged(200, cache, freeAt[first] - at);

@@ -90,7 +90,11 @@ export function declareProbe(command: Command): void {
 }
 
 function asOrigin(url: URL, { origin_port, phases, metric, ...params }: Params, typed: RawParams) {
-  if (origin_port === undefined) throw new InputError('origin_port', 'is required, unless you give --counter.');
+  if (origin_port === undefined)
+    throw new InputError(
+      'origin_port',
+      'is required to probe a proxy or CDN. To probe a service that has its own cache, give --counter instead.',
+    );
   if (metric !== undefined) throw new InputError('metric', 'needs --counter.');
   if (isLoopback(url.hostname) && Number(url.port) === origin_port)
     throw new InputError(

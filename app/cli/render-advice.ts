@@ -18,13 +18,15 @@ export const renderAnswer = (question: keyof Answers, answer: string) =>
 /** Code is never wrapped, so that it can be copied. */
 function howToBuild({ label, steps, settings }: AdvisedDefence): string {
   const lines = settings.map(({ where, code }) => `  ${where}:\n    ${code}`);
+  if (settings.some(({ where }) => where === 'createCache'))
+    lines.push(wrap("createCache is the lab's own library. docs/library.md shows how to install and import it.", 2));
   return [colour.bold(`How to build ${label}`), ...steps.map((step) => wrap(step, 2)), ...lines].join('\n');
 }
 
 function howToRun({ variant, patch }: AdvisedDefence, flags: string[]): string {
   const yaml = variantYaml(variant, patch).split('\n').map(printable).join('\n');
   const how = flags.length > 0 ? ` with ${flags.join(' and ')}` : '';
-  return `${wrap(`To simulate it${how}, add this under "variants:" in the file:`)}\n${yaml}`;
+  return `${wrap(`To simulate it${how}, add this under "variants:" in the file (and that line too, if the file lacks it):`)}\n${yaml}`;
 }
 
 export interface AdviceLayout {

@@ -25,6 +25,6 @@ export function waitSparklines({ variants }: Report): string[] {
       label.padEnd(indent) + colour.cyan(sparklines([series], columns).lines[0]) + figure.padStart(figureWidth),
   );
   const title =
-    'These lines show what requests waited for during the run. Each line has its own scale, and the figure at its end is the peak number of waiting requests.';
+    'These lines show what requests waited for during the run. Each line has its own scale, and the figure at its end is the average number of waiting requests in the worst interval.';
   return [[colour.dim(wrap(title)), ...lines].join('\n')];
 }

@@ -102,7 +102,7 @@ export function basisOf({ runs, assumed, leaves_out, duration_ms, report }: Advi
       ...assumed,
       ...(hasParts
         ? [
-            'The column "worst minute" gives the lowest success rate among all kinds of traffic, with the writes of each kind also counted separately.',
+            'The column "worst minute" gives the lowest success rate among all kinds of traffic. If a kind has writes, their success rate also counts by itself.',
           ]
         : []),
       `The advice comes from ${plural(runs, 'run')} of up to ${formatDuration(duration_ms)}, ${which}.`,

@@ -106,7 +106,7 @@ async function withTwoInstances(subject: ModuleUnderTest, seed: number): Promise
     if (subject.redis?.isClientShared(trial.instances.map(({ copy }) => copy)))
       lacks = { 'own client': SHARES_CLIENT, lock: SHARES_CLIENT };
     else if (other && other.began.at < (load?.endedAt ?? Infinity))
-      lacks = { lock: 'no lock kept a second instance from loading while the first did' };
+      lacks = { lock: 'the cache showed no lock that works across instances' };
     else if (sharesMemory(trial, second)) lacks = { lock: SHARES_MEMORY };
   });
   return lacks;

@@ -91,7 +91,7 @@ async function importSubject(
       const make = [exported.default, Object(exported.default).default].find((found) => typeof found === 'function');
       if (!make)
         throw new UncheckableError(
-          'The module must export a function, as its default export or as module.exports, with this shape: ({ load, store, ttlMs }) => ({ get(key) { … } })',
+          'The module must export a function, as its default export or as module.exports, with this shape: ({ load, store, ttlMs }) => ({ get(key) { … } }). To check a helper without changing it, write a short adapter of that shape, as docs/your-code.md shows.',
         );
       copies.push(Object.assign(copy, { make }));
     }

@@ -78,7 +78,7 @@ const SIGNS: Record<Wave['sign'], (mode: Mode) => string> = {
   period: () => 'It recurs at regular intervals, so look for a TTL of that length.',
   bypass: () => 'Their cache status says that the requests bypassed the cache.',
   'young entries lost': () => 'Entries that were too young to expire were lost too.',
-  'young entries kept': () => 'Younger entries stayed, which points to an expiry and not to a flush.',
+  'young entries kept': () => 'Newer entries were still hits, so the cache was probably not flushed.',
   none: () => 'A flush of the cache would look the same in this log.',
 };
 

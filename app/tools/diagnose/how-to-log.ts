@@ -5,7 +5,7 @@ const IN_ANY_LOG: Record<Loggable, string> = {
   waiters:
     "Log COALESCED, and not MISS, for a request that waited for another request's load. Or count the loads with stampede probe --counter.",
   expiry:
-    "Log EXPIRED, and not MISS, where an old entry was found. Or look in the cache's own log for a restart or a flush at that time.",
+    "Look in the cache's own log for a restart or a flush at that time. If your cache can tell that an entry has expired, log that as EXPIRED instead of MISS.",
   duration:
     'Log how long each request took, with its unit in the name, as in duration_ms. If the log has that under an unusual name, give --duration-field.',
   node: 'Log which server or location answered each request, and name that field with --node-field.',

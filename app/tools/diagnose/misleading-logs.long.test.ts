@@ -11,6 +11,7 @@ import {
   simulateLog,
   written,
 } from '../../../test/logs.ts';
+import { headingOf } from './incident/labels.ts';
 import { postmortemOf } from './incident/postmortem.ts';
 import { impliedScenario } from './scenario/implied-scenario.ts';
 
@@ -373,5 +374,46 @@ test('trouble with no known cause is said to recur', async () => {
     series(30, at, 10, { path: '/cart', cache: 'BYPASS', ms: 900, status: 504 }),
   );
   const { impact } = await diagnose(written([...steady, ...stalls]));
-  expect(impact.sentences).toContain('They began about every 30 s.');
+  expect(impact.sentences).toContain('An episode began about every 30 s.');
+});
+
+/** 100 cheap pages that are each read every 5 s, and that all miss once from 45 s on. */
+const cheapExpiry = series(2000, 0, 50, {
+  path: (at) => `/players/${at % 100}`,
+  cache: (at) => (at >= 900 && at < 1000 ? 'EXPIRED' : 'HIT'),
+});
+const waiters = (atMs) => series(40, atMs, 10, { cache: 'MISS', ms: (at) => 900 - 10 * at });
+
+test('a harmless expiry of many keys does not hide a stampede that begins during it', async () => {
+  const { episodes } = await diagnose(
+    written([...steady, ...cheapExpiry, ...series(40, 48_000, 5, { cache: 'MISS', ms: 900 })]),
+  );
+  expect(episodes).toMatchObject([
+    { cause: 'mass-expiry', slow: 0, story: expect.stringContaining('continued into the next episode') },
+    { cause: 'hot-key', slow: 40 },
+  ]);
+});
+
+test('but a herd on one of the expiring pages is part of their expiry', async () => {
+  const popular = series(40, 48_000, 5, { path: '/players/60', cache: 'MISS', ms: 900 });
+  expect(await verdictOf(written([...steady, ...cheapExpiry, ...popular]))).toBe('mass-expiry');
+});
+
+test('callers that only wait for one shared load are told that it is no stampede', async () => {
+  const { episodes, impact, verdict } = await diagnose(asJson([...steady, ...waiters(50_000)]));
+  expect([verdict, episodes.map(headingOf)]).toEqual(['fine', [expect.stringContaining('waiting for a shared load')]]);
+  expect(impact.sentences[0]).toContain('not a stampede');
+});
+
+test('if other pages wait as well, the shared load does not explain it', async () => {
+  const cart = series(1000, 0, 100, { path: '/cart', cache: 'BYPASS', ms: (at) => (at >= 500 && at < 510 ? 900 : 20) });
+  const { episodes } = await diagnose(asJson([...steady, ...cart, ...waiters(50_000)]));
+  expect(episodes.map(headingOf)).toEqual([expect.stringContaining('cause unknown')]);
+});
+
+test('the wait for a shared load is not blamed on an expiry of other keys at the same time', async () => {
+  const { episodes } = await diagnose(asJson([...steady, ...cheapExpiry, ...waiters(45_500)]));
+  expect(episodes).toMatchObject([
+    { cause: 'mass-expiry', story: expect.stringContaining('That delay has another cause') },
+  ]);
 });

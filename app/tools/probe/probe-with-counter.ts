@@ -135,13 +135,15 @@ function judge(name: string, phase: CountedPhase): Finding[] {
   const others = background > 0 ? `, where other traffic explains about ${formatNumber(background)}` : '';
   const stampede = {
     summary: name === 'expired' ? 'An expired key stampedes.' : 'The key stampedes, or is not cached.',
-    evidence: `${plural(requests, 'caller')} moved the counter by ${formatNumber(origin_computations)}${others}.`,
+    evidence: `During a burst of ${plural(requests, 'request')}, the counter of origin calls rose by ${formatNumber(origin_computations)}${others}.`,
     fix: FIX,
   };
   const failures = {
     summary: `Callers failed in the ${name === 'now' ? 'first' : name} burst.`,
     evidence: `They got ${statusList(phase)}.`,
-    fix: 'If a rate limit refused them, lower --concurrency or exempt the probe.',
+    fix: isAboveBackground(phase)
+      ? 'The stampede has probably overloaded the origin, so fix that first and probe again.'
+      : 'If a rate limit refused them, lower --concurrency or exempt the probe.',
   };
   return [...(isAboveBackground(phase) ? [stampede] : []), ...(successes(phase) < requests ? [failures] : [])];
 }

@@ -14,7 +14,7 @@ export async function planFile(path: string, raw: RawParams, sets: string[]): Pr
   });
   if (bytes.length > MAX_SCENARIO_BYTES) {
     throw new CannotRunError(
-      `${quote(path)} is over ${formatNumber(MAX_SCENARIO_BYTES)} bytes, which is the limit for a scenario.`,
+      `${quote(path)} is over ${formatNumber(MAX_SCENARIO_BYTES)} bytes, which is the limit for a scenario. If it is an access log, turn it into a scenario with: stampede diagnose LOG --scenario incident.yaml`,
     );
   }
   try {

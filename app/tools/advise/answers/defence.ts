@@ -11,8 +11,8 @@ function describeSensitivity({ sensitivity, fragile = false }: Partial<Sensitivi
   if (!sensitivity) return undefined;
   const flipped = flipsOf(true, { sensitivity, fragile });
   return flipped
-    ? `That is a close call${flipped.conditions && `: the defence is not enough ${flipped.conditions}`}. ${flipped.rest}`
-    : `That is not a close call. ${heldAgainst({ sensitivity, fragile })}`;
+    ? `The defence is a close call${flipped.conditions && `: it is not enough ${flipped.conditions}`}. ${flipped.rest}`
+    : `This result is not a close call. ${heldAgainst({ sensitivity, fragile })}`;
 }
 
 function bestOf({ baseline, tried, defences, multiple }: Recommendation, { bounds }: Trials): string {

@@ -49,7 +49,7 @@ function ofExpiry(scenario: Scenario, last: CacheConfig): Offer[] {
   return [
     ...offer(ttlMs < Infinity && !soft_ttl && !xfetch, 'soft-ttl', () => ({
       changes: inCache(last, { soft_ttl: `${100 * SOFT_SHARE}%` }),
-      step: `Once an entry is ${serializeDuration(softMs)} old, serve it at once and refresh it in the background. Each ${isEdge ? 'location' : 'replica'} must run only one refresh of a key at a time. If every reader starts its own, the origin still gets a stampede.`,
+      step: `Once an entry has reached ${100 * SOFT_SHARE}% of its TTL (${serializeDuration(softMs)} of ${serializeDuration(ttlMs)}), serve it at once and refresh it in the background. Each ${isEdge ? 'location' : 'replica'} must run only one refresh of a key at a time. If every reader starts its own, the origin still gets a stampede.`,
       ...(isEdge
         ? {
             code: {

@@ -6,7 +6,7 @@ import { AGES_NEAR_EXPIRY_MS, age, askAlone, begin, LONG_EXPIRED_MS, playHerd } 
 const READ_EVERY_MS = TTL_MS / 6;
 
 export const expiredHerd: Check = {
-  expects: 'a key expires, and its callers then share one load',
+  expects: 'keys expire, and that the callers of an expired key share one load',
   fix: 'single-flight',
   hint: 'An expired entry must cause one shared load, just as a missing one does. Reading an entry must not extend its life. And the record of a load in progress must be removed when that load ends.',
   tries: 42,

@@ -4,7 +4,7 @@ import { and, formatNumber, plural } from '../../../../shared/stats/format.ts';
 import type { Herd } from '../detect/herds.ts';
 import { countOf, distinctCountOf, highestOf, type Row } from '../log/rows.ts';
 import { type Analysis, type Cause, type Episode, isHerd, isWave } from './episodes.ts';
-import { type Facts, factsOf, type Harm } from './facts.ts';
+import { type Facts, factsOf, type Harm, soleWaitersOf } from './facts.ts';
 
 /** An episode's facts, with a description in sentences. */
 export interface Account extends Facts {
@@ -14,8 +14,8 @@ export interface Account extends Facts {
 const PAGES_NAMED = 3;
 
 const CUTS = {
-  start: 'This episode was already under way when the log begins.',
-  end: 'This episode was still going on when the log ends, so it lasted longer than shown.',
+  start: 'The log begins during this episode.',
+  end: 'The log ends during this episode, so it lasted longer than shown.',
   both: 'This episode spans the whole log, so it lasted longer than shown.',
 };
 
@@ -48,7 +48,9 @@ function describeCause(analysis: Analysis, cause: Cause): string {
 }
 
 /** Describes what the log shows of the cache in an episode with no known cause. */
-function describeNoCause(analysis: Analysis, { from, bystanders: [herd] }: Episode): string {
+function describeNoCause(analysis: Analysis, { from, bystanders: [herd] }: Episode, facts: Facts): string {
+  if (herd && facts.shared_load)
+    return `This was not a stampede. ${describeHerd(analysis, herd)} To remove that wait, serve the old value while it refreshes.`;
   const { cache, duration } = analysis.log.has;
   const verdict = cache
     ? 'The log shows no failure of the cache here.'
@@ -72,19 +74,23 @@ function storyOf(analysis: Analysis, episode: Episode, facts: Facts): string {
   const harm = describeHarm(facts);
   const unseen = [!log.has.status && 'failed', !log.has.duration && 'was slow'].filter(Boolean).join(' or ');
   const failedAtOnce = countOf(log.during(episode), (row) => log.hasFailed(row) && !trouble.hasWaited(row));
+  const waiters = root && soleWaitersOf(analysis, episode);
   const wasPreceded = root && trouble.wasUnderWay({ from: episode.from, to: root.from });
   return [
-    root ? describeCause(analysis, root) : describeNoCause(analysis, episode),
+    root ? describeCause(analysis, root) : describeNoCause(analysis, episode, facts),
     others.length > 0 && `${plural(others.length, 'more burst')} followed.`,
+    root && root.to > episode.to && 'These misses continued into the next episode.',
     wasPreceded &&
       `The origin had already been slow for ${formatDuration(Math.round(root.from - episode.from))}, so something else started the episode.`,
     harm ? `Of ${plural(requests, 'request')} in that time, ${harm}.` : !unseen && 'No request failed or was slow.',
+    waiters && `That delay has another cause: ${describeHerd(analysis, waiters)}`,
     root &&
       failedAtOnce > failed / 2 &&
       `${formatNumber(failedAtOnce)} of them failed immediately, so their failure may have another cause.`,
     unseen && `The log does not say whether any request ${unseen}.`,
     victims.length > 0 && `Other pages were affected too: ${describePages(victims)}.`,
     !root &&
+      !facts.shared_load &&
       pages.length > 0 &&
       `${pages.length > 1 ? 'These pages were affected, in this order' : 'This page was affected'}: ${describePages(pages)}.`,
     cut_short && CUTS[cut_short],

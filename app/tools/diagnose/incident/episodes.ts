@@ -10,8 +10,9 @@ import { EPISODE } from '../thresholds.ts';
 
 export type Cause = Herd | Wave | Suspect;
 
-export const isHerd = (cause: Cause): cause is Herd => 'ofKey' in cause;
-export const isWave = (cause: Cause): cause is Wave => 'sign' in cause;
+export const isHerd = (stretch: TimeRange): stretch is Herd => 'ofKey' in stretch;
+export const isWave = (stretch: TimeRange): stretch is Wave => 'sign' in stretch;
+const isSuspect = (stretch: TimeRange): stretch is Cause => 'mode' in stretch;
 
 /** One period of slow or failed requests, or one cache failure that caused none. */
 export interface Episode extends TimeRange {
@@ -41,9 +42,9 @@ export function analyse(log: AccessLog, dialect: Dialect): Analysis {
   const trouble = new Trouble(log, herds);
   const episodes: Episode[] = [];
   const doubtful: Herd[] = [];
-  for (const { from, to, members } of groupsThatTouch([...ofManyKeys, ...herds, ...trouble.periods], EPISODE.lullMs)) {
+  for (const { from, to, members } of groupsThatTouch(log, [...ofManyKeys, ...herds, ...trouble.periods])) {
     const episode: Episode = { from, to, until: to, causes: [], bystanders: [] };
-    const suspects = members.filter((member): member is Cause => 'mode' in member);
+    const suspects = members.filter(isSuspect);
     const context = {
       log,
       trouble,
@@ -69,14 +70,27 @@ export function analyse(log: AccessLog, dialect: Dialect): Analysis {
   return { log, dialect, nameOf: log.name, trouble, episodes, doubtful };
 }
 
-function groupsThatTouch<T extends TimeRange>(stretches: T[], toleranceMs: number) {
-  const groups: (TimeRange & { members: T[] })[] = [];
+/** An expiry of many keys does not explain a later herd on a page that has no other key in it. */
+function isUnrelated(log: AccessLog, wave: Wave, herd: Herd): boolean {
+  const first = herd.rows[0] as Row;
+  const isSibling = (row: Row) => log.route(row) === log.route(first) && log.key(row) !== log.key(first);
+  return wave.mode === 'mass-expiry' && herd.from > wave.from + EPISODE.lullMs && !wave.rows.some(isSibling);
+}
+
+/** Joins stretches that touch. A wave that has done no harm is ended by an unrelated herd, so as not to take its blame. */
+function groupsThatTouch(log: AccessLog, stretches: TimeRange[]) {
+  const groups: (TimeRange & { members: TimeRange[] })[] = [];
   for (const stretch of stretches.toSorted((a, b) => a.from - b.from)) {
     const last = groups.at(-1);
-    if (last && stretch.from <= last.to + toleranceMs) {
+    const endsLast =
+      isHerd(stretch) && last?.members.every((member) => isWave(member) && isUnrelated(log, member, stretch));
+    if (last && !endsLast && stretch.from <= last.to + EPISODE.lullMs) {
       last.to = Math.max(last.to, stretch.to);
       last.members.push(stretch);
-    } else groups.push({ from: stretch.from, to: stretch.to, members: [stretch] });
+      continue;
+    }
+    if (last) last.to = Math.min(last.to, stretch.from - 1);
+    groups.push({ from: stretch.from, to: stretch.to, members: [stretch] });
   }
   return groups;
 }

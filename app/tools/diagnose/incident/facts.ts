@@ -2,7 +2,7 @@ import { sum } from '../../../../shared/stats/numbers.ts';
 import type { Herd } from '../detect/herds.ts';
 import type { Certainty, Mode } from '../detect/suspect.ts';
 import { mayLogWaitersAsMisses } from '../log/dialects/dialect.ts';
-import { countOf, groupsOf, type Row, type Rows } from '../log/rows.ts';
+import { countOf, groupsOf, type Row, type Rows, where } from '../log/rows.ts';
 import { type Analysis, type Cause, type Episode, isHerd } from './episodes.ts';
 import { isoTime, whenOf } from './times.ts';
 
@@ -24,6 +24,8 @@ export interface Facts extends Harm {
   cut_short?: 'start' | 'end' | 'both';
   cause: Mode | 'unknown';
   certainty?: Certainty;
+  /** No failure of the cache, but one key's callers had to wait for the load that they shared. */
+  shared_load?: true;
   /** All requests that arrived during the episode. */
   requests: number;
   /** Requests that the cause sent to the origin. null if the log does not show that. */
@@ -78,6 +80,15 @@ function cutOf({ log, trouble }: Analysis, episode: Episode): Facts['cut_short']
   return isCutAtStart && isCutAtEnd ? 'both' : isCutAtStart ? 'start' : isCutAtEnd ? 'end' : undefined;
 }
 
+/** The callers of one shared load, if their wait was all the trouble that an episode had. */
+export function soleWaitersOf({ log, trouble }: Analysis, episode: Episode): Herd | undefined {
+  const [herd] = episode.bystanders;
+  if (herd?.kind !== 'waiters' || herd.lacks === 'status' || herd.rows.some(log.hasFailed)) return undefined;
+  const isOwn = (row: Row) => log.key(row) === log.key(herd.rows[0] as Row);
+  const troubled = where(log.during(episode), trouble.isInSurge);
+  return troubled.length > 0 && troubled.every(isOwn) ? herd : undefined;
+}
+
 export function factsOf(analysis: Analysis, episode: Episode): Facts {
   const { log } = analysis;
   const { from, until, causes } = episode;
@@ -89,6 +100,7 @@ export function factsOf(analysis: Analysis, episode: Episode): Facts {
     cut_short: cutOf(analysis, episode),
     cause: causes[0]?.mode ?? 'unknown',
     certainty: causes[0]?.certainty,
+    shared_load: (causes.length === 0 && soleWaitersOf(analysis, episode) !== undefined) || undefined,
     requests: rows.length,
     ...harmOf(analysis, rows),
     origin_computations: computationsOf(analysis, causes),

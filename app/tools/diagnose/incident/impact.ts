@@ -5,7 +5,7 @@ import { isPeriodic, type Mode, periodOf } from '../detect/suspect.ts';
 import type { Row } from '../log/rows.ts';
 import type { Account } from './account.ts';
 import type { Analysis, Episode } from './episodes.ts';
-import { type Harm, harmOf, requestsIn } from './facts.ts';
+import { type Harm, harmOf, requestsIn, soleWaitersOf } from './facts.ts';
 import { dateAndTime, formatLogDuration } from './times.ts';
 
 /** The impact of all the episodes together. */
@@ -23,7 +23,11 @@ const WHAT_HAPPENED: Record<Mode, (key: string) => string> = {
   penetration: () => 'a flood of requests for pages that do not exist reached the servers behind the cache',
 };
 
-function describeWorst({ log, nameOf }: Analysis, { causes: [cause] }: Episode): string {
+function describeWorst(analysis: Analysis, episode: Episode): string {
+  const { log, nameOf } = analysis;
+  const [[cause], waiters] = [episode.causes, soleWaitersOf(analysis, episode)];
+  if (!cause && waiters)
+    return `Requests for ${quote(nameOf(waiters.rows[0] as Row))} had to wait while one of them rebuilt its cached copy, which is not a stampede.`;
   if (!cause)
     return `Some requests were slow or failed, and the log ${log.has.cache ? 'shows no cache failure that explains it' : 'does not show why'}.`;
   const what = WHAT_HAPPENED[cause.mode](quote(nameOf(cause.rows[0] as Row)));
@@ -52,14 +56,14 @@ export function impactOf(analysis: Analysis, told: Map<Episode, Account>): Impac
   ];
   const share =
     totals.failed > 0 ? ` (${formatNumber(Number(((100 * totals.failed) / totals.requests).toPrecision(2)))}%)` : '';
+  const unlikeWorst = episodes.filter(({ causes }) => causes[0]?.mode !== worst.causes[0]?.mode).length;
   const sentences = [
     describeWorst(analysis, worst),
-    new Set(episodes.map(({ causes }) => causes[0]?.mode)).size > 1 &&
-      'That describes the worst episode. Some of the others had a different cause.',
     episodes.length > 1
       ? `There were ${formatNumber(episodes.length)} episodes from ${began} on, which lasted ${length} in all.`
       : `It began at ${began}, and lasted ${length}.`,
-    isPeriodic(episodes) && `They began about every ${formatLogDuration(periodOf(episodes) as number)}.`,
+    unlikeWorst > 0 && `${formatNumber(unlikeWorst)} of them had a different cause from the worst one.`,
+    isPeriodic(episodes) && `An episode began about every ${formatLogDuration(periodOf(episodes) as number)}.`,
     isCut && 'The log begins or ends during the trouble.',
     log.has.status
       ? `${totals.failed > 0 ? formatNumber(totals.failed) : 'None'} ${ofAll} failed${share}.`

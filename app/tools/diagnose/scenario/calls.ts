@@ -40,8 +40,9 @@ export class Calls {
     { mostCalls, withHits }: { mostCalls: number; withHits: boolean },
   ) {
     const { log, trouble } = analysis;
-    // One that failed at once was turned away, and cost nothing.
-    const isCall = (row: Row) => log.reachedOrigin(row) && (!log.hasFailed(row) || trouble.hasWaited(row));
+    // One that failed at once was turned away, and cost nothing. Nor did one that never got a connection.
+    const isCall = (row: Row) =>
+      log.reachedOrigin(row) && (!log.hasFailed(row) || (trouble.hasWaited(row) && !timeout.isForConnection));
     const until = highestOf(log.during(episode), log.end);
     const all = where(
       log.between(episode.from - LEAD_MS, until),

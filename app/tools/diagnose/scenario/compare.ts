@@ -46,8 +46,8 @@ function describeAgreement(figures: Compared[], seeds: number): string {
   const how =
     loose.length === 0
       ? `each figure is within ${TOLERANCE * 100}% of the observed one.`
-      : `each figure is within ${TOLERANCE * 100}% of the observed one, or the observed one is within the range of ${seeds} seeds. The seeds differ so much in ${and.format(loose.map(({ metric }) => metric))} that this is weak evidence.`;
-  return `The simulation agrees with the log: ${how} You should still check the values that the file marks as guesses.`;
+      : `the match is only rough for ${and.format(loose.map(({ metric }) => metric))}, where the simulation is more than ${TOLERANCE * 100}% off but the log's figure is within the range of ${seeds} seeds.`;
+  return `The simulation agrees with the log: ${how} A wrong value can agree by chance, so still compare the file with your configuration, above all its guesses.`;
 }
 
 function observedIn({ log, trouble }: Analysis, { traffics, timeoutMs, window }: ImpliedScenario): Map<string, number> {

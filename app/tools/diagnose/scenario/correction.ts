@@ -1,5 +1,6 @@
 import type { Analysis, Episode } from '../incident/episodes.ts';
 import { countOf } from '../log/rows.ts';
+import { DISAGREES } from './disagreement.ts';
 import { durationEstimate, type Estimate, isGuess } from './estimate.ts';
 import type { ImpliedScenario } from './implied-scenario.ts';
 
@@ -8,7 +9,7 @@ const MOST_FIGURES_TRIED = 8;
 const FACTORS = [0.5, 2];
 /** A correction must close a third of the gap, or chance may have done it. */
 const CLOSER = 2 / 3;
-/** Rates and numbers of keys are counted, and these are inferred. */
+/** Rates and numbers of keys are always counted. These may have been inferred. */
 const INFERRED = /\.(cores|pool|workers|cost|ttl|timeout)$/;
 
 function scaled(key: string, { value }: Estimate, factor: number): string {
@@ -20,7 +21,7 @@ function scaled(key: string, { value }: Estimate, factor: number): string {
 /** Which key of a scenario to correct first, from how close to the log the run comes with other values. */
 export async function correctionOf(
   { log, episodes }: Analysis,
-  { figures, window }: ImpliedScenario,
+  { figures, window, hasConnectionTimeout }: ImpliedScenario,
   distanceWith: (sets: string[]) => Promise<number>,
 ): Promise<{ key: string; advice: string }> {
   const inWindow = episodes.filter(({ from, to }) => to >= window.from && from <= window.to);
@@ -35,11 +36,18 @@ export async function correctionOf(
     };
   }
 
+  // Some other value could be bent to make up for this, and would then be wrong too.
+  if (hasConnectionTimeout)
+    return {
+      key: 'title',
+      advice: `Your application seems to limit the wait for a connection, which a scenario cannot express. The simulation also runs the calls that timed out, so it usually overstates the failures. Check the values in the file. To get advice on this more pessimistic system, remove the word ${DISAGREES} from its title.`,
+    };
+
   // Guesses first, and then the origin's figures before those of each traffic.
   const rankOf = ([key, figure]: [string, Estimate<unknown>]) =>
     (isGuess(figure) ? 0 : 2) + (key.startsWith('traffic') ? 1 : 0);
   const candidates = [...figures]
-    .filter(([key, { value }]) => INFERRED.test(key) && Number.isFinite(value))
+    .filter(([key, { value, isMeasured }]) => INFERRED.test(key) && !isMeasured && Number.isFinite(value))
     .sort((a, b) => rankOf(a) - rankOf(b))
     .slice(0, MOST_FIGURES_TRIED) as [string, Estimate][];
   let best = { distance: CLOSER * (await distanceWith([])), key: '', advice: '' };
@@ -50,11 +58,10 @@ export async function correctionOf(
       if (distance < best.distance) best = { distance, key, advice };
     }
   }
-  const key = best.key || (candidates[0]?.[0] ?? 'origin');
+  if (best.key) return { key: best.key, advice: best.advice };
+  const key = candidates[0]?.[0] ?? 'origin';
   return {
     key,
-    advice:
-      best.advice ||
-      `Halving or doubling any single value does not fix that. Check ${key} first, and give the values that you know with --set.`,
+    advice: `Halving or doubling any single estimate does not fix that. Check ${key} first, and give the values that you know with --set. If all the values are right, your system does something that the simulation leaves out.`,
   };
 }

@@ -132,7 +132,7 @@ function cachingOf(
       !isExpiring &&
       plainEstimate(
         '90%',
-        'not your real setting. It only keeps these keys from expiring together, since they did not in the log',
+        'keep this, although it is not your real setting. It spreads the expiries of these keys, so that they do not cause an outage that the log does not have',
       ),
   };
 }

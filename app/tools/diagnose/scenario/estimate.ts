@@ -5,6 +5,8 @@ export interface Estimate<T = number> {
   value: T;
   written: string;
   how: string;
+  /** The log shows the value directly, so it is not the one to correct when a simulation disagrees. */
+  isMeasured?: boolean;
 }
 
 export const guess = (why: string) => `A GUESS: ${why}`;
@@ -18,6 +20,11 @@ export function durationEstimate(ms: number, how: string): Estimate {
   const value = Math.max(0.1, rounded(ms));
   return { value, written: serializeDuration(value), how };
 }
+
+export const measuredDuration = (ms: number, how: string): Estimate => ({
+  ...durationEstimate(ms, how),
+  isMeasured: true,
+});
 
 export const plainEstimate = <T>(value: T, how: string): Estimate<T> => ({ value, written: String(value), how });
 

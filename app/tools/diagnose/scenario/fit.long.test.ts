@@ -5,7 +5,7 @@ import { expectWithin } from '../../../../test/cases.ts';
 import { attemptsOf } from '../../../../test/corpus/simulate.ts';
 import { loggedOf } from '../../../../test/corpus/systems.ts';
 import { writeLog } from '../../../../test/corpus/write-log.ts';
-import { diagnosis } from '../../../../test/logs.ts';
+import { asJson, diagnosis, simulateIncident } from '../../../../test/logs.ts';
 import { compare } from './compare.ts';
 import { plainEstimate } from './estimate.ts';
 import { impliedScenario } from './implied-scenario.ts';
@@ -71,4 +71,39 @@ test('a run that disagrees names the figure to correct', async () => {
   implied.figures.set('origin.cores', plainEstimate(2, 'spoilt'));
   const { agrees, correct, sentence } = await compare(read.analysis, { ...implied, text }, () => {});
   expect([agrees, correct, sentence]).toEqual([false, 'origin.cores', expect.stringContaining('with 1 instead of 2')]);
+});
+
+const LEADERBOARD = {
+  pages: [
+    { path: '/board', rps: 70, costMs: 550, ttlMs: 13_000 },
+    { path: '/inbox', rps: 25, costMs: 30, ttlMs: 0, keys: 100_000 },
+  ],
+  pool: 6,
+  seconds: 85,
+};
+
+test.each([1, 2, 3])('a timeout on the wait for a connection does not distort the fit: seed %i', async (seed) => {
+  const requests = simulateIncident({ ...LEADERBOARD, connectionTimeoutMs: 2000, seed });
+  const read = await diagnosis(asJson(requests));
+  const implied = impliedScenario(read);
+  const { origin, app, traffic } = parse(implied.text());
+  expect([origin, app]).toEqual([{ pool: 6 }, undefined]);
+  expectWithin(parseDuration(traffic.board.cost), 550, 0.02);
+  expectWithin(parseDuration(traffic.board.ttl), 13_000, 0.02);
+
+  const text = () => implied.text().replace('pool: 6 ', 'pool: 3 ');
+  const { figures, sentence } = await compare(read.analysis, { ...implied, text }, () => {});
+  const slowestMs = Math.max(...requests.map(({ ms }) => ms));
+  expectWithin(figures.find(({ metric }) => metric === 'max_wait_ms').observed, slowestMs, 0.01);
+  expect(sentence).toContain('limit the wait for a connection');
+});
+
+test('a value that the log shows directly is never the one to correct', async () => {
+  const read = await diagnosis(asJson(simulateIncident({ ...LEADERBOARD, timeoutMs: 2000 })));
+  const implied = impliedScenario(read, ['origin.pool=6', 'traffic.board.cost=550ms']);
+  expect(implied.hasConnectionTimeout).toBe(false);
+  // Twice the TTL would halve the failures, and so hide that this pool is too small.
+  const text = () => implied.text().replace('pool: 6 ', 'pool: 4 ');
+  const { agrees, correct } = await compare(read.analysis, { ...implied, text }, () => {});
+  expect([agrees, correct]).toEqual([false, 'origin']);
 });

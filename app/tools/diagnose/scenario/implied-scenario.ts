@@ -27,6 +27,8 @@ export interface ImpliedScenario {
   text(agrees?: boolean): string;
   window: Window;
   timeoutMs: number;
+  /** Whether the real system limits the wait for a connection, which the scenario can only approximate. */
+  hasConnectionTimeout: boolean;
   /** The log's requests that it plays again, by the name of their traffic. */
   traffics: Map<string, Rows>;
   /** What was estimated, and not given, by key. */
@@ -47,7 +49,7 @@ export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: strin
 
   function estimatesWith(origin: OriginFigures, timeout: Estimates['timeout']): Estimates {
     const isStored = (row: Row) =>
-      !log.hasFailed(row) || (!timeout.dropsLateAnswers && analysis.trouble.hasWaited(row));
+      !log.hasFailed(row) || (!timeout.dropsLateAnswers && !timeout.isForConnection && analysis.trouble.hasWaited(row));
     const ttls = ttlsOf(analysis, kinds, (row) => (isStored(row) ? origin.endOf(row) : Number.NaN));
     return { kinds, names, ttls, timeout, origin, window: windowOf(analysis, kinds, worst[0], ttls) };
   }
@@ -82,6 +84,7 @@ export function impliedScenario({ analysis: seen, told }: Diagnosis, sets: strin
     text: (agrees = true) => fileOf(draft, window, agrees, sets, content),
     window,
     timeoutMs: Math.max(...Object.values(known.traffic).map(({ timeout = Infinity }) => timeout)),
+    hasConnectionTimeout: first.timeout.isForConnection === true,
     traffics: trafficsIn(window),
     figures: new Map(figuresIn(draft).filter(([key]) => !isSet(key))),
   };

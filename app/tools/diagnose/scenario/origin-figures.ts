@@ -3,7 +3,7 @@ import { mean, percentile, sum } from '../../../../shared/stats/numbers.ts';
 import type { Analysis, Episode } from '../incident/episodes.ts';
 import { groupsOf, lowestOf, type Row, where } from '../log/rows.ts';
 import { Calls, type Model } from './calls.ts';
-import { durationEstimate, type Estimate, guess, plainEstimate } from './estimate.ts';
+import { durationEstimate, type Estimate, guess, measuredDuration, plainEstimate } from './estimate.ts';
 import { OriginFit } from './fit-origin.ts';
 import type { Kind, Kinds } from './kinds.ts';
 import type { Capacity } from './replay.ts';
@@ -40,7 +40,7 @@ function calmCostOf({ calmMs }: Kind): Estimate | undefined {
   if (calmMs.length < FEWEST_CALM_ANSWERS) return undefined;
   const [p50, p90] = [percentile(calmMs, 50), percentile(calmMs, 90)];
   const how = `${plural(calmMs.length, 'call')} to the origin while it was not overloaded`;
-  if (p90 < 1.5 * p50 || p50 < 1) return durationEstimate(p50, `the median of ${how}`);
+  if (p90 < 1.5 * p50 || p50 < 1) return measuredDuration(p50, `the median of ${how}`);
   if (calmMs.length < ENOUGH_FOR_A_SPREAD) return durationEstimate(mean(calmMs), `the mean of ${how}`);
   // The log's own p99 is that of slow clients and of small queues, as much as of the query.
   const sigma = Math.log(p90 / p50) / Z_90;
@@ -49,6 +49,7 @@ function calmCostOf({ calmMs }: Kind): Estimate | undefined {
     value,
     written: `{ p50: ${durationEstimate(p50, '').written}, p99: ${durationEstimate(p99, '').written} }`,
     how: `from ${how}`,
+    isMeasured: true,
   };
 }
 

@@ -2,12 +2,14 @@ import { formatDuration } from '../../../../shared/stats/duration.ts';
 import { formatNumber } from '../../../../shared/stats/format.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import { type Analysis, isHerd } from '../incident/episodes.ts';
-import { countOf, highestOf, type Row, sampleOf, where } from '../log/rows.ts';
-import { durationEstimate, type Estimate, guess } from './estimate.ts';
+import { countOf, highestOf, type Row, type Rows, sampleOf, where } from '../log/rows.ts';
+import { durationEstimate, type Estimate, guess, measuredDuration, rounded } from './estimate.ts';
 
 /** Timers fire a little late under load. */
 const TIMER_TOLERANCE = 0.05;
 const FEWEST_TIMEOUTS = 3;
+/** Slower answers as a share of the timeouts. Fewer could be slow clients that were still downloading. */
+const LEAST_SLOWER_SHARE = 0.1;
 const GUESSED_TIMEOUT_MS = 10_000;
 
 export interface Timeout extends Estimate {
@@ -15,6 +17,8 @@ export interface Timeout extends Estimate {
   cutsDurations: boolean;
   /** Whoever fills the cache gave up too, so a late answer was not stored. */
   dropsLateAnswers: boolean;
+  /** Only the wait for a connection was limited, so a call that timed out never ran. */
+  isForConnection?: boolean;
 }
 
 /** A herd that failed to the last request, and was followed by hits, filled the cache after its clients had left. */
@@ -27,6 +31,27 @@ function storesLateAnswers({ log, episodes }: Analysis): boolean {
   );
 }
 
+/**
+ * If pages still got answers after the time at which their other requests failed, the limit was on the wait for a
+ * connection. A scenario cannot express that, so the slowest of those answers stands in for a whole request's timeout.
+ */
+function connectionTimeoutOf({ log, trouble }: Analysis, timedOut: Rows, failedAfterMs: number): Timeout | undefined {
+  const routes = new Set(Array.from(timedOut, log.route));
+  const slower = where(
+    log.byTime,
+    (row) =>
+      log.duration(row) > (1 + TIMER_TOLERANCE) * failedAfterMs &&
+      !log.hasFailed(row) &&
+      log.reachedOrigin(row) &&
+      trouble.isInSurge(row) &&
+      routes.has(log.route(row)),
+  );
+  if (slower.length < Math.max(FEWEST_TIMEOUTS, LEAST_SLOWER_SHARE * timedOut.length)) return undefined;
+  const why = `the time of the slowest answer. Requests failed after ${formatDuration(rounded(failedAfterMs))}, but ${formatNumber(slower.length)} slower ones succeeded, so that limit probably covers only the wait for a connection, which a scenario cannot express`;
+  const estimate = durationEstimate(highestOf(slower, log.duration), guess(why));
+  return { ...estimate, cutsDurations: false, dropsLateAnswers: false, isForConnection: true };
+}
+
 export function timeoutOf(analysis: Analysis): Timeout {
   const { log, trouble } = analysis;
   const timedOut = where(log.byTime, (row) => log.has.duration && log.hasFailed(row) && trouble.hasWaited(row));
@@ -35,7 +60,12 @@ export function timeoutOf(analysis: Analysis): Timeout {
   const alike = countOf(timedOut, (row) => Math.abs(log.duration(row) - usualMs) <= TIMER_TOLERANCE * usualMs);
   const haveLeft = countOf(timedOut, log.clientLeft) > timedOut.length / 2;
   if (alike >= Math.max(FEWEST_TIMEOUTS, timedOut.length / 2)) {
-    const figure = durationEstimate(usualMs, `${formatNumber(alike)} of the failed requests took about this long`);
+    const forConnection = !haveLeft && connectionTimeoutOf(analysis, timedOut, usualMs);
+    if (forConnection) return forConnection;
+    const figure = measuredDuration(
+      usualMs,
+      `${formatNumber(alike)} of all the log's failed requests took about this long`,
+    );
     return { ...figure, cutsDurations: true, dropsLateAnswers: !haveLeft && !storesLateAnswers(analysis) };
   }
 

@@ -3,7 +3,7 @@ import { plural } from '../../../../shared/stats/format.ts';
 import { percentile } from '../../../../shared/stats/numbers.ts';
 import { type Analysis, isWave } from '../incident/episodes.ts';
 import type { Row } from '../log/rows.ts';
-import { durationEstimate, type Estimate, guess } from './estimate.ts';
+import { durationEstimate, type Estimate, guess, measuredDuration } from './estimate.ts';
 import type { Kind, Kinds } from './kinds.ts';
 
 const SAMPLE = 50_000;
@@ -59,7 +59,7 @@ function ttlOf({ lives, longestHitMs }: Lives): Estimate {
     closest.map(({ hitMs, missMs }) => (hitMs + missMs) / 2),
     50,
   );
-  return durationEstimate(
+  return measuredDuration(
     ttlMs,
     `the time from storing an entry until its next miss, observed ${plural(lives.length, 'time')}`,
   );
