@@ -62,7 +62,7 @@ test.each(cases.filter(({ liveOnly }) => !liveOnly).map((declared) => [declared.
           expect(planRun(declared, used).settings[0].size.duration).toBeGreaterThan(awaited.at);
         if (mostServedBy(rivals) < 0.2)
           expect(verdict.sentence).toMatch(
-            /^Nothing works here|never happened|^No request arrived|^There is no telling/,
+            /^No variant copes|^The system does not cope|never happened|^No request arrived|^The result is unknown/,
           );
         expect(verdict.sentence).not.toMatch(/NaN|undefined|null|Infinity|[{}]/);
         for (const { metrics } of variants) {

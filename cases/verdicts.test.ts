@@ -19,15 +19,15 @@ test.each([
   [
     'retry-storm',
     { timeout: '5ms' },
-    /^No variant copes with this load.*a call takes 10 ms, and its caller waits only 5 ms/,
+    /^No variant copes with these conditions.*a call takes 10 ms, and its caller waits only 5 ms/,
   ],
-  ['replicas', { timeout: '1ms' }, /^No variant copes with this load.*a call takes 500 ms/],
+  ['replicas', { timeout: '1ms' }, /^No variant copes with these conditions.*a call takes 500 ms/],
   [
     'cron',
     { window: '24h', variant: 'on-the-hour,random-offset' },
-    /^No variant copes with this load.*requests of jobs went unanswered.*still queued/,
+    /^No variant copes with these conditions.*requests of jobs went unanswered.*still queued/,
   ],
-  ['load-shedding', { heavy_cost: 600_000, variant: 'unbounded,priority' }, /^No variant copes with this load/],
+  ['load-shedding', { heavy_cost: 600_000, variant: 'unbounded,priority' }, /^No variant copes with these conditions/],
 ])('%s %j has no winner, and says why', async (id, params, sentence) => {
   expect((await reportOn(id, params)).verdict).toEqual({
     best: [],

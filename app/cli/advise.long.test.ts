@@ -56,7 +56,7 @@ test('if nothing is enough it says so, and the patch that it prints can be paste
     1,
     expect.stringMatching(/reducing the traffic does not help.*Nothing that was tried is enough\./s),
   ]);
-  const [, patch] = /"variants:" in the file:\n(.+?)\n\n/s.exec(stdout);
+  const [, patch] = /"variants:" in the file[^:]*:\n(.+?)\n\n/s.exec(stdout);
   const [{ metrics }] = (await json('run', saved(`${SHOP}variants:\n${patch}`))).variants;
   expect([stdout, metrics.success_rate]).toEqual([expect.stringContaining('The closest is bigger-pool'), 1]);
 });

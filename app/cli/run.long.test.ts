@@ -6,7 +6,7 @@ test('a collapse too big for memory is a result: its variant ends early and says
   const [hopeless, other] = (await cliJson(['run', 'hot-key', ...args])).variants;
   expect(hopeless).toMatchObject({
     stopped_at_ms: 2500,
-    caveat: expect.stringMatching(/^Collapsed at .* Stopped at 2,500 ms/),
+    caveat: expect.stringMatching(/^The system collapsed at .* stopped early at 2,500 ms/),
   });
   expect(hopeless.metrics).toMatchObject({ requests: 2_000_000, succeeded: 6, failed: 1_999_994 });
   expect([other.caveat, other.metrics.success_rate]).toEqual([undefined, 1]);
@@ -17,6 +17,6 @@ test('so is one in which few requests make millions of retries', async () => {
   const { code, stdout } = await cli(['run', 'retry-storm', ...args]);
   expect([code, stdout]).toEqual([
     0,
-    expect.stringMatching(/Collapsed at 1,0\d\d ms.*clients had retried [\d,]+ times/),
+    expect.stringMatching(/collapsed at 1,0\d\d ms.*clients had retried [\d,]+ times/),
   ]);
 });

@@ -20,7 +20,7 @@ test('a yes near the edge is fragile, names the least error that flips it, and t
   expect(advice).toMatchObject({
     meets: true,
     fragile: true,
-    answers: { confidence: expect.stringContaining('It survives, but not if queries are 10% slower') },
+    answers: { confidence: expect.stringContaining('The system survives, but not if queries are 10% slower') },
   });
   const { patch } = advice.sensitivity.find(({ change }) => change === 'queries are 10% slower');
   const { variants } = await scenarioReport({ ...steady(9.5), variants: { slower: patch } });
@@ -39,7 +39,7 @@ test('far from the edge the answer is solid, and says what breaks first and what
   expect(advice.defences[0].sensitivity.length).toBeGreaterThan(0);
   expect(Math.abs(advice.headroom_rps - 1000)).toBeLessThan(60);
   expect(advice.answers.defence).toMatch(
-    /Nothing is needed at this traffic\. At 1,2\d0 requests a second.*more-cores is enough/,
+    /Nothing is needed at this traffic\. At 1,2\d0 requests a second.*add capacity with more-cores/,
   );
 });
 
@@ -115,7 +115,7 @@ test('an expiry that only more traffic makes a herd of is waited for, and not co
     origin: { cores: 4, pool: 100 },
   });
   expect([advice.fragile, advice.headroom > 4]).toEqual([false, true]);
-  expect(advice.answers.defence).toMatch(/it misses its targets.*ask for advice on a file with that traffic/);
+  expect(advice.answers.defence).toMatch(/the system misses its targets.*raise the traffic in the scenario/);
 });
 
 test('a defence that makes one traffic pay says so', async () => {
@@ -137,7 +137,7 @@ test('a change that needed a longer run says how long that run was', async () =>
     shared_cache: { ttl: '2m' },
     origin: { cores: 4, pool: 100 },
   });
-  expect(sensitivity.map(({ change }) => change)).toContain('queries are 30% slower (in a run of 180s)');
+  expect(sensitivity.map(({ change }) => change)).toContain('queries are 30% slower (in a run of 3 min)');
 });
 
 test('of two defences that are enough, the one that serves no outdated values comes first', async () => {

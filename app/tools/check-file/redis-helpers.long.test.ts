@@ -210,8 +210,8 @@ describe.each(Object.keys(HELPERS))('with %s', (client) => {
         'B loads price again',
       ]),
     );
-    expect(findings[0].summary).toMatch(/^herd/);
-    expect(advice.find(({ summary }) => summary.startsWith('jitter')).code).toContain(
+    expect(findings[0].summary).toMatch(/^The check "herd" failed/);
+    expect(advice.find(({ summary }) => summary.includes('"jitter"')).code).toContain(
       EXPIRIES[client].replace('ttlMs', 'lifeMs'),
     );
   });
@@ -368,7 +368,7 @@ test('instances that share a client fail nothing, and the checks that they would
   expect(unpassed(await checkFile(adapterOf(helper), 1))).toEqual(
     ['lock-owner', 'fleet', 'lock-expiry', 'fleet-invalidation', 'outage'].map((name) => [
       name,
-      expect.stringContaining('no Redis connection of its own'),
+      expect.stringContaining('the instances share one Redis connection'),
     ]),
   );
 });

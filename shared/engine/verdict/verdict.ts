@@ -110,7 +110,8 @@ function failure(results: VariantResult[]): string {
   if (leader.stopped_at_ms !== undefined && leader.collapsed_at_ms === undefined) {
     return `The result is unknown: ${leader.variant} had more requests in progress than the simulator can hold, so it was stopped early. Try it with less traffic.`;
   }
-  const opening = results.length > 1 ? 'No variant copes with this load.' : 'The system does not cope with this load.';
+  const opening =
+    results.length > 1 ? 'No variant copes with these conditions.' : 'The system does not cope with this load.';
   if (!leader.metrics.succeeded)
     return `${opening} No request succeeded${leader.trouble ? `, because ${leader.trouble}` : ''}.`;
   const starved = starvedBy(leader, results);
