@@ -1,16 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { expectWithin, runScenario, total } from '../../../test/cases.ts';
-import { patched } from '../scenario/patch.ts';
+import { expectWithin, total } from '../../../test/cases.ts';
+import { api, one } from '../../../test/small-system.ts';
 
 // Each setting of a cache does what the reference says.
 
-const BASE = {
-  duration: '10s',
-  traffic: { api: { rps: 10, arrivals: 'even', cost: '10ms' } },
-  origin: { pool: 'unlimited' },
-};
-const one = async (...changes) => (await runScenario(changes.reduce(patched, BASE)))['as-is'];
-const api = (settings) => ({ traffic: { api: settings } });
 const COLD = { start: 'cold' };
 
 test.each([

@@ -1,16 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { expectWithin, runScenario } from '../../../test/cases.ts';
-import { patched } from '../scenario/patch.ts';
+import { expectWithin } from '../../../test/cases.ts';
+import { api, one } from '../../../test/small-system.ts';
 
 // What the metrics of a scenario count, in systems small enough to work that out.
 
-const BASE = {
-  duration: '10s',
-  traffic: { api: { rps: 10, arrivals: 'even', cost: '10ms' } },
-  origin: { pool: 'unlimited' },
-};
-const one = async (...changes) => (await runScenario(changes.reduce(patched, BASE)))['as-is'];
-const api = (settings) => ({ traffic: { api: settings } });
 const crowd = (size, settings) => api({ rps: null, crowd: { size }, ...settings });
 const ONE_CONNECTION = { origin: { pool: 1 } };
 

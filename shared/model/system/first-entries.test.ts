@@ -1,16 +1,8 @@
 import { expect, test } from 'vitest';
-import { expectWithin, runScenario, total } from '../../../test/cases.ts';
-import { patched } from '../scenario/patch.ts';
+import { expectWithin, total } from '../../../test/cases.ts';
+import { api, one } from '../../../test/small-system.ts';
 
 // What a cache holds when a run begins.
-
-const BASE = {
-  duration: '10s',
-  traffic: { api: { rps: 10, arrivals: 'even', cost: '10ms' } },
-  origin: { pool: 'unlimited' },
-};
-const one = async (...changes) => (await runScenario(changes.reduce(patched, BASE)))['as-is'];
-const api = (settings) => ({ traffic: { api: settings } });
 
 test('a cache that is too small to start with every key starts with the most popular', async () => {
   const result = await one(

@@ -1,16 +1,8 @@
 import { expect, test } from 'vitest';
-import { runScenario } from '../../../test/cases.ts';
-import { patched } from '../scenario/patch.ts';
+import { api, one } from '../../../test/small-system.ts';
 
 // When the timeline is marked.
 
-const BASE = {
-  duration: '10s',
-  traffic: { api: { rps: 10, arrivals: 'even', cost: '10ms' } },
-  origin: { pool: 'unlimited' },
-};
-const one = async (...changes) => (await runScenario(changes.reduce(patched, BASE)))['as-is'];
-const api = (settings) => ({ traffic: { api: settings } });
 /** Of the marks that have a label. */
 const markTimes = ({ timeline }) =>
   timeline.flatMap(({ marks, mark_times_ms = [] }) => mark_times_ms.filter((_time, index) => marks[index]));
