@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { listen } from '../app/tools/io/listen.ts';
-import { freePort } from '../shared/system/free-port.ts';
+import { freePorts } from '../shared/system/free-port.ts';
 import { packageFile } from '../shared/system/package-file.ts';
 import { findProgram, scratchDirectory, start } from './processes.ts';
 
@@ -36,7 +36,7 @@ const NCSA = '%h %l %u %t "%r" %s %b "%{Referer}i" "%{User-agent}i" %D %{Varnish
 
 /** Runs one of the shipped examples on the real server, with its two ports changed, and whatever `edit` changes. */
 export async function startProxy(example, edit = (text) => text) {
-  const [port, originPort] = [await freePort(), await freePort()];
+  const [port, originPort] = await freePorts(2);
   const directory = scratchDirectory();
   // Started by root, each hands the work to a user without privileges.
   chmodSync(directory, 0o777);

@@ -6,7 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { createCluster, createSentinel } from 'redis';
 import { expect, onTestFinished } from 'vitest';
 import { RedisConnection } from '../shared/library/stores/redis/connection.ts';
-import { freePort } from '../shared/system/free-port.ts';
+import { freePort, freePorts } from '../shared/system/free-port.ts';
 import { redisInfo } from '../shared/system/redis-info.ts';
 import { startRedis } from '../shared/system/redis-server.ts';
 import { closedAfterTest, scratchDirectory, start } from './processes.ts';
@@ -61,10 +61,11 @@ export async function slowLink(port, bytesPerSecond) {
 
 export const eventually = (check) => expect.poll(check, { timeout: 60_000, interval: 50 }).toBe(true);
 
-let busPortsTaken = 0;
-
-/** From this worker's own range, below the system's: a port that freePort gives can be given again to the same node. */
-export const nextBusPort = () => 20_000 + 100 * (process.env.VITEST_POOL_ID % 60) + (busPortsTaken++ % 100);
+/** A Cluster node that has no slots yet. Its default bus port, 10,000 above its own, might be taken or too high. */
+export async function testClusterNode(settings = {}) {
+  const [port, busPort] = await freePorts(2);
+  return { ...(await testRedis({ port, 'cluster-enabled': 'yes', 'cluster-port': busPort, ...settings })), busPort };
+}
 
 /** Three primaries with a third of the slots each, and a client of them. */
 export async function testCluster(clientOptions = {}) {
@@ -74,14 +75,9 @@ export async function testCluster(clientOptions = {}) {
     [5461, 10_922],
     [10_923, 16_383],
   ]) {
-    const busPort = nextBusPort();
-    const node = await testRedis({
-      'cluster-enabled': 'yes',
-      'cluster-port': busPort,
-      'cluster-require-full-coverage': 'no',
-    });
+    const node = await testClusterNode({ 'cluster-require-full-coverage': 'no' });
     await node.redis.command('CLUSTER', 'ADDSLOTSRANGE', first, last);
-    for (const other of nodes) await other.redis.command('CLUSTER', 'MEET', '127.0.0.1', node.port, busPort);
+    for (const other of nodes) await other.redis.command('CLUSTER', 'MEET', '127.0.0.1', node.port, node.busPort);
     nodes.push(node);
   }
   for (const { redis } of nodes) {

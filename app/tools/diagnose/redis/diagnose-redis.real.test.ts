@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { times } from '../../../../shared/stats/numbers.ts';
 import { cli, cliJson } from '../../../../test/processes.ts';
-import { eventually, nextBusPort, testCluster, testRedis } from '../../../../test/redis.ts';
+import { eventually, testCluster, testClusterNode, testRedis } from '../../../../test/redis.ts';
 import { diagnoseRedis } from './diagnose-redis.ts';
 
 async function filled(ttlOf, settings = {}) {
@@ -79,9 +79,8 @@ test('every primary of a Cluster is surveyed, also from a replica, and one that 
   await Promise.all(
     times(600, (id) => client.sendCommand(`k${id}`, false, ['SET', `k${id}`, 'v', 'EX', String(600 + id)])),
   );
-  const busPort = nextBusPort();
-  const replica = await testRedis({ 'cluster-enabled': 'yes', 'cluster-port': busPort });
-  await nodes[0].redis.command('CLUSTER', 'MEET', '127.0.0.1', replica.port, busPort);
+  const replica = await testClusterNode();
+  await nodes[0].redis.command('CLUSTER', 'MEET', '127.0.0.1', replica.port, replica.busPort);
   await eventually(async () => /slots_ok:16384/.test(await replica.redis.command('CLUSTER', 'INFO')));
   await replica.redis.command('CLUSTER', 'REPLICATE', String(await nodes[0].redis.command('CLUSTER', 'MYID')));
   for (const { url } of [nodes[0], replica])

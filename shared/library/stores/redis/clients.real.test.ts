@@ -9,8 +9,8 @@ import {
   connected,
   disconnectedAfterTest,
   eventually,
-  nextBusPort,
   testCluster,
+  testClusterNode,
   testRedis,
   testSentinel,
 } from '../../../../test/redis.ts';
@@ -64,10 +64,9 @@ test.each([
 test('an ioredis Cluster that reads from replicas is read from its primaries', async () => {
   const { nodes } = await testCluster();
   const owner = nodes[Math.floor((3 * slotOf('test:entry:k')) / 16_384)];
-  const busPort = nextBusPort();
-  const replica = await testRedis({ 'cluster-enabled': 'yes', 'cluster-port': busPort });
+  const replica = await testClusterNode();
   await owner.redis.command('CONFIG', 'SET', 'repl-diskless-sync-delay', 0);
-  await owner.redis.command('CLUSTER', 'MEET', '127.0.0.1', replica.port, busPort);
+  await owner.redis.command('CLUSTER', 'MEET', '127.0.0.1', replica.port, replica.busPort);
   const id = await owner.redis.command('CLUSTER', 'MYID');
   await eventually(() => replica.redis.command('CLUSTER', 'REPLICATE', id).then(Boolean, () => false));
   const cluster = await ioredisCluster([owner], { scaleReads: 'slave' });
