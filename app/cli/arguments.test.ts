@@ -7,6 +7,8 @@ test.each([
   ['run --json hot-key', 2, 'must come before any flag'],
   ['run hot-key --variant naive --ttl 16.1s --json', 0, '"ttl": "16.1s"'],
   ['run examples/smallest.yaml --set expect.api.p99_wait_ms=<1', 1, 'The p99 latency for api was'],
+  ['diagnose examples/smallest.yaml', 2, 'looks like a scenario file'],
+  ['check examples/smallest.yaml', 2, 'looks like a scenario file'],
   ['probe http://127.0.0.1:1 --counter http://127.0.0.1:1 --wait 5s', 2, '--wait does not apply'],
 ])('stampede %s', async (line, code, text) => {
   const result = await cli(line.split(' '));

@@ -9,6 +9,7 @@ import { checkOutcomeOf } from '../tools/check-file/outcome.ts';
 import { DEFAULT_SEED } from '../tools/check-file/supervise.ts';
 import { type CheckOutcome, checkUrl } from '../tools/check-url/check.ts';
 import { exitOnInterrupt } from './interrupt.ts';
+import { refuseScenarioFile } from './not-a-scenario.ts';
 import { addFlags } from './options.ts';
 import { printOutcome } from './print-outcome.ts';
 import { colour, table, withProgress, wrap } from './terminal.ts';
@@ -32,6 +33,7 @@ export function declareCheck(command: Command): void {
     .addHelpText('after', `\nThe module must have this shape:\n${MODULE}`)
     .action(async (target: string, { json, ...switches }: { json?: boolean; strict?: boolean; watch?: boolean }) => {
       exitOnInterrupt();
+      refuseScenarioFile(target, 'a JavaScript module or the URL of a server');
       const print = (outcome: CheckOutcome) => printOutcome(outcome, json, () => checkTable(outcome));
       if (!isFile(target)) {
         const [misplaced] = Object.keys(switches);

@@ -10,6 +10,7 @@ import type { Naming } from '../tools/diagnose/log/record.ts';
 import { diagnoseRedis } from '../tools/diagnose/redis/diagnose-redis.ts';
 import { diagnoseFile, type LogFlags } from './diagnose-log.ts';
 import { exitOnInterrupt } from './interrupt.ts';
+import { refuseScenarioFile } from './not-a-scenario.ts';
 import { addFlags, setOption } from './options.ts';
 import { htmlOption, outputOption } from './output-file.ts';
 import { printOutcome } from './print-outcome.ts';
@@ -68,6 +69,7 @@ export function declareDiagnose(command: Command): void {
           'Give only one log. To read several together, pipe them in: zcat -f access.log* | stampede diagnose -',
         );
       if (/^[\w.-]+:\d+$/.test(source ?? '')) throw new CannotRunError(`For a Redis, write redis://${source}.`);
+      refuseScenarioFile(source ?? '', 'an access log or a redis:// URL');
       // Every URL counts as a Redis, so that a password in one is never echoed in a "no such file" error.
       const isRedis = source?.includes('://') === true;
       refuseWhatDoesNotApply({ ...flags(), ...outputs }, isRedis);

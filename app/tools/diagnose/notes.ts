@@ -27,6 +27,6 @@ export function notesOf({
     unitless?.unit &&
       `The request duration (${unitless.field}) has no unit, and was read as ${UNIT_NAMES[unitless.unit]}. If that is wrong, give --duration-unit.`,
     unlogged > 0 &&
-      `${plural(unlogged, 'request')} had no cache status, and ${unlogged === 1 ? 'was' : 'were'} judged by duration alone.`,
+      `${plural(unlogged, 'request')} had no cache status, and ${unlogged === 1 ? 'was' : 'were'} judged by duration alone. The chart "to the origin" leaves out such requests.`,
   ].filter((note) => typeof note === 'string');
 }

@@ -25,7 +25,10 @@ const WAYS = {
 };
 
 /** A service with a database, and a counter of its queries. */
-const probed = ({ way = 'shares', ttlMs = 1000, countOf = (loads) => loads }, phases = ['now', 'expired']) =>
+const probed = (
+  { way = 'shares', ttlMs = 1000, status = 200, countOf = (loads) => loads },
+  phases = ['now', 'expired'],
+) =>
   onVirtualClock(async (clock) => {
     let [loads, readings] = [0, 0];
     const load = () => sleep(clock, 600).then(() => ++loads);
@@ -35,7 +38,11 @@ const probed = ({ way = 'shares', ttlMs = 1000, countOf = (loads) => loads }, ph
       const waits = await Promise.all(
         times(requests, () => Promise.resolve(handle()).then(() => clock.now() - startedAt)),
       );
-      return { requests, statuses: { 200: requests }, p50_wait_ms: percentile(waits, 50) };
+      return {
+        requests,
+        statuses: { 200: 1, [status]: status === 200 ? requests : requests - 1 },
+        p50_wait_ms: percentile(waits, 50),
+      };
     }
     const service = { clock, send, count: async () => countOf(loads, clock.now(), readings++) };
     const outcome = await probeWithCounter(service, { ttl: 1000, cost: 50, concurrency: 20, phases }, () => {});
@@ -47,6 +54,12 @@ test('the counter tells how many computations a burst caused, now and after the 
   expect(await probed({ way: 'naive' })).toMatchObject({ verdict: 'finding', counts: [20, 20] });
   expect(await probed({ way: 'naive' }, ['expired'])).toMatchObject({ verdict: 'finding', counts: [20] });
   expect(await probed({ way: 'queues a refresh for each caller' }, ['now'])).toMatchObject({ verdict: 'finding' });
+});
+
+test('callers that fail during a stampede are blamed on it, and otherwise on a rate limit', async () => {
+  const fixFor = async (way) => (await probed({ way, status: 503 }, ['now'])).findings.at(-1).fix;
+  expect(await fixFor('naive')).toContain('The stampede has probably overloaded the origin');
+  expect(await fixFor('shares')).toContain('If a rate limit refused them');
 });
 
 test.each([
