@@ -76,6 +76,8 @@ export async function testCluster(clientOptions = {}) {
     [10_923, 16_383],
   ]) {
     const node = await testClusterNode({ 'cluster-require-full-coverage': 'no' });
+    // Nodes that meet with equal epochs take a while to settle them, and a slot that moves meanwhile can lose its owner.
+    await node.redis.command('CLUSTER', 'SET-CONFIG-EPOCH', nodes.length + 1);
     await node.redis.command('CLUSTER', 'ADDSLOTSRANGE', first, last);
     for (const other of nodes) await other.redis.command('CLUSTER', 'MEET', '127.0.0.1', node.port, node.busPort);
     nodes.push(node);
